@@ -24,10 +24,9 @@ export function scheduledStorage(scheduler: Scheduler, actor: Actor, real: Stora
 }
 
 export function scheduledWarehouse(scheduler: Scheduler, actor: Actor, real: Warehouse): Warehouse {
-  const named = (step: string) => step.replace(/work_[\da-f]{12}/, "work");
   return {
     ...real,
-    execute: (statement) => scheduler.call(actor, named(statement.step), () => real.execute(statement), true),
+    execute: (statement) => scheduler.call(actor, statement.step, () => real.execute(statement), true),
     logs: {
       ...real.logs,
       load(type, files, options) {

@@ -136,9 +136,7 @@ export class World {
         },
         (error) => {
           this.failures.push(`${actor.name}: ${messageOf(error)}`);
-          this.scheduler.trace.push(
-            `${actor.name} failed: ${messageOf(error).replace(/work_\w+|\n.*/gs, "")}`,
-          );
+          this.scheduler.trace.push(`${actor.name} failed: ${messageOf(error).split("\n")[0]}`);
         },
       )
       .finally(() => this.jobs.delete(job));
