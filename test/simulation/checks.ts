@@ -136,6 +136,8 @@ export async function expectPromisesKept(world: World) {
     ({ record }) => !gone(record.user_point_id) && !gone(record.parent_user_point_id),
   );
   await expectStored(world, log, gone);
+  const named = [...erased.map(({ id }) => id), ...entries.map(({ record }) => String(record.user_point_id))];
+  await expectNoTrace(world, [...new Set(named)].filter(gone));
 
   const events = [...acknowledged].flatMap(({ event }) => (event && !gone(event.user_id) ? [event] : []));
   const rows = Object.entries(await readIds(direct)).flatMap(([table, ids]) =>
@@ -156,7 +158,4 @@ export async function expectPromisesKept(world: World) {
     const history = canonical(await readHistory(direct));
     expect(history, "history differs from the model").toEqual(canonical(modelHistory(records, world.now)));
   }
-
-  const named = [...erased.map(({ id }) => id), ...entries.map(({ record }) => String(record.user_point_id))];
-  await expectNoTrace(world, [...new Set(named)].filter(gone));
 }

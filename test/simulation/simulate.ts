@@ -126,8 +126,17 @@ async function play(world: World, actors: Actors) {
   }
 
   await actFreely(ACTIONS_BEFORE / 2, true);
-  if (world.features.migration) await pause(() => backToFormat1(world));
-  else if (random.chance(50)) {
+  if (world.features.migration) {
+    // Left to chance, few histories would need a DELETE that the migration carried over.
+    const { late, deletion } = world.traffic.overtakenSegment();
+    await finish(() => Object.assign(scheduler, { faulty: false }));
+    world.unacknowledged.add(late).add(deletion);
+    await finish(() => actors.drain([deletion]));
+    await pause(async () => {
+      await backToFormat1(world);
+      await finish(() => actors.drain([late]));
+    });
+  } else if (random.chance(50)) {
     await pause(async () => {
       await finish(() => actors.drain(delivery(world)));
       await damageLogFile(world);

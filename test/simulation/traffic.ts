@@ -61,6 +61,16 @@ export class Traffic {
     return { bytes: Buffer.concat([bytes, bytes.subarray(-40, -20)]), entries: [] };
   }
 
+  /** An UPDATE and its later DELETE, of a segment that no other message has. */
+  overtakenSegment() {
+    const key = `${this.random.pick(PEOPLE)}:2`;
+    const times = [this.time(), this.time()];
+    return {
+      late: this.sent(update("UserSegment", key, Math.min(...times))),
+      deletion: this.sent(remove("UserSegment", key, Math.max(...times))),
+    };
+  }
+
   someoneToErase(): PersonId[] {
     const { random } = this;
     const user: PersonId[] = random.chance(60) ? [{ kind: "user", id: random.pick(USERS) }] : [];
