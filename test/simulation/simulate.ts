@@ -105,6 +105,7 @@ async function play(world: World, actors: Actors) {
     await run(MAX_STEPS);
     expect(world.busy, "an actor hangs").toBe(0);
   }
+  const finishWithoutFaults = () => finish(() => Object.assign(scheduler, { faulty: false }));
 
   async function actFreely(actions: number, erasing: boolean) {
     for (let action = 0; action < actions; action++) {
@@ -118,7 +119,7 @@ async function play(world: World, actors: Actors) {
 
   /** Lets what is running end, has the warehouse catch up, and calls `change` before faults begin again. */
   async function pause(change: () => Promise<unknown>) {
-    await finish(() => Object.assign(scheduler, { faulty: false }));
+    await finishWithoutFaults();
     scheduler.passTime();
     await finish(() => actors.merge({ catchUp: true }));
     await change();
@@ -129,7 +130,7 @@ async function play(world: World, actors: Actors) {
   if (world.features.migration) {
     // Left to chance, few histories would need a DELETE that the migration carried over.
     const { late, deletion } = world.traffic.overtakenSegment();
-    await finish(() => Object.assign(scheduler, { faulty: false }));
+    await finishWithoutFaults();
     world.unacknowledged.add(late).add(deletion);
     await finish(() => actors.drain([deletion]));
     await pause(async () => {
@@ -176,7 +177,7 @@ async function play(world: World, actors: Actors) {
   await actFreely(ACTIONS_AFTER, false);
 
   // Recovery is only what would happen anyway. An erasure that was reported done is not run again.
-  await finish(() => Object.assign(scheduler, { faulty: false }));
+  await finishWithoutFaults();
   scheduler.passTime();
   world.now = LAST_CLOCK;
   world.failures.length = 0;
