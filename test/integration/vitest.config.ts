@@ -1,11 +1,24 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
+import { testOptions } from "../support/vitest-options.js";
 
-export default defineConfig({
+// It replaces modules.
+const ISOLATED = "test/simulation/*.slow.test.ts";
+const LONG = /\/integration\/(databricks|faults|install|limits|operations|translation)\//;
+
+/** On a clean clone Vitest goes by a file's size, and a short file that runs for long would end alone. */
+class LongFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const isLong = ({ moduleId }: TestSpecification) => Number(LONG.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => isLong(b) - isLong(a));
+  }
+}
+
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ["test/integration/**/*.test.ts", "test/**/*.slow.test.ts"],
-    env: { METADATA_SERVER_DETECTION: "none", AWS_EC2_METADATA_DISABLED: "true" },
+    ...testOptions(mode, ["test/integration/**/*.test.ts", "test/**/*.slow.test.ts"], ISOLATED),
+    setupFiles: "test/integration/setup.ts",
+    sequence: { sequencer: LongFirst },
     testTimeout: 480_000,
-    hookTimeout: 240_000,
-    maxWorkers: "100%",
   },
-});
+}));

@@ -1,7 +1,7 @@
 // ZetaSQL's analyzer and reference evaluator. The package's own client hides the evaluator.
 import { promisify } from "node:util";
-import { afterAll } from "vitest";
 import { JobError } from "../../connectors/warehouse/bigquery/server.js";
+import { perFile } from "../per-file.js";
 import { type Proto, startZetaSql } from "../zetasql-server.js";
 
 export type { Proto };
@@ -24,15 +24,8 @@ export interface Relation {
 /** A hidden column that numbers each table's rows. */
 export const ROW = "_row_number";
 
-let stop: (() => void) | undefined;
-let started: ReturnType<typeof start> | undefined;
-
-afterAll(() => stop?.());
-
-async function start() {
-  const { client, all } = await startZetaSql("zetasql/lib/zetasql", (end) => {
-    stop = end;
-  });
+const server = perFile(async (onStop) => {
+  const { client, all } = await startZetaSql("zetasql/lib/zetasql", onStop);
   const languageOptions = {
     ...all,
     productMode: "PRODUCT_EXTERNAL",
@@ -41,11 +34,10 @@ async function start() {
     enabledLanguageFeatures: [...all.enabledLanguageFeatures, ...MORE_FEATURES],
   };
   return { client, languageOptions };
-}
+});
 
 async function call(method: string, request: (languageOptions: Proto) => object): Promise<Proto> {
-  started ??= start();
-  const { client, languageOptions } = await started;
+  const { client, languageOptions } = await server();
   try {
     return await promisify(client[method]).call(client, request(languageOptions));
   } catch (error) {

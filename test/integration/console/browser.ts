@@ -1,10 +1,11 @@
 // The built pages in Chromium. A test fails if its page throws, breaks the content security policy or asks another host.
 import { readFile } from "node:fs/promises";
 import axe from "axe-core";
-import type { Browser, Locator, Page } from "playwright-core";
-import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import type { Locator, Page } from "playwright-core";
+import { expect, onTestFinished } from "vitest";
 import { eventually } from "../../support/processes.js";
 import { launchChromium } from "../chromium.js";
+import { perFile } from "../per-file.js";
 
 export const LOCAL = "/replications/local";
 const DESKTOP = { width: 1280, height: 800 };
@@ -12,15 +13,15 @@ export const PHONE = { width: 360, height: 740 };
 /** Other people's text. As markup it would be an element that `looksRight` finds. */
 export const MARKUP = '<img class="foreign" src="x">';
 
-let browser: Browser;
-beforeAll(async () => {
-  browser = await launchChromium();
+const browser = perFile(async (onStop) => {
+  const launched = await launchChromium();
+  onStop(() => launched.close());
+  return launched;
 });
-afterAll(() => browser.close());
 
 export async function visit(url: string, path: string, options = {}) {
   // Drawing an animation costs more than all the rest.
-  const context = await browser.newContext({
+  const context = await (await browser()).newContext({
     baseURL: url,
     viewport: DESKTOP,
     reducedMotion: "reduce",

@@ -1,0 +1,19 @@
+import { availableParallelism } from "node:os";
+import type { TestUserConfig } from "vitest/config";
+
+/** What both test commands share. Files share a process, and so import once, but for the `isolated` ones. */
+export function testOptions(mode: string, include: string[], isolated: string): TestUserConfig {
+  return {
+    projects: [
+      { extends: true, mode, test: { name: "shared", include, exclude: [isolated], isolate: false } },
+      { extends: true, mode, test: { name: "isolated", include: [isolated] } },
+    ],
+    env: { METADATA_SERVER_DETECTION: "none", AWS_EC2_METADATA_DISABLED: "true" },
+    unstubEnvs: true,
+    // Generous, because a time-out here should mean a hang and never a slow machine.
+    testTimeout: 240_000,
+    hookTimeout: 240_000,
+    // One more than the cores, since many tests wait for a deadline or a retry.
+    maxWorkers: availableParallelism() + 1,
+  };
+}
