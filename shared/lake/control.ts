@@ -1,39 +1,81 @@
 // Small JSON records that the replication keeps about itself in the bucket.
 import type * as z from "zod";
 import type { Lake } from "./lake.js";
+import { updateObject } from "./storage/update-object.js";
 
 export class DamagedRecord extends Error {}
 
-export function toBytes(record: object): Buffer {
+export function toBytes(record: unknown): Buffer {
   return Buffer.from(`${JSON.stringify(record)}\n`);
 }
 
-export async function readControl<T>(
-  { storage, layout }: Lake,
-  name: string,
-  shape: z.ZodType<T>,
-): Promise<{ record: T; generation: string } | undefined> {
-  const stored = await storage.read(layout.control(name));
-  if (!stored) return undefined;
-  try {
-    return { record: shape.parse(JSON.parse(stored.bytes.toString())), generation: stored.generation };
-  } catch (error) {
-    throw new DamagedRecord(
-      `${layout.control(name)} in ${storage.location} is damaged; restore or delete it`,
-      {
-        cause: error,
-      },
-    );
+/** One record under `control/`, which any process may read or change at any time. */
+export class ControlObject<T> {
+  private readonly path: string;
+
+  constructor(
+    private readonly lake: Lake,
+    name: string,
+    private readonly shape: z.ZodType<T>,
+  ) {
+    this.path = lake.layout.control(name);
+  }
+
+  /** One read and no listing. Throws `DamagedRecord` if it doesn't fit its shape. */
+  async read(): Promise<T | undefined> {
+    return this.parse((await this.lake.storage.read(this.path))?.bytes);
+  }
+
+  /** Says whether it made the object. One that exists stays as it is. */
+  async create(record: T): Promise<boolean> {
+    return (await this.lake.storage.create(this.path, toBytes(record))) !== undefined;
+  }
+
+  /**
+   * Stores what `change` makes of the record, and returns that. If someone else writes first, `change` is called
+   * again with theirs. Each call gets its own copy, and nothing is written if it comes back the same.
+   */
+  async update<R extends T | undefined>(change: (current: T | undefined) => R | Promise<R>): Promise<R> {
+    let record: R | undefined;
+    await updateObject(this.lake.storage, this.path, async (current) => {
+      record = await change(this.parse(current));
+      const bytes = record === undefined ? undefined : toBytes(record);
+      return current && bytes?.equals(current) ? undefined : bytes;
+    });
+    return record as R;
+  }
+
+  /** For a record that owes nothing to the one before it, even a damaged one. The last writer wins. */
+  write(record: T): Promise<void> {
+    return updateObject(this.lake.storage, this.path, () => toBytes(record));
+  }
+
+  delete(): Promise<void> {
+    return this.lake.storage.delete(this.path);
+  }
+
+  parse(bytes: Buffer | undefined): T | undefined {
+    try {
+      return bytes && this.shape.parse(JSON.parse(bytes.toString()));
+    } catch (cause) {
+      throw new DamagedRecord(
+        `${this.path} in ${this.lake.storage.location} is damaged; restore or delete it`,
+        { cause },
+      );
+    }
   }
 }
 
-/** The last writer wins. */
-export async function writeControl({ storage, layout }: Lake, name: string, record: object): Promise<void> {
-  const [path, bytes] = [layout.control(name), toBytes(record)];
-  for (let written: string | undefined; !written; ) {
-    const current = await storage.read(path);
-    written = await (current
-      ? storage.replace(path, bytes, current.generation)
-      : storage.create(path, bytes));
-  }
+export async function readControl<T>(
+  lake: Lake,
+  name: string,
+  shape: z.ZodType<T>,
+): Promise<{ record: T; generation: string } | undefined> {
+  const stored = await lake.storage.read(lake.layout.control(name));
+  const record = new ControlObject(lake, name, shape).parse(stored?.bytes);
+  return stored && { record: record as T, generation: stored.generation };
+}
+
+export function writeControl({ storage, layout }: Lake, name: string, record: object): Promise<void> {
+  return updateObject(storage, layout.control(name), () => toBytes(record));
 }

@@ -1,6 +1,6 @@
 // What the event load leaves for `status` and `rules list`, which don't open the warehouse.
 import * as z from "zod";
-import { readControl, writeControl } from "./control.js";
+import { ControlObject } from "./control.js";
 import type { Lake } from "./lake.js";
 
 const NAME = "event-load.json";
@@ -27,9 +27,9 @@ export type EventLoadRecord = z.infer<typeof eventLoadRecord>;
 export type MadePrefix = EventLoadRecord["prefixes"][number];
 
 export async function readEventLoadRecord(lake: Lake): Promise<EventLoadRecord> {
-  return (await readControl(lake, NAME, eventLoadRecord))?.record ?? { prefixes: [], counts: [] };
+  return (await new ControlObject(lake, NAME, eventLoadRecord).read()) ?? { prefixes: [], counts: [] };
 }
 
 export function writeEventLoadRecord(lake: Lake, record: EventLoadRecord): Promise<void> {
-  return writeControl(lake, NAME, record);
+  return new ControlObject(lake, NAME, eventLoadRecord).write(record);
 }

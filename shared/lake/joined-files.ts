@@ -1,6 +1,6 @@
 // Compaction joins files into one, and lists them in a manifest. That is written first, and outlasts erasures.
 import * as z from "zod";
-import { readControl, toBytes } from "./control.js";
+import { ControlObject } from "./control.js";
 import { isJoined } from "./file-names.js";
 import { type Lake, listFolder } from "./lake.js";
 import { fileKey, type LogFile, originalKeys } from "./layout.js";
@@ -22,11 +22,11 @@ function manifestName(file: LogFile): string {
 
 export async function readManifest(lake: Lake, file: LogFile): Promise<Manifest | undefined> {
   if (!isJoined(file.identity)) return undefined;
-  return (await readControl(lake, manifestName(file), manifestShape))?.record;
+  return new ControlObject(lake, manifestName(file), manifestShape).read();
 }
 
 export async function writeManifest(lake: Lake, file: LogFile, manifest: Manifest): Promise<void> {
-  await lake.storage.create(lake.layout.control(manifestName(file)), toBytes(manifest));
+  await new ControlObject(lake, manifestName(file), manifestShape).create(manifest);
 }
 
 export function deleteManifest({ storage, layout }: Lake, file: LogFile): Promise<void> {

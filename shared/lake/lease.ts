@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import type { Clock } from "../base/time.js";
+import { toBytes } from "./control.js";
 import type { Lake } from "./lake.js";
 import type { Storage } from "./storage/storage.js";
+import { updateObject } from "./storage/update-object.js";
 
 export class LeaseHeld extends Error {}
 export class LeaseLost extends Error {}
@@ -57,61 +59,62 @@ export async function listLeases({ storage, layout }: Lake, now: number): Promis
   return held;
 }
 
-/** One holder at a time, by compare-and-swap on an object in the bucket. A dead holder's lease runs out. */
+/** One holder at a time, named in an object in the bucket. A dead holder's lease runs out. */
 export class Lease {
   private readonly holder = randomUUID();
-  private generation = "";
   private expiresAt = 0;
   private since: string | undefined;
 
   private constructor(private readonly options: LeaseOptions) {}
 
   static async acquire(options: LeaseOptions): Promise<Lease> {
-    const current = await options.storage.read(options.name);
-    const heldUntil = current ? expiryOf(current.bytes) : 0;
-    if (heldUntil > options.clock() && !options.takeOver) {
+    const lease = new Lease(options);
+    await lease.write((current) => {
+      const heldUntil = current ? expiryOf(current) : 0;
+      if (!(heldUntil > options.clock()) || options.takeOver) return;
       throw new LeaseHeld(
         `another run holds ${options.name}, until ${new Date(heldUntil).toISOString()} if it has died`,
       );
-    }
-    const lease = new Lease(options);
-    if (!(await lease.write(current?.generation)))
-      throw new LeaseHeld(`another run has just taken ${options.name}`);
+    });
     return lease;
   }
 
   /** Renews the lease if it wouldn't outlast one more piece of work. Call it before each. */
   async cover(): Promise<void> {
+    const { name, clock, workMs } = this.options;
     // A loop, since a slow renewal may be out of date by the time it returns.
-    while (this.expiresAt < this.options.clock() + this.options.workMs + MARGIN_MS) {
-      if (await this.write(this.generation)) continue;
-      throw new LeaseLost(`${this.options.name} ran out and another run took it; that run finishes the work`);
+    while (this.expiresAt < clock() + workMs + MARGIN_MS) {
+      await this.write((current) => {
+        if (!this.isMine(current))
+          throw new LeaseLost(`${name} ran out and another run took it; that run finishes the work`);
+      });
     }
   }
 
   release(): Promise<void> {
-    return this.options.storage.delete(this.options.name, this.generation);
+    const { storage, name } = this.options;
+    return updateObject(storage, name, (current) => (this.isMine(current) ? null : undefined));
   }
 
-  private async write(over: string | undefined): Promise<boolean> {
+  private isMine(current: Buffer | undefined): boolean {
+    return current !== undefined && memberOf(current, "holder") === this.holder;
+  }
+
+  /** `check` throws if the lease may not be written over. */
+  private async write(check: (current: Buffer | undefined) => void): Promise<void> {
     const { storage, name, clock, workMs } = this.options;
     const expiresAt = clock() + workMs + MARGIN_MS + RENEW_EVERY_MS;
     this.since ??= new Date(clock()).toISOString();
-    const bytes = Buffer.from(
-      JSON.stringify({
+    await updateObject(storage, name, (current) => {
+      check(current);
+      return toBytes({
         holder: this.holder,
         expires_at: new Date(expiresAt).toISOString(),
         since: this.since,
         // Cloud Run names the function, where every host is localhost.
         process: `PID ${process.pid} on ${process.env.K_SERVICE ?? hostname()}`,
-      }),
-    );
-    const generation = await (over === undefined
-      ? storage.create(name, bytes)
-      : storage.replace(name, bytes, over));
-    if (generation === undefined) return false;
-    this.generation = generation;
+      });
+    });
     this.expiresAt = expiresAt;
-    return true;
   }
 }

@@ -1,6 +1,6 @@
 // The recent merges' figures. They are in the bucket, so reading them bills nothing and waits for no merge.
 import * as z from "zod";
-import { readControl, writeControl } from "./control.js";
+import { ControlObject } from "./control.js";
 import type { Lake } from "./lake.js";
 
 const NAME = "merge-runs.json";
@@ -30,9 +30,11 @@ const stored = z.object({
 
 /** Oldest first. */
 export async function readMergeRuns(lake: Lake): Promise<MergeRun[]> {
-  return (await readControl(lake, NAME, stored))?.record.runs ?? [];
+  return (await new ControlObject(lake, NAME, stored).read())?.runs ?? [];
 }
 
 export async function recordMergeRun(lake: Lake, run: MergeRun): Promise<void> {
-  await writeControl(lake, NAME, { runs: [...(await readMergeRuns(lake)), run].slice(-KEPT) });
+  await new ControlObject(lake, NAME, stored).update((before) => ({
+    runs: [...(before?.runs ?? []), run].slice(-KEPT),
+  }));
 }

@@ -3,7 +3,7 @@
 import * as z from "zod";
 import { HOUR_MS } from "../base/time.js";
 import { DOCUMENT_TYPES } from "../model/documents/registry.js";
-import { readControl, toBytes } from "./control.js";
+import { ControlObject, toBytes } from "./control.js";
 import { type Lake, listFolder } from "./lake.js";
 import { hourFolder, parseHourFolder } from "./layout.js";
 
@@ -49,8 +49,8 @@ export async function listRuns({ storage, layout }: Lake): Promise<{ begun: numb
   return { begun: runs.begun.sort((a, b) => a - b), undone: runs.undone.sort((a, b) => a - b) };
 }
 
-export async function readRun(lake: Lake, run: number): Promise<RunRecord | undefined> {
-  return (await readControl(lake, `${PREFIX}${run}.json`, recordShape))?.record;
+export function readRun(lake: Lake, run: number): Promise<RunRecord | undefined> {
+  return new ControlObject(lake, `${PREFIX}${run}.json`, recordShape).read();
 }
 
 /** Takes the next number. It comes before any of the run's files, so that all of them can be undone. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { UsageError } from "../base/errors.js";
-import { readControl, toBytes } from "../lake/control.js";
+import { ControlObject } from "../lake/control.js";
 import { startErasureList } from "../lake/erasure/first-list.js";
 import type { Lake } from "../lake/lake.js";
 import { type Selection, selectTypes } from "../model/documents/registry.js";
@@ -20,7 +20,7 @@ function namesOf({ selected }: Selection): string[] {
 
 /** Throws if the replication was made with other types. Returns whether it has recorded any. */
 export async function compareSelection({ selection, lake }: Context): Promise<boolean> {
-  const recorded = (await readControl(lake, NAME, recordedSelection))?.record;
+  const recorded = await new ControlObject(lake, NAME, recordedSelection).read();
   if (!recorded) return false;
   const [before, now] = [namesOf(selectTypes(recorded.documents ?? undefined)), namesOf(selection)];
   const changes = Object.entries({
@@ -47,7 +47,7 @@ export async function requireSameSelection(context: Context): Promise<void> {
     // First, since nobody comes here again once the types are recorded.
     await startErasureList(lake);
     const documents = config.replication.documents ? namesOf(selection) : null;
-    const created = await lake.storage.create(lake.layout.control(NAME), toBytes({ documents }));
+    const created = await new ControlObject(lake, NAME, recordedSelection).create({ documents });
     if (!created) await compareSelection(context);
   }
   agreed.set(selection, lake);

@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import pMap from "p-map";
 import type * as z from "zod";
-import { DamagedRecord, readControl, writeControl } from "../../lake/control.js";
+import { ControlObject, DamagedRecord } from "../../lake/control.js";
 import type { Runtime } from "../../runtime/runtime.js";
 
 const LAST_MILLISECOND = 9_999_999_999_999;
@@ -29,12 +29,11 @@ export class Journal<Entry extends { readonly id: string }> {
 
   /** Keys that the shape lacks are not stored. */
   write(entry: Entry): Promise<void> {
-    return writeControl(this.runtime.lake, `${this.folder}${entry.id}.json`, this.shape.parse(entry));
+    return this.object(entry.id).write(this.shape.parse(entry));
   }
 
   async read(id: string): Promise<Entry | undefined> {
-    if (!ID.test(id)) return undefined;
-    return (await readControl(this.runtime.lake, `${this.folder}${id}.json`, this.shape))?.record;
+    return ID.test(id) ? this.object(id).read() : undefined;
   }
 
   /** Newest first. */
@@ -49,6 +48,10 @@ export class Journal<Entry extends { readonly id: string }> {
       concurrency: READS_AT_ONCE,
     });
     return { items: found.filter((entry) => entry !== undefined), more: ids.length > offset + limit };
+  }
+
+  private object(id: string): ControlObject<Entry> {
+    return new ControlObject(this.runtime.lake, `${this.folder}${id}.json`, this.shape);
   }
 
   /** One damaged entry mustn't hide all the others. */

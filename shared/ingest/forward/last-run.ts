@@ -1,6 +1,6 @@
 // How forwarding last went, for `status`, which has no access to the hub.
 import * as z from "zod";
-import { readControl, writeControl } from "../../lake/control.js";
+import { ControlObject } from "../../lake/control.js";
 import type { Lake } from "../../lake/lake.js";
 
 const NAME = "forward.json";
@@ -18,8 +18,8 @@ const lastRun = z.object({
 
 export type LastRun = z.infer<typeof lastRun>;
 
-export async function readLastRun(lake: Lake): Promise<LastRun | undefined> {
-  return (await readControl(lake, NAME, lastRun))?.record;
+export function readLastRun(lake: Lake): Promise<LastRun | undefined> {
+  return new ControlObject(lake, NAME, lastRun).read();
 }
 
 export async function recordRun(
@@ -27,9 +27,10 @@ export async function recordRun(
   now: number,
   run: Pick<LastRun, "outcome" | "cause">,
 ): Promise<void> {
-  const last = await readLastRun(lake);
-  const same = last?.outcome === run.outcome ? last : undefined;
-  if (same && same.cause === run.cause && now - Date.parse(same.at) < REWRITE_MS) return;
-  const at = new Date(now).toISOString();
-  await writeControl(lake, NAME, { at, since: same?.since ?? at, ...run });
+  await new ControlObject(lake, NAME, lastRun).update((last) => {
+    const same = last?.outcome === run.outcome ? last : undefined;
+    if (same && same.cause === run.cause && now - Date.parse(same.at) < REWRITE_MS) return undefined;
+    const at = new Date(now).toISOString();
+    return { at, since: same?.since ?? at, ...run };
+  });
 }

@@ -1,7 +1,7 @@
 // A request is in the bucket from the moment it is confirmed until all of it is done. Then a receipt takes its place.
 import { randomInt } from "node:crypto";
 import * as z from "zod";
-import { readControl, toBytes } from "../control.js";
+import { ControlObject, toBytes } from "../control.js";
 import type { Lake } from "../lake.js";
 import { type HashedId, ID_KINDS } from "./person-id.js";
 
@@ -61,8 +61,9 @@ async function readFolder<T>(lake: Lake, folder: string, shape: z.ZodType<T>): P
   const records: T[] = [];
   const control = lake.layout.control("");
   for await (const { name } of lake.storage.list(control + folder)) {
-    const found = name.endsWith(".json") && (await readControl(lake, name.slice(control.length), shape));
-    if (found) records.push(found.record);
+    const found =
+      name.endsWith(".json") && (await new ControlObject(lake, name.slice(control.length), shape).read());
+    if (found) records.push(found);
   }
   return records;
 }
