@@ -33,17 +33,6 @@ resource "google_bigquery_dataset_iam_member" "analyst" {
   member     = "${startswith(each.value[1], "principal") ? "iamMember:" : ""}${each.value[1]}"
 }
 
-# The live views read the log tables. This role can't make a table over other files: that takes delegate.
-resource "google_bigquery_connection_iam_member" "analyst" {
-  for_each = var.analysts
-
-  project       = var.project_id
-  location      = local.location
-  connection_id = google_bigquery_connection.lake[0].connection_id
-  member        = each.key
-  role          = "roles/bigquery.connectionUser"
-}
-
 resource "google_project_iam_custom_role" "analyst" {
   count = length(var.analysts) > 0 ? 1 : 0
 
@@ -81,5 +70,5 @@ resource "google_bigquery_dataset_access" "views" {
   }
 
   # Both rewrite the dataset's whole access list, so not at once.
-  depends_on = [google_bigquery_dataset_iam_member.grant]
+  depends_on = [google_bigquery_dataset_iam_member.grant, google_bigquery_dataset_iam_member.tables]
 }

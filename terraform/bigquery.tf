@@ -77,3 +77,45 @@ resource "google_bigquery_connection_iam_member" "delegate" {
   member        = local.members[each.key]
   role          = "roles/bigquery.connectionAdmin"
 }
+
+# What dataEditor lacks. A migration refuses to copy a table that has row access policies, and a table or
+# view that is made anew gets the old one's grants. bigquery.datasets.update stays out: it can share a whole dataset.
+resource "google_project_iam_custom_role" "tables" {
+  count = local.warehouse == "bigquery" ? 1 : 0
+
+  project     = var.project_id
+  role_id     = "${local.snake_name}_tables"
+  title       = "martsync ${var.name} table replacer"
+  permissions = ["bigquery.rowAccessPolicies.list", "bigquery.tables.getIamPolicy", "bigquery.tables.setIamPolicy"]
+
+  depends_on = [terraform_data.api_wait]
+}
+
+resource "google_bigquery_dataset_iam_member" "tables" {
+  for_each = google_bigquery_dataset_iam_member.grant
+
+  project    = var.project_id
+  dataset_id = each.value.dataset_id
+  role       = google_project_iam_custom_role.tables[0].name
+  member     = each.value.member
+}
+
+# A statement can outlive whoever began it, and the next run waits for it. Operators have this in their own role.
+resource "google_project_iam_custom_role" "job_reader" {
+  count = local.warehouse == "bigquery" ? 1 : 0
+
+  project     = var.project_id
+  role_id     = "${local.snake_name}_job_reader"
+  title       = "martsync ${var.name} job reader"
+  permissions = ["bigquery.jobs.get"]
+
+  depends_on = [terraform_data.api_wait]
+}
+
+resource "google_project_iam_member" "job_reader" {
+  count = local.warehouse == "bigquery" ? 1 : 0
+
+  project = var.project_id
+  member  = local.members["merge"]
+  role    = google_project_iam_custom_role.job_reader[0].name
+}

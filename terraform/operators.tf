@@ -8,7 +8,9 @@ resource "google_project_iam_custom_role" "operator" {
   title   = "martsync ${var.name} operator"
   permissions = concat(
     ["cloudscheduler.jobs.enable", "cloudscheduler.jobs.get", "cloudscheduler.jobs.pause", "cloudscheduler.jobs.run"],
-    local.warehouse == "bigquery" ? ["bigquery.jobs.create"] : [],
+    # reconcile reads the subscriptions' backlog.
+    ["monitoring.timeSeries.list"],
+    local.warehouse == "bigquery" ? ["bigquery.jobs.create", "bigquery.jobs.get"] : [],
   )
 
   depends_on = [terraform_data.api_wait]

@@ -1,8 +1,10 @@
 locals {
-  # The daily merge is tried for four hours: longer than a dead run holds the lease, and a long one goes on
-  # where it answered 503. The loads come round again soon enough.
+  # The daily merge is tried for an hour longer than a statement may run, since a call that meets a running one
+  # answers 503. 14400 is the code's default. The loads come round again soon enough.
+  merge_retry_seconds = coalesce(var.settings.merge.statement_timeout_seconds, 14400) + 3600
+
   merge_jobs = merge(
-    { merge = { query = "", schedule = var.schedules.merge, retries = 5, retry_for = "14400s" } },
+    { merge = { query = "", schedule = var.schedules.merge, retries = 5, retry_for = "${local.merge_retry_seconds}s" } },
     # Only the bucket that Terraform makes sends finalize events.
     local.own_bucket ? {} : { logs = { query = "?only=logs", schedule = var.schedules.logs, retries = 1, retry_for = "0s" } },
     local.has_events ? { events = { query = "?only=events", schedule = var.schedules.events, retries = 1, retry_for = "0s" } } : {},

@@ -80,11 +80,13 @@ variable "settings" {
       min_interval_seconds = optional(number)
     }), {})
     merge = optional(object({
-      keep_expired   = optional(bool)
-      slice_bytes    = optional(number)
-      old_rows       = optional(object({ after_days = number, every_days = number }))
-      retention_days = optional(map(number))
-      history        = optional(list(string))
+      keep_expired              = optional(bool)
+      slice_bytes               = optional(number)
+      statement_timeout_seconds = optional(number)
+      retention_days            = optional(map(number))
+      history                   = optional(list(string))
+      # Only to be refused: Terraform drops a key that isn't declared without a word.
+      old_rows = optional(map(number))
     }), {})
   })
   default  = {}
@@ -107,16 +109,21 @@ variable "settings" {
   }
   validation {
     condition = alltrue([
-      for count in [var.settings.merge.slice_bytes, var.settings.compact.log_expiry_days] : count == null ? true : count >= 1 && count % 1 == 0
+      for count in [var.settings.merge.slice_bytes, var.settings.merge.statement_timeout_seconds, var.settings.compact.log_expiry_days] :
+      count == null ? true : count >= 1 && count % 1 == 0
     ])
-    error_message = "settings.merge.slice_bytes and settings.compact.log_expiry_days must be whole numbers above 0."
+    error_message = "settings.merge.slice_bytes, settings.merge.statement_timeout_seconds and settings.compact.log_expiry_days must be whole numbers above 0."
+  }
+  validation {
+    condition     = var.settings.merge.old_rows == null
+    error_message = "Remove settings.merge.old_rows: state is now exact after every merge, so nothing is deferred."
   }
   validation {
     condition = alltrue([
-      for days in concat(try(values(var.settings.merge.old_rows), []), try(values(var.settings.merge.retention_days), [])) :
+      for days in try(values(var.settings.merge.retention_days), []) :
       try(days >= 1 && days <= 36500 && days % 1 == 0, false)
     ])
-    error_message = "settings.merge's old_rows and retention_days must be whole numbers of days, from 1 to 36500."
+    error_message = "settings.merge.retention_days must be whole numbers of days, from 1 to 36500."
   }
   validation {
     condition = alltrue([

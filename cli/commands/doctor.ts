@@ -29,7 +29,11 @@ export function addDoctor(program: Command): void {
       "check a project before an apply, or a replication after one, and say how to fix what is wrong",
     )
     .option("--project <id>", "check this project's APIs, your permissions and the organisation's policies")
-    .option("--uses <features>", "with --project: events, platform-files, snowflake, databricks", commaList)
+    .option(
+      "--uses <features>",
+      "with --project: events, console, platform-files, snowflake, databricks",
+      commaList,
+    )
     .option("--endpoint <url>", "with --project, a server that stands in for Google's")
     .option("--canary", "also send one harmless message along the real path, and time each hop")
     .option("--wait <seconds>", "with --canary, how long each hop may take", wholeNumber(1, 86_400))

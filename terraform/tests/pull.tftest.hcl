@@ -32,7 +32,7 @@ run "pull_from_an_existing_topic" {
       ingest  = { max_messages = 200, max_wait_seconds = 5 }
       drain   = { idle_seconds = 20, first_message_seconds = 60 }
       refresh = { min_interval_seconds = 120 }
-      merge   = { keep_expired = true, slice_bytes = 1000000, old_rows = { after_days = 30, every_days = 7 }, retention_days = { UserActivity = 400 } }
+      merge   = { keep_expired = true, slice_bytes = 1000000, statement_timeout_seconds = 7200, retention_days = { UserActivity = 400 } }
       compact = { log_expiry_days = 90 }
     }
     alerts = {

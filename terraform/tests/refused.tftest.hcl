@@ -223,3 +223,13 @@ run "a_hash_secret_version_that_is_none" {
   }
   expect_failures = [var.events]
 }
+
+run "deferred_old_rows" {
+  command = plan
+
+  variables {
+    settings = { merge = { old_rows = { after_days = 30, every_days = 7 } } }
+  }
+
+  expect_failures = [var.settings]
+}

@@ -90,11 +90,16 @@ class ProjectChecks {
         lacks: permissions.filter((name) => !granted.includes(name)),
       }))
       .filter(({ lacks }) => lacks.length > 0);
-    if (lacking.length === 0) return passed(`you have the main permissions of all ${roles.length} roles`);
+    const others = ROLES.filter((entry) => !this.needs(entry)).map(
+      ({ role, onlyFor }) => `roles/${role} (${onlyFor?.join(", ")})`,
+    );
+    const unchecked = others.length > 0 ? `. Checked only with --uses: ${others.join(", ")}` : "";
+    if (lacking.length === 0)
+      return passed(`you have the main permissions of all ${roles.length} roles${unchecked}`);
     const grant = (role: string): string =>
       `gcloud projects add-iam-policy-binding ${project} --condition None --member user:YOU --role roles/${role}`;
     return failed(
-      `you lack ${lacking.flatMap(({ lacks }) => lacks).join(", ")}`,
+      `you lack ${lacking.flatMap(({ lacks }) => lacks).join(", ")}${unchecked}`,
       `have an owner run: ${lacking.map(({ role }) => grant(role)).join(" && ")}`,
     );
   }

@@ -16,5 +16,5 @@ export interface DoctorReport {
 }
 
 /** What a deployment may use that needs more of its project. */
-export const FEATURES = ["events", "platform-files", "snowflake", "databricks"] as const;
+export const FEATURES = ["events", "console", "platform-files", "snowflake", "databricks"] as const;
 export type Feature = (typeof FEATURES)[number];

@@ -15,6 +15,7 @@ export const ROLES: readonly { role: string; permissions: string[]; onlyFor?: Fe
   { role: "iam.serviceAccountUser", permissions: ["iam.serviceAccounts.actAs"] },
   { role: "iam.serviceAccountKeyAdmin", permissions: ["iam.serviceAccountKeys.create"] },
   { role: "iam.roleAdmin", permissions: ["iam.roles.create"] },
+  { role: "workloadidentity.admin", permissions: ["workloadidentity.serviceAgents.create"] },
   { role: "pubsub.admin", permissions: ["pubsub.topics.create", "pubsub.subscriptions.setIamPolicy"] },
   { role: "storage.admin", permissions: ["storage.buckets.create"] },
   { role: "bigquery.admin", permissions: ["bigquery.datasets.create", "bigquery.connections.setIamPolicy"] },
@@ -37,6 +38,7 @@ export const ROLES: readonly { role: string; permissions: string[]; onlyFor?: Fe
     onlyFor: ["platform-files", "snowflake", "databricks"],
   },
   { role: "storage.hmacKeyAdmin", permissions: ["storage.hmacKeys.create"], onlyFor: ["platform-files"] },
+  { role: "iap.admin", permissions: ["iap.webServices.setIamPolicy"], onlyFor: ["console"] },
 ];
 
 export interface Policy {

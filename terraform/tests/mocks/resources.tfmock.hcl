@@ -21,6 +21,16 @@ override_resource {
   values = { name = "projects/acme-data/roles/martsync_analyst" }
 }
 
+override_resource {
+  target = google_project_iam_custom_role.tables
+  values = { name = "projects/acme-data/roles/martsync_tables" }
+}
+
+override_resource {
+  target = google_project_iam_custom_role.job_reader
+  values = { name = "projects/acme-data/roles/martsync_job_reader" }
+}
+
 mock_resource "google_pubsub_schema" {
   defaults = { id = "projects/acme-data/schemas/martsync-operations" }
 }

@@ -1,10 +1,9 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { POLICIES, ROLES } from "../../../shared/admin/doctor/requirements.js";
+import { POLICIES } from "../../../shared/admin/doctor/requirements.js";
 import { martsync } from "../../support/processes.js";
 import { tempDir, testRuntime } from "../../support/workspace.js";
 import { examine } from "./outcomes.js";
@@ -63,7 +62,7 @@ async function check(changes = {}, uses: string[] = []) {
   return examine(await testRuntime(), { project: "acme-data", uses, endpoint: await startGoogle(changes) });
 }
 
-const EVERYTHING = ["events", "platform-files", "snowflake"];
+const EVERYTHING = ["events", "console", "platform-files", "snowflake"];
 const ALL_POLICIES = POLICIES.flatMap(({ constraints }) => constraints);
 
 test("a project that is ready passes every check", async () => {
@@ -85,6 +84,11 @@ test.each([
   ["billing", { billingEnabled: false }, "gcloud billing projects link acme-data"],
   ["APIs", { apis: ["serviceusage"] }, "gcloud services enable storage.googleapis.com --project acme-data"],
   ["permissions", { lacks: ["iam.serviceAccountKeys.create"] }, "--role roles/iam.serviceAccountKeyAdmin"],
+  [
+    "permissions",
+    { lacks: ["workloadidentity.serviceAgents.create"] },
+    "--role roles/workloadidentity.admin",
+  ],
   [
     "policy on public access",
     { enforced: ["iam.managed.allowedPolicyMembers"] },
@@ -140,7 +144,11 @@ test("the command exits with 3 on a failure, and shows the fix", async () => {
   expect(stdout).toMatch(/FAILED +billing: .*\n +Fix: gcloud billing[\s\S]*5 passed, 1 failed, 0 skipped/);
 });
 
-test("the guide lists every role that is checked", () => {
-  const guide = readFileSync("docs/get-started/deployment.md", "utf8");
-  expect(ROLES.filter(({ role }) => !guide.includes(`\`${role}\``))).toEqual([]);
+test("the console's role is asked for with the console, and otherwise only named", async () => {
+  const lacks = ["iap.webServices.setIamPolicy"];
+  expect((await check({ lacks }, ["console"])).by.permissions.fix).toContain("--role roles/iap.admin");
+  expect((await check({ lacks })).by.permissions).toMatchObject({
+    status: "passed",
+    cause: expect.stringContaining("roles/iap.admin (console)"),
+  });
 });

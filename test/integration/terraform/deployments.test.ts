@@ -129,7 +129,7 @@ it("passes each variable on to its configuration key", async () => {
     merge: {
       keep_expired: true,
       slice_bytes: 1e6,
-      old_rows: { after_days: 30, every_days: 7 },
+      statement_timeout_seconds: 7200,
       retention_days: { UserActivity: 400 },
     },
     compact: { log_expiry_days: 90 },
@@ -224,19 +224,43 @@ it("leaves the code's default limits room to run out first", async () => {
   expect(size.ingest.timeout_seconds).toBeGreaterThan(ingest.max_wait_seconds + 120);
   expect(size.drain.timeout_seconds).toBeGreaterThan(drain.max_seconds);
   expect(size.refresh.timeout_seconds).toBeGreaterThan(2 * refresh.min_interval_seconds);
-  expect(size.merge.timeout_seconds).toBeGreaterThan(
-    merge.deadline_seconds + merge.statement_timeout_seconds,
-  );
+  expect(size.merge.timeout_seconds).toBeGreaterThan(merge.deadline_seconds);
+});
 
-  // The longest that a lease is held: by a run that dies at the end of its time.
-  const held = size.merge.timeout_seconds + merge.statement_timeout_seconds + 180;
-  const [retry] =
-    ofType(deployment, "google_cloud_scheduler_job").find(({ name }) => name === "martsync-merge")
-      ?.retry_config ?? [];
-  const waits = Array.from({ length: retry.retry_count }, (_, attempt) =>
-    Math.min(seconds(retry.min_backoff_duration) * 2 ** attempt, seconds(retry.max_backoff_duration)),
-  );
-  expect(waits.reduce((sum, wait) => sum + wait)).toBeGreaterThan(held);
+it.each(["active_with_events", "pull_from_an_existing_topic"])(
+  "has %s try the daily merge for longer than a statement may run",
+  async (run) => {
+    const { merge, scheduler } = await configOf(run);
+    const job = ofType(deployments[run], "google_cloud_scheduler_job").find(({ name }) =>
+      scheduler?.merge_job.endsWith(name),
+    );
+    // The statement may have begun at the very end of a call.
+    expect(seconds(job?.retry_config[0].max_retry_duration)).toBeGreaterThan(
+      seconds(job?.attempt_deadline) + merge.statement_timeout_seconds,
+    );
+  },
+);
+
+it("gives the custom roles what the code calls, and nobody the right to share a dataset", () => {
+  const roles = ofType(deployments.with_a_console, "google_project_iam_custom_role");
+  const permissions = Object.fromEntries(roles.map(({ role_id, permissions }) => [role_id, permissions]));
+  expect(permissions).toEqual({
+    martsync_tables: [
+      "bigquery.rowAccessPolicies.list",
+      "bigquery.tables.getIamPolicy",
+      "bigquery.tables.setIamPolicy",
+    ],
+    martsync_job_reader: ["bigquery.jobs.get"],
+    martsync_operator: [
+      "bigquery.jobs.create",
+      "bigquery.jobs.get",
+      "cloudscheduler.jobs.enable",
+      "cloudscheduler.jobs.get",
+      "cloudscheduler.jobs.pause",
+      "cloudscheduler.jobs.run",
+      "monitoring.timeSeries.list",
+    ],
+  });
 });
 
 it("names entry points, log events and secrets that are in the bundle", async () => {

@@ -39,10 +39,8 @@ export const EXAMPLES: Record<"good" | "bad", Record<string, object>> = {
       ...rules({ schema: "martsync" }),
       bigquery: { dataset: "crm" },
     },
-    deferral_and_retention: merge({
-      old_rows: { after_days: 30, every_days: 7 },
-      retention_days: { USER_ACTIVITY: 400 },
-    }),
+    retention: merge({ retention_days: { USER_ACTIVITY: 400 } }),
+    a_statement_of_six_hours: merge({ statement_timeout_seconds: 21_600 }),
     a_filter_of_every_kind: only({
       types: ["track"],
       events: ["Order Completed"],
@@ -117,7 +115,7 @@ export const EXAMPLES: Record<"good" | "bad", Record<string, object>> = {
     no_bytes_billed: { bigquery: { max_bytes_billed: 0 } },
     half_a_byte: merge({ slice_bytes: 0.5 }),
     no_idle_time: { settings: { drain: { idle_seconds: 0 } } },
-    old_rows_never: merge({ old_rows: { after_days: 30, every_days: 0 } }),
+    no_time_for_a_statement: merge({ statement_timeout_seconds: 0 }),
     no_days_kept: merge({ retention_days: { UserActivity: 0 } }),
     kept_for_ever: merge({ retention_days: { UserActivity: 99_999 } }),
     retention_of_user_points: merge({ retention_days: { UserPoint: 30 } }),

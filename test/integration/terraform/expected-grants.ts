@@ -10,16 +10,15 @@ const CHANGES = [
   "storage.legacyBucketReader on bucket acme-data-martsync",
   "storage.objectUser on bucket acme-data-martsync",
 ];
+const datasets = (...ids: string[]) =>
+  ids.flatMap((id) => [`bigquery.dataEditor on dataset ${id}`, `martsync_tables on dataset ${id}`]);
 const TABLES = [
   "bigquery.connectionAdmin on connection martsync",
-  "bigquery.dataEditor on dataset martsync",
-  "bigquery.dataEditor on dataset martsync_internal",
+  ...datasets("martsync", "martsync_internal"),
 ];
 const LOADS = [...CHANGES, ...TABLES, "bigquery.jobUser on project acme-data"];
-const EVENT_TABLES = [
-  "bigquery.dataEditor on dataset signalsmith_events",
-  "bigquery.dataEditor on dataset web_events",
-];
+const MERGES = [...LOADS, "martsync_job_reader on project acme-data"];
+const EVENT_TABLES = datasets("signalsmith_events", "web_events");
 const PUBLISHES = ["pubsub.publisher on topic operations", "pubsub.viewer on topic operations"];
 const DELIVERS = [
   "iam.serviceAccountTokenCreator on account invoker",
@@ -41,7 +40,7 @@ export const EXPECTED_GRANTS: Record<string, Record<string, string[] | undefined
     ingest: WRITES,
     drain: [...WRITES, "pubsub.subscriber on subscription dead-letters"],
     refresh: LOADS,
-    merge: LOADS,
+    merge: MERGES,
     push: ["run.invoker on function ingest"],
     invoker: [
       "eventarc.eventReceiver on project acme-data",
@@ -63,7 +62,7 @@ export const EXPECTED_GRANTS: Record<string, Record<string, string[] | undefined
     collect: COLLECTS,
     ingest: [...WRITES, "pubsub.viewer on schema operations"],
     refresh: LOADS,
-    merge: [...LOADS, ...EVENT_TABLES],
+    merge: [...MERGES, ...EVENT_TABLES],
     "gcp-sa-pubsub": [...DELIVERS, "pubsub.subscriber on subscription events"],
     "group:data": [
       ...CHANGES,
@@ -84,7 +83,7 @@ export const EXPECTED_GRANTS: Record<string, Record<string, string[] | undefined
       ...TABLES,
       ...PUBLISHES,
       ...secrets("pepper"),
-      "bigquery.dataEditor on dataset signalsmith_events",
+      ...datasets("signalsmith_events"),
       "iam.serviceAccountUser on account push",
       "martsync_operator on project acme-data",
       "pubsub.editor on subscription dead-letters",
@@ -116,7 +115,6 @@ export const EXPECTED_GRANTS: Record<string, Record<string, string[] | undefined
   },
   in_a_strict_organisation: {
     "group:analysts": [
-      "bigquery.connectionUser on connection martsync",
       "bigquery.dataViewer on dataset later",
       "bigquery.dataViewer on dataset signalsmith_events",
       "bigquery.dataViewer on project acme-data, on a condition",
