@@ -71,7 +71,7 @@ locals {
     pubsub = { for key, value in merge(local.config.pubsub, { push = local.push_config }) : key => value if value != null }
     scheduler = {
       merge_job  = "${local.job_prefix}-merge"
-      other_jobs = [for job in concat(local.drain_jobs, keys(local.merge_jobs), local.forwarders, var.schedules.compact == "off" ? [] : ["compact"]) : "${local.job_prefix}-${job}" if job != "merge"]
+      other_jobs = [for job in concat(local.drain_jobs, keys(local.merge_jobs), ["logs"], local.forwarders, var.schedules.compact == "off" ? [] : ["compact"]) : "${local.job_prefix}-${job}" if job != "merge"]
     }
   }))
 }

@@ -4,7 +4,7 @@ locals {
     ingest = { memory = "1Gi", timeout = 600, concurrency = 1000, max_instances = 5, caller = "push" }
     # It stops pulling after 480 s, and 540 s is the most for an event-driven function.
     drain = { memory = local.push ? "1Gi" : "2Gi", timeout = 540, concurrency = 1, max_instances = var.parallel_drains, caller = "invoker" }
-    # It coalesces a table's refreshes in memory, and holds each event until one has run.
+    # It remembers in memory when each table is due, and answers every other event at once.
     refresh = { memory = "1Gi", timeout = 540, concurrency = 1000, max_instances = 1, caller = "invoker" }
     # It starts no new slice after 840 s, and one that the time-out cuts off is done again. Each of its four jobs can have an instance.
     merge   = { memory = "2Gi", timeout = 1800, concurrency = 1, max_instances = 4, caller = "invoker" }

@@ -5,8 +5,6 @@ locals {
 
   merge_jobs = merge(
     { merge = { query = "", schedule = var.schedules.merge, retries = 5, retry_for = "${local.merge_retry_seconds}s" } },
-    # Only the bucket that Terraform makes sends finalize events.
-    local.own_bucket ? {} : { logs = { query = "?only=logs", schedule = var.schedules.logs, retries = 1, retry_for = "0s" } },
     local.has_events ? { events = { query = "?only=events", schedule = var.schedules.events, retries = 1, retry_for = "0s" } } : {},
   )
 
@@ -49,6 +47,42 @@ resource "google_cloud_scheduler_job" "merge" {
   }
 
   depends_on = [google_cloud_run_service_iam_member.invoker]
+}
+
+# It loads the last files of a burst, which refresh leaves, and every file of a bucket that sends no events.
+resource "google_cloud_scheduler_job" "logs" {
+  project          = var.project_id
+  region           = var.region
+  name             = "${var.name}-logs"
+  schedule         = var.schedules.logs
+  time_zone        = var.schedules.time_zone
+  attempt_deadline = google_cloud_scheduler_job.merge["merge"].attempt_deadline
+  # As the merge is now, and not as initial_status says, or an upgrade would leave a replication half paused.
+  paused = google_cloud_scheduler_job.merge["merge"].paused
+
+  retry_config {
+    retry_count          = 1
+    min_backoff_duration = "300s"
+  }
+
+  http_target {
+    http_method = "POST"
+    uri         = "${local.urls["merge"]}/?only=logs"
+
+    oidc_token {
+      service_account_email = google_service_account.account["invoker"].email
+      audience              = local.urls["merge"]
+    }
+  }
+
+  lifecycle {
+    ignore_changes = [paused]
+  }
+}
+
+moved {
+  from = google_cloud_scheduler_job.merge["logs"]
+  to   = google_cloud_scheduler_job.logs
 }
 
 resource "google_cloud_scheduler_job" "drain" {

@@ -101,7 +101,7 @@ variable "settings" {
       for seconds in [var.settings.ingest.max_wait_seconds, var.settings.refresh.min_interval_seconds] :
       seconds == null ? true : seconds > 0 && seconds <= 300
     ])
-    error_message = "max_wait_seconds and min_interval_seconds must be above 0 and at most 300, to leave a held request time to finish."
+    error_message = "max_wait_seconds and min_interval_seconds must be above 0 and at most 300."
   }
   validation {
     condition     = alltrue([for seconds in values(var.settings.drain) : seconds == null ? true : seconds > 0 && seconds <= 300])

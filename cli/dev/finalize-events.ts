@@ -5,11 +5,12 @@ import type { StoredObject } from "../../shared/lake/storage/storage.js";
 import type { Runtime } from "../../shared/runtime/runtime.js";
 
 const POLL_MS = 250;
+const QUIET_MS = 1000;
 const RETRY_MS = 5000;
 const MAX_IN_FLIGHT = 200;
 
 async function send(url: string, { name, generation, size, createdAt }: StoredObject): Promise<void> {
-  const response = await fetch(url, {
+  const response = await fetch(`${url}/refresh`, {
     method: "POST",
     headers: {
       "content-type": "application/json",
@@ -31,7 +32,16 @@ async function send(url: string, { name, generation, size, createdAt }: StoredOb
   if (!response.ok) throw new Error(`refresh answered ${response.status} ${text}`);
 }
 
-/** Stands in for Cloud Storage and Eventarc: posts an event for each log file, whoever wrote it, until it is taken. */
+async function loadLogs(url: string): Promise<void> {
+  const response = await fetch(`${url}/merge?only=logs`, { method: "POST" });
+  const text = await response.text();
+  if (!response.ok) throw new Error(`the log load answered ${response.status} ${text}`);
+}
+
+/**
+ * Stands in for Cloud Storage and Eventarc: posts an event for each log file, whoever wrote it, until it is taken.
+ * After a burst it also does Scheduler's part, and has the last files loaded.
+ */
 export async function sendFinalizeEvents(
   { lake, logger }: Runtime,
   url: string,
@@ -40,6 +50,7 @@ export async function sendFinalizeEvents(
   // When each version of an object may next be sent.
   const due = new Map<string, number>();
   const inFlight = new Set<Promise<unknown>>();
+  let loadAt = Infinity;
   const failed = (error: unknown): void =>
     logger.error({ event: "finalize_failed", err: error }, "will try again");
 
@@ -57,8 +68,13 @@ export async function sendFinalizeEvents(
           })
           .finally(() => inFlight.delete(sending));
         inFlight.add(sending);
+        loadAt = Date.now() + QUIET_MS;
       }
     }
+    if (inFlight.size > 0 || Date.now() < loadAt) return;
+    loadAt = Date.now() + RETRY_MS;
+    await loadLogs(url);
+    loadAt = Infinity;
   }
 
   while (!signal.aborted) {

@@ -74,7 +74,7 @@ export async function startDevServer(runtime: Runtime, port: number): Promise<De
   );
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const stopping = new AbortController();
-  const watching = sendFinalizeEvents(runtime, `${url}/refresh`, stopping.signal);
+  const watching = sendFinalizeEvents(runtime, url, stopping.signal);
 
   return {
     url,

@@ -17,7 +17,6 @@ run "bigquery_by_hmac" {
   assert {
     condition = (
       length(google_storage_bucket.lake) == 0 &&
-      keys(google_cloud_scheduler_job.merge) == ["logs", "merge"] &&
       output.warehouse_service_account == "bqcx-1234@gcp-sa-bigquery-condel.iam.gserviceaccount.com"
     )
     error_message = "The bucket is its owner's, who is told whom to let read it."

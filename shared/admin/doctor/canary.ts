@@ -81,7 +81,8 @@ class Canary {
     // Only DuckDB's log tables lack the folder's columns, which keep the query cheap.
     const hour = parseHourFolder(runtime.lake.layout.parseLogFile(file)?.folder ?? "");
     const keys = runtime.config.warehouse.type === "duckdb" ? [] : Object.entries(hour);
-    await this.waitFor(runtime.config.storage.type !== "gcs", () =>
+    // A file that comes just after its table's refresh may have to wait for the scheduled load.
+    await this.waitFor(true, () =>
       withWarehouse(runtime, async (warehouse) => {
         const { dialect } = warehouse;
         if (!(await warehouse.listTables("public")).includes(table.name)) return undefined;

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import type { LogFile } from "../../lake/layout.js";
 import type { StoredObject } from "../../lake/storage/storage.js";
@@ -13,96 +12,98 @@ import { showFirstFiles, typesWithoutLog } from "../views/first-files.js";
 // Screening holds a decoded block of each file, and a thousand events can be in flight.
 const SCREENED_AT_ONCE = 4;
 
-// Far more than arrive before an event is delivered again. One that is forgotten costs one refresh.
+// Far more than arrive before an event is delivered again. One that is forgotten is screened again.
 const REMEMBERED_FILES = 50_000;
 
-/** A refresh that has not begun yet, which new files can still join. */
+// Eight minutes of a table's files at 10,000 messages a second. Any more are left to the scheduled load.
+const MAX_WAITING_FILES = 10_000;
+
+/** What a table's next refresh will cover. */
 interface Batch {
   readonly files: Map<string, LogFile>;
   /** A file left the log, and a cache may still list it. */
   fileRemoved: boolean;
   /** The oldest version of the erasure list that one of the files may have been screened against. */
   erasureVersion: number;
-  readonly done: Promise<void>;
 }
 
-interface TableQueue {
-  waiting: Batch | undefined;
-  /** Resolves when the next refresh may begin. */
-  turn: Promise<unknown>;
-  lastStart: number;
-}
-
-/** Keeps log tables up to date as files arrive: once an interval at most, and always after the last file. */
+/**
+ * Keeps log tables up to date as files arrive, once an interval at most. No request waits for a table's turn,
+ * since an instance is billed while it holds one. A file that comes too soon goes with the next that doesn't.
+ * The last files of a burst are left to the scheduled load, as are those of an instance that stops.
+ */
 export class Refresher {
-  private readonly queues = new Map<RecordType, TableQueue>();
-  /** What became of each version of a file, oldest first. Failures are dropped. */
-  private readonly arrivals = new Map<string, Promise<void>>();
+  private readonly waiting = new Map<RecordType, Batch>();
+  /** When each table may be refreshed again. Infinity while it is being refreshed. */
+  private readonly dueAt = new Map<RecordType, number>();
+  /** The screening of each version of a file, oldest first. */
+  private readonly screenings = new Map<string, Promise<void>>();
   private readonly screening = pLimit(SCREENED_AT_ONCE);
   /** The types that are known to have a log table, or that no live view reads. */
   private readonly loaded = new Set<RecordType>([trackingEvent]);
   private meta: Meta | undefined;
 
-  constructor(
-    private readonly runtime: Runtime,
-    private readonly wait: (millis: number) => Promise<unknown> = sleep,
-  ) {}
+  constructor(private readonly runtime: Runtime) {}
 
-  /**
-   * Resolves once a refresh that began after the file's first event has ended, so a failure can have the
-   * event sent again. A request may be held past its acknowledgement deadline, so events do repeat. A repeat
-   * shares the first one's outcome: if it called for a refresh of its own, it would be late again, for ever.
-   */
-  fileArrived(object: StoredObject): Promise<void> {
+  /** Screens the file, and refreshes its table if that is due. After a rejection the event counts as new. */
+  async fileArrived(object: StoredObject): Promise<void> {
     const file = this.runtime.lake.layout.parseLogFile(object);
     const type = [...this.runtime.selection.logged, trackingEvent].find(
       ({ recordName }) => recordName === file?.recordName,
     );
-    if (!file || !type) return Promise.resolve();
+    if (!file || !type) return;
+    // A large file can take longer to screen than its event's deadline, so a repeat must not begin again.
     const version = `${file.name}#${file.generation}`;
-    const known = this.arrivals.get(version);
-    if (known) return known;
-    const arrival = this.takeIn(type, file).catch((error: unknown) => {
-      this.arrivals.delete(version);
+    const screening = this.screenings.get(version) ?? this.takeIn(type, file);
+    this.screenings.set(version, screening);
+    if (this.screenings.size > REMEMBERED_FILES)
+      this.screenings.delete(this.screenings.keys().next().value ?? "");
+    try {
+      await screening;
+      await this.refreshIfDue(type);
+    } catch (error) {
+      this.screenings.delete(version);
       throw error;
-    });
-    this.arrivals.set(version, arrival);
-    if (this.arrivals.size > REMEMBERED_FILES) this.arrivals.delete(this.arrivals.keys().next().value ?? "");
-    return arrival;
+    }
   }
 
   private async takeIn(type: RecordType, file: LogFile): Promise<void> {
     const { version } = this.runtime.erasures.current;
     const { good, quarantined } = await this.screening(() => screenFiles(this.runtime, type, [file]));
     if (good.length === 0 && quarantined.length === 0) return;
-    const batch = this.nextBatch(type);
-    for (const screened of good) batch.files.set(screened.name, screened);
+    const batch = this.batchOf(type);
+    if (batch.files.size < MAX_WAITING_FILES)
+      for (const screened of good) batch.files.set(screened.name, screened);
     batch.fileRemoved ||= quarantined.length > 0;
     batch.erasureVersion = Math.min(batch.erasureVersion, version);
-    await batch.done;
   }
 
-  private nextBatch(type: RecordType): Batch {
-    const queue = this.queues.get(type) ?? {
-      waiting: undefined,
-      turn: Promise.resolve(),
-      lastStart: -Infinity,
+  private batchOf(type: RecordType): Batch {
+    const batch = this.waiting.get(type) ?? {
+      files: new Map(),
+      fileRemoved: false,
+      erasureVersion: Infinity,
     };
-    this.queues.set(type, queue);
-    if (queue.waiting) return queue.waiting;
-    const done = queue.turn.then(async () => {
-      const { config, wallClock } = this.runtime;
-      await this.wait(
-        Math.max(0, queue.lastStart + config.refresh.min_interval_seconds * 1000 - wallClock()),
-      );
-      queue.waiting = undefined;
-      queue.lastStart = wallClock();
-      await this.refresh(type, batch);
-    });
-    const batch: Batch = { files: new Map(), fileRemoved: false, erasureVersion: Infinity, done };
-    queue.waiting = batch;
-    queue.turn = Promise.allSettled([done]);
+    this.waiting.set(type, batch);
     return batch;
+  }
+
+  private async refreshIfDue(type: RecordType): Promise<void> {
+    const { config, wallClock } = this.runtime;
+    const batch = this.waiting.get(type);
+    const now = wallClock();
+    if (!batch || now < (this.dueAt.get(type) ?? now)) return;
+    this.waiting.delete(type);
+    this.dueAt.set(type, Infinity);
+    try {
+      await this.refresh(type, batch);
+    } catch (error) {
+      // The scheduled load finds the batch's files by itself, but not that one has gone.
+      if (batch.fileRemoved) this.batchOf(type).fileRemoved = true;
+      throw error;
+    } finally {
+      this.dueAt.set(type, now + config.refresh.min_interval_seconds * 1000);
+    }
   }
 
   private async refresh(type: RecordType, { files, fileRemoved, erasureVersion }: Batch): Promise<void> {

@@ -81,7 +81,7 @@ test("a copy that was cleaned for one erasure and lands after the next goes at t
   const object = await drop(runtime, await fileOf(A, B, STAYS));
   const late = slowToWrite(runtime, /001_offset_\d+\.avro$/, () => erase(runtime, [userPoint(B)]));
   // Its own look at the list finds the second erasure, so it has to die before that.
-  const dying = new Refresher(late, () => Promise.reject(new Error("killed")));
+  const dying = new Refresher({ ...late, openWarehouse: () => Promise.reject(new Error("killed")) });
   await expect(dying.fileArrived(object)).rejects.toThrow("killed");
   await merge(runtime);
   await expectNoTrace(runtime, [A, B]);

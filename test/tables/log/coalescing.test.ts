@@ -1,4 +1,3 @@
-import { setImmediate as turn } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { partitionId, randomWriterId } from "../../../shared/lake/file-names.js";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
@@ -7,9 +6,7 @@ import { onBigQuery } from "../../connectors/warehouse/bigquery/loopback.js";
 import { JobError, startServer } from "../../connectors/warehouse/bigquery/server.js";
 import { segmentFile, segmentRecord } from "../../support/avsc.js";
 import { NOW } from "../../support/messages.js";
-import { eventually } from "../../support/processes.js";
 import { testRuntime } from "../../support/workspace.js";
-import { screened } from "./screened.js";
 
 const OURS = partitionId(randomWriterId(), 0);
 
@@ -24,67 +21,48 @@ async function setUp() {
     },
   });
   const runtime = onBigQuery(await testRuntime(), server.endpoint, { connection: "p.eu.c" });
-  let now = 0;
-  const sleepers: { until: number; wake: () => void }[] = [];
+  const { pacing } = runtime;
   const loaded: { at: number; names: string[] }[] = [];
   const openWarehouse = async () => {
     const real = await runtime.openWarehouse();
     const load: typeof real.logs.load = (type, files, options) => {
-      loaded.push({ at: now, names: files.map(({ name }) => name) });
+      loaded.push({ at: pacing.now(), names: files.map(({ name }) => name) });
       return real.logs.load(type, files, options);
     };
     return { ...real, logs: { ...real.logs, load } };
   };
-  const refresher = new Refresher({ ...runtime, openWarehouse, wallClock: () => now }, async (millis) => {
-    if (millis > 0) await new Promise<void>((wake) => sleepers.push({ until: now + millis, wake }));
-  });
+  const refresher = new Refresher({ ...runtime, openWarehouse, wallClock: pacing.now });
   const object = (offset: number) => ({
     name: runtime.lake.layout.logName(userSegment, NOW, OURS, offset),
     generation: "1",
     size: 1,
     createdAt: NOW,
   });
-  /** Lets every event so far join the waiting refresh, and then lets that begin. */
-  async function advance() {
-    await screened(refresher, runtime);
-    const sleeper = await eventually(() => sleepers.shift() ?? Promise.reject(new Error("nothing waits")));
-    now = sleeper.until;
-    sleeper.wake();
-  }
+  const advance = (seconds = 60) => pacing.sleep(seconds * 1000);
   return { runtime, server, refresher, object, advance, loaded, faults };
 }
 
-test("a thousand events in a minute make two refreshes, the second after the last file", async () => {
+test("a thousand events in a minute are answered at once, and go with the first after it", async () => {
   const { server, refresher, object, advance, loaded } = await setUp();
-  const objects = Array.from({ length: 1000 }, (_, n) => object(n));
-  await refresher.fileArrived(objects[0]);
-  const held = Promise.all(objects.slice(1).map((one) => refresher.fileArrived(one)));
+  for (let n = 0; n < 1000; n++) await refresher.fileArrived(object(n));
   await advance();
-  await held;
+  await refresher.fileArrived(object(1000));
   expect(loaded.map(({ at, names }) => [at, names.length])).toEqual([
     [0, 1],
-    [60_000, 999],
+    [60_000, 1000],
   ]);
   expect(server.statements.filter((sql) => sql.startsWith("CALL"))).toHaveLength(2);
   expect(server.requests.length).toBeLessThan(15);
 });
 
-test("an event that is delivered again, while held or afterwards, causes no further refresh", async () => {
+test("an event that is delivered again causes no further refresh, but an overwritten file does", async () => {
   const { refresher, object, advance, loaded } = await setUp();
+  await Promise.all([0, 0, 0].map((n) => refresher.fileArrived(object(n))));
+  await advance();
   await refresher.fileArrived(object(0));
-  let answered = 0;
-  const held = [1, 1, 1].map((n) => refresher.fileArrived(object(n)).then(() => answered++));
-  await turn();
-  expect(answered).toBe(0);
-  await advance();
-  await Promise.all(held);
-  for (const n of [0, 1, 1]) await refresher.fileArrived(object(n));
+  expect(loaded).toHaveLength(1);
+  await refresher.fileArrived({ ...object(0), generation: "2" });
   expect(loaded).toHaveLength(2);
-
-  const overwritten = refresher.fileArrived({ ...object(1), generation: "2" });
-  await advance();
-  await overwritten;
-  expect(loaded).toHaveLength(3);
 });
 
 test("after a failure the event counts again, but no sooner than the interval", async () => {
@@ -92,10 +70,13 @@ test("after a failure the event counts again, but no sooner than the interval", 
   faults.push(new JobError("accessDenied", "Access Denied"));
   await expect(refresher.fileArrived(object(0))).rejects.toThrow("Access Denied");
   expect(runtime.logs).toMatchObject([{ severity: "ERROR", event: "refresh_failed", table: "user_segment" }]);
-  const again = refresher.fileArrived(object(0));
+  await refresher.fileArrived(object(0));
   await advance();
-  await again;
-  expect(loaded.map(({ at }) => at)).toEqual([0, 60_000]);
+  await refresher.fileArrived(object(1));
+  expect(loaded.map(({ at, names }) => [at, names.length])).toEqual([
+    [0, 1],
+    [60_000, 2],
+  ]);
 });
 
 test("other writers' files are read four at a time, and once each", async () => {

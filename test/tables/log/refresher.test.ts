@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
+import { loadLogs } from "../../../shared/tables/log/load-logs.js";
 import { Refresher } from "../../../shared/tables/log/refresher.js";
 import { merge } from "../../../shared/tables/state/merge.js";
 import { segmentFile, segmentRecord, VENDOR_SCHEMAS, writeContainer } from "../../support/avsc.js";
@@ -13,7 +14,6 @@ import {
   testRuntime,
   withOverrides,
 } from "../../support/workspace.js";
-import { screened } from "./screened.js";
 
 const SETTINGS = { replication: { documents: ["UserSegment"] }, refresh: { min_interval_seconds: 0 } };
 const SCHEMA = VENDOR_SCHEMAS.UserSegmentOperationRecord;
@@ -124,31 +124,42 @@ test("objects outside the layout are left alone", async () => {
   expect(await objectNames(runtime)).toEqual(names);
 });
 
-test("files that arrive during a refresh share the next one, and a failure reaches each of them", async () => {
+test("files that arrive during a refresh are answered before it ends, and share the next one", async () => {
   const runtime = await testRuntime(SETTINGS);
   for (let n = 0; n < 20; n++) await ingest(runtime, [update("UserSegment", `${A}:${n}`)]);
-  const [first, ...later] = await collect(
+  const [first, last, ...during] = await collect(
     runtime.lake.storage.list(runtime.lake.layout.logPrefix(userSegment)),
   );
   const sizes: number[] = [];
-  let arrivals: Promise<PromiseSettledResult<void>[]> | undefined;
   const refresher = new Refresher(
     withOverrides(runtime, (real) => ({
       logs: {
         ...real.logs,
-        load(type, files) {
-          arrivals ??= Promise.allSettled(later.map((object) => refresher.fileArrived(object)));
-          return sizes.push(files.length) === 2
-            ? Promise.reject(new Error("busy"))
-            : real.logs.load(type, files);
+        async load(type, files) {
+          if (sizes.push(files.length) === 1)
+            for (const object of during) await refresher.fileArrived(object);
+          return real.logs.load(type, files);
         },
       },
     })),
-    () => screened(refresher, runtime),
   );
   await refresher.fileArrived(first);
-  expect((await arrivals)?.map(({ status }) => status)).toEqual(later.map(() => "rejected"));
-  await Promise.all(later.map((object) => refresher.fileArrived(object)));
-  expect(sizes).toEqual([1, 19, 19]);
+  await refresher.fileArrived(last);
+  expect(sizes).toEqual([1, 19]);
   expect(await logCount(runtime)).toBe(20);
+});
+
+test("the scheduled load picks up the last files of a burst, and a later refresh doesn't repeat them", async () => {
+  let now = Date.now();
+  const runtime = { ...(await testRuntime({ ...SETTINGS, refresh: {} })), wallClock: () => now };
+  const refresher = new Refresher(runtime);
+  const arrive = async (n: number) =>
+    refresher.fileArrived(await drop(runtime, GOOD, runtime.lake.layout.logName(userSegment, NOW, "0", n)));
+  for (const n of [0, 1, 2]) await arrive(n);
+  expect(await logCount(runtime)).toBe(1);
+  await loadLogs(runtime);
+  expect(await logCount(runtime)).toBe(3);
+  now += 60_000;
+  await arrive(3);
+  expect(await logCount(runtime)).toBe(4);
 });
