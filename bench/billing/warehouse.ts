@@ -1,5 +1,7 @@
 // The meter as a warehouse with BigQuery's dialect, whose external tables read a log that was built beforehand.
+
 import { join } from "node:path";
+import { fragment, joined, trustedSql } from "../../shared/base/sql.js";
 import { bigqueryDialect, PLACEHOLDER_SETTINGS } from "../../shared/connectors/warehouse/bigquery/dialect.js";
 import { tablePath } from "../../shared/connectors/warehouse/bigquery/quoting.js";
 import { logTable, type TableRef } from "../../shared/connectors/warehouse/dialect.js";
@@ -87,16 +89,19 @@ export function meteredWarehouse(meter: Meter, onCharge: (charge: Charge) => voi
       selectUnmerged: (type, { at }) => selectFromHour(dialect, type, at),
       select(type, files) {
         const terms = [...new Set(files.map(({ folder }) => folder))].map((folder) =>
-          Object.entries(parseHourFolder(folder))
-            .map(([key, value]) => `${dialect.identifier(key)} = ${value}`)
-            .join(" AND "),
+          joined(
+            Object.entries(parseHourFolder(folder)).map(
+              ([key, value]) => fragment`${dialect.identifier(key)} = ${value}`,
+            ),
+            " AND ",
+          ),
         );
-        return `SELECT * FROM ${dialect.table(logTable(type))}\nWHERE ${terms.join("\n  OR ") || "FALSE"}`;
+        return fragment`SELECT * FROM ${dialect.table(logTable(type))}\nWHERE ${joined(terms, "\n  OR ") || "FALSE"}`;
       },
     },
     async execute(statement) {
       // A script's statements are billed one by one. No literal holds a line break.
-      const [first = "", ...rest] = statement.sql.split(";\n");
+      const [first = "", ...rest] = statement.sql.split(";\n").map(trustedSql);
       let { rowsChanged, read, rewritten } = await run({ ...statement, sql: first });
       for (const sql of rest) {
         const charge = await run({ ...statement, sql }, true);

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { formatTable } from "../../cli/output/table.js";
+import { trustedSql } from "../../shared/base/sql.js";
 import { mergeSettings } from "../../shared/runtime/config/merge.js";
 import { type Analyze, startAnalyzer } from "../billing/analyzer.js";
 import { buildLog } from "../billing/log.js";
@@ -64,7 +65,7 @@ async function runCase(
     const { bills } = await play(meter, { ...options, days: DAYS, log, directory, settings, onMerge });
     const live: Record<string, number> = {};
     for (const path of [...meter.catalog.views.keys()].filter((view) => view.endsWith("_live"))) {
-      const sql = `CREATE OR REPLACE TABLE \`bench.live_read\` AS SELECT * FROM \`${path}\``;
+      const sql = trustedSql(`CREATE OR REPLACE TABLE \`bench.live_read\` AS SELECT * FROM \`${path}\``);
       live[path.replace(/.*\./, "")] = (await meter.run({ step: "read_live", sql })).read;
     }
     return { ...summarize(bills, options.meteredDays), live_read_bytes: live };

@@ -1,5 +1,7 @@
 // With the log tables already loaded: the merge, or the plain rebuild that is its yardstick. Prints its seconds.
+
 import { openRuntime } from "../../cli/context.js";
+import { trustedSql } from "../../shared/base/sql.js";
 import type { DocumentType } from "../../shared/model/documents/declaration.js";
 import { withWarehouse } from "../../shared/runtime/runtime.js";
 import { loadLogs } from "../../shared/tables/log/load-logs.js";
@@ -24,7 +26,7 @@ if (job === "plain") {
   await withWarehouse(runtime, async (warehouse) => {
     const tables = await warehouse.listTables("public");
     for (const type of runtime.selection.selected.filter(({ table }) => tables.includes(`${table}_log`))) {
-      await warehouse.execute({ step: "rebuild", sql: plainRebuild(type) });
+      await warehouse.execute({ step: "rebuild", sql: trustedSql(plainRebuild(type)) });
     }
   });
 } else if (!(await (job === "load" ? loadLogs : merge)(runtime)).complete)

@@ -1,4 +1,5 @@
 import { UsageError } from "../base/errors.js";
+import { trustedSql } from "../base/sql.js";
 import { type Cell, JsonText, type ResultPage } from "../connectors/warehouse/warehouse.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { requireWarehouse } from "./local-data.js";
@@ -22,7 +23,7 @@ export async function* readPages(runtime: Runtime, sql: string): AsyncGenerator<
   requireWarehouse(runtime);
   const warehouse = await runtime.openWarehouse();
   try {
-    yield* warehouse.query({ step: "query", sql });
+    yield* warehouse.query({ step: "query", sql: trustedSql(sql) });
   } finally {
     await warehouse.close();
   }

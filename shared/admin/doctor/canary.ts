@@ -1,7 +1,9 @@
 // Follows one harmless message along the real path: a UserPointParent DELETE is logged, and state ignores it.
+
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BadInput } from "../../base/errors.js";
+import { fragment, joined } from "../../base/sql.js";
 import { openPublisher } from "../../connectors/pubsub/publisher.js";
 import { logTable } from "../../connectors/warehouse/dialect.js";
 import { queryRows } from "../../connectors/warehouse/warehouse.js";
@@ -86,10 +88,13 @@ class Canary {
       withWarehouse(runtime, async (warehouse) => {
         const { dialect } = warehouse;
         if (!(await warehouse.listTables("public")).includes(table.name)) return undefined;
-        const filter = [...keys, ["user_point_id", dialect.string(this.id)] as const]
-          .map(([column, value]) => `${dialect.identifier(column)} = ${value}`)
-          .join(" AND ");
-        const sql = `SELECT 1 FROM ${dialect.table(table)} WHERE ${filter}`;
+        const filter = joined(
+          [...keys, ["user_point_id", dialect.string(this.id)] as const].map(
+            ([column, value]) => fragment`${dialect.identifier(column)} = ${value}`,
+          ),
+          " AND ",
+        );
+        const sql = fragment`SELECT 1 FROM ${dialect.table(table)} WHERE ${filter}`;
         return (await queryRows(warehouse, { step: "doctor", sql }))[0];
       }),
     );

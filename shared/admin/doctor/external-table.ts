@@ -2,6 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { ContainerWriter } from "../../base/avro/container-writer.js";
+import { fragment, type Sql } from "../../base/sql.js";
 import { JobFailed } from "../../connectors/warehouse/bigquery/failures.js";
 import type { BigQuerySettings } from "../../connectors/warehouse/bigquery/settings.js";
 import { logTable } from "../../connectors/warehouse/dialect.js";
@@ -41,15 +42,15 @@ class Probe {
     return [layout.parseLogFile({ name, generation, size: bytes.length, createdAt: millis }) as LogFile];
   }
 
-  private async read(from: string): Promise<string> {
-    const sql = `SELECT user_point_id, op, UNIX_MICROS(ts), parent_user_point_id FROM ${from}`;
+  private async read(from: Sql): Promise<string> {
+    const sql = fragment`SELECT user_point_id, op, UNIX_MICROS(ts), parent_user_point_id FROM ${from}`;
     return JSON.stringify(await queryRows(this.warehouse, { step: "doctor", sql }));
   }
 
   private readHour(hour: number): Promise<string> {
     const table = this.warehouse.dialect.table(logTable(this.type));
     return this.read(
-      `${table} WHERE \`year\` = 2020 AND \`month\` = 1 AND \`day\` = 2 AND \`hour\` = ${hour}`,
+      fragment`${table} WHERE \`year\` = 2020 AND \`month\` = 1 AND \`day\` = 2 AND \`hour\` = ${hour}`,
     );
   }
 
@@ -63,7 +64,7 @@ class Probe {
     const written = JSON.stringify([[id, "DELETE", String(ts), null]]);
     // As the merge reads it, and as a person does.
     for (const read of [
-      await this.read(`(${warehouse.logs.select(type, this.sound)})`),
+      await this.read(fragment`(${warehouse.logs.select(type, this.sound)})`),
       await this.readHour(8),
     ]) {
       if (read !== written)

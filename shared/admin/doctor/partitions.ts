@@ -1,5 +1,6 @@
 // Proves on throw-away tables that BigQuery writes to past partitions, and reads only those that are named.
 
+import { fragment, type Sql } from "../../base/sql.js";
 import { toMicros } from "../../base/time.js";
 import { type Meter, openMeter } from "../../connectors/warehouse/bigquery/bytes-processed.js";
 import type { BigQuerySettings } from "../../connectors/warehouse/bigquery/settings.js";
@@ -13,13 +14,13 @@ import type { Outcome } from "./report.js";
 
 export const PARTITION_CHECKS = ["state's partitions", "memory's partitions"] as const;
 
-const DAY = "TIMESTAMP '2020-01-02 00:00:00+00'";
-const NEXT_DAY = "TIMESTAMP '2020-01-03 00:00:00+00'";
+const DAY = fragment`TIMESTAMP '2020-01-02 00:00:00+00'`;
+const NEXT_DAY = fragment`TIMESTAMP '2020-01-03 00:00:00+00'`;
 // The next day holds this much payload, which each statement refers to. One that processes less has not read it.
 const BALLAST_BYTES = 100_000;
-const COLUMNS = "(id INT64, ts TIMESTAMP, payload STRING)";
-const EXPIRY = "OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY))";
-const ROWS = `SELECT 1 AS id, ${DAY} AS ts, 'old' AS payload UNION ALL SELECT 2, ${NEXT_DAY}, REPEAT('x', ${BALLAST_BYTES})`;
+const COLUMNS = fragment`(id INT64, ts TIMESTAMP, payload STRING)`;
+const EXPIRY = fragment`OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY))`;
+const ROWS = fragment`SELECT 1 AS id, ${DAY} AS ts, 'old' AS payload UNION ALL SELECT 2, ${NEXT_DAY}, REPEAT('x', ${BALLAST_BYTES})`;
 
 // The first day and an empty one, since the merge's filters are ranges joined by OR.
 const RANGES = [2, 5].map((day) => ({
@@ -27,27 +28,27 @@ const RANGES = [2, 5].map((day) => ({
   until: toMicros(Date.UTC(2020, 0, day + 1)),
 }));
 
-type Filter = (column: string) => string;
+type Filter = (column: Sql) => Sql;
 
 interface Trial {
-  readonly setUp: readonly string[];
+  readonly setUp: readonly Sql[];
   /** Statements that leave out the second day. The last is a query, which must give `rows`. */
-  readonly pruned: readonly string[];
+  readonly pruned: readonly Sql[];
   readonly rows: readonly string[][];
 }
 
-function stateTrial(table: string, filter: Filter): Trial {
+function stateTrial(table: Sql, filter: Filter): Trial {
   return {
     setUp: [
-      `CREATE TABLE ${table} ${COLUMNS} PARTITION BY _PARTITIONDATE ${EXPIRY}`,
-      `INSERT INTO ${table} (_PARTITIONTIME, id, ts, payload) SELECT ts, id, ts, payload FROM (${ROWS})`,
+      fragment`CREATE TABLE ${table} ${COLUMNS} PARTITION BY _PARTITIONDATE ${EXPIRY}`,
+      fragment`INSERT INTO ${table} (_PARTITIONTIME, id, ts, payload) SELECT ts, id, ts, payload FROM (${ROWS})`,
     ],
     pruned: [
-      `MERGE INTO ${table} AS t USING (SELECT 1 AS id, ${DAY} AS ts UNION ALL SELECT 3, ${DAY}) AS s
-ON t.id = s.id AND ${filter("t._PARTITIONTIME")}
+      fragment`MERGE INTO ${table} AS t USING (SELECT 1 AS id, ${DAY} AS ts UNION ALL SELECT 3, ${DAY}) AS s
+ON t.id = s.id AND ${filter(fragment`t._PARTITIONTIME`)}
 WHEN MATCHED AND t.payload = 'old' THEN UPDATE SET payload = 'changed'
 WHEN NOT MATCHED THEN INSERT (_PARTITIONTIME, id, ts, payload) VALUES (s.ts, s.id, s.ts, 'new')`,
-      `SELECT id, payload FROM ${table} WHERE ${filter("_PARTITIONTIME")} ORDER BY id`,
+      fragment`SELECT id, payload FROM ${table} WHERE ${filter(fragment`_PARTITIONTIME`)} ORDER BY id`,
     ],
     rows: [
       ["1", "changed"],
@@ -56,13 +57,13 @@ WHEN NOT MATCHED THEN INSERT (_PARTITIONTIME, id, ts, payload) VALUES (s.ts, s.i
   };
 }
 
-function memoryTrial(table: string, filter: Filter): Trial {
+function memoryTrial(table: Sql, filter: Filter): Trial {
   return {
     setUp: [
-      `CREATE TABLE ${table} ${COLUMNS} PARTITION BY DATE(ts) ${EXPIRY}`,
-      `INSERT INTO ${table} (id, ts, payload) ${ROWS}`,
+      fragment`CREATE TABLE ${table} ${COLUMNS} PARTITION BY DATE(ts) ${EXPIRY}`,
+      fragment`INSERT INTO ${table} (id, ts, payload) ${ROWS}`,
     ],
-    pruned: [`SELECT id, payload FROM ${table} WHERE ${filter("ts")} ORDER BY id`],
+    pruned: [fragment`SELECT id, payload FROM ${table} WHERE ${filter(fragment`ts`)} ORDER BY id`],
     rows: [["1", "old"]],
   };
 }

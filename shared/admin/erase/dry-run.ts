@@ -1,6 +1,7 @@
 // Counts what an erasure would remove. It takes no lease and merges nothing, so tables count as they stand.
 
 import { inChunks } from "../../base/chunks.js";
+import { fragment, joined } from "../../base/sql.js";
 import { queryRows, type ResultPage } from "../../connectors/warehouse/warehouse.js";
 import { ErasureList } from "../../lake/erasure/erasure-list.js";
 import { matchesErasureList } from "../../lake/erasure/erasure-match.js";
@@ -47,11 +48,14 @@ class CountingRun extends Run implements Purging {
     // By the row's hashes, since two chunks can match one row.
     const counts = new Map<string, number>();
     for (const some of inChunks(ids, IDS_PER_STATEMENT)) {
-      const list = some.map(({ digest }) => dialect.string(digest)).join(", ");
-      const where = digestsOf(dialect, target.columns).map((digest) => `${digest} IN (${list})`);
+      const list = joined(
+        some.map(({ digest }) => dialect.string(digest)),
+        ", ",
+      );
+      const where = digestsOf(dialect, target.columns).map((digest) => fragment`${digest} IN (${list})`);
       for (const row of await queryRows(
         this.real.warehouse,
-        countByDigests(dialect, target, where.join(" OR ")),
+        countByDigests(dialect, target, joined(where, " OR ")),
       )) {
         const digests = row.slice(0, -1).map(String);
         for (const digest of digests) this.found.add(digest);

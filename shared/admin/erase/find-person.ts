@@ -1,6 +1,7 @@
 // Ids are looked up by their hashes: a request holds nothing else, and they stay out of the query history.
 
 import { inChunks } from "../../base/chunks.js";
+import { fragment, joined, type Sql } from "../../base/sql.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { queryRows, type Warehouse } from "../../connectors/warehouse/warehouse.js";
@@ -21,22 +22,24 @@ export function startsLikeOneOf(
   dialect: Dialect,
   columns: readonly string[],
   ids: readonly HashedId[],
-): string | undefined {
+): Sql | undefined {
   if (ids.some(({ kind, id }) => kind !== "user_point" || id === undefined)) return undefined;
-  const starts = [...new Set(ids.map(({ id = "" }) => dialect.string(id.slice(0, 2))))].join(", ");
-  return columns
-    .map((name) => `LOWER(SUBSTR(${dialect.identifier(name)}, 1, 2)) IN (${starts})`)
-    .join(" OR ");
+  const starts = joined([...new Set(ids.map(({ id = "" }) => dialect.string(id.slice(0, 2))))], ", ");
+  return joined(
+    columns.map((name) => fragment`LOWER(SUBSTR(${dialect.identifier(name)}, 1, 2)) IN (${starts})`),
+    " OR ",
+  );
 }
 
 /** `ids` are of one kind. */
-export function isOneOf(dialect: Dialect, column: string, ids: readonly HashedId[]): string {
+export function isOneOf(dialect: Dialect, column: string, ids: readonly HashedId[]): Sql {
   const digests = ids.map(({ digest }) => dialect.string(digest));
   const kind = ids[0]?.kind;
-  const id = kind === "user_point" ? `LOWER(${dialect.identifier(column)})` : dialect.identifier(column);
-  const exact = `${dialect.sha256(`'${kind}:' || ${id}`)} IN (${digests.join(", ")})`;
+  const id =
+    kind === "user_point" ? fragment`LOWER(${dialect.identifier(column)})` : dialect.identifier(column);
+  const exact = fragment`${dialect.sha256(fragment`${dialect.string(`${kind}:`)} || ${id}`)} IN (${digests})`;
   const likely = startsLikeOneOf(dialect, [column], ids);
-  return likely ? `CASE WHEN ${likely} THEN ${exact} ELSE FALSE END` : exact;
+  return likely ? fragment`CASE WHEN ${likely} THEN ${exact} ELSE FALSE END` : exact;
 }
 
 function selectFamilies(dialect: Dialect, ids: readonly HashedId[]): Statement {

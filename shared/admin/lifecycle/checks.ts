@@ -1,6 +1,8 @@
 // What must work before delivery starts. The subscriptions and jobs are checked by reading them.
+
 import { randomUUID } from "node:crypto";
 import { BadInput, hasCode, messageOf } from "../../base/errors.js";
+import { fragment } from "../../base/sql.js";
 import { STATUS } from "../../connectors/pubsub/client.js";
 import { queryRows } from "../../connectors/warehouse/warehouse.js";
 import { configuredSchema } from "../../ingest/create-intake.js";
@@ -27,7 +29,7 @@ export function checkWarehouse(runtime: Runtime): Promise<void> {
   return withWarehouse(runtime, async (warehouse) => {
     await warehouse.listTables("public");
     await readMeta(warehouse, await warehouse.listTables("internal"));
-    await queryRows(warehouse, { step: "check", sql: "SELECT 1" });
+    await queryRows(warehouse, { step: "check", sql: fragment`SELECT 1` });
   });
 }
 

@@ -1,6 +1,8 @@
 // From what a request names to the people whom it means. Files that wait for the merge count too.
+
 import { hash } from "node:crypto";
 import { inChunks } from "../../base/chunks.js";
+import { fragment, joined, type Sql } from "../../base/sql.js";
 import { formatMicros } from "../../base/time.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import { distinctIds, type HashedId, hashed } from "../../lake/erasure/person-id.js";
@@ -61,25 +63,31 @@ function whereListed(dialect: Dialect, clues: readonly Clue[], isText: boolean):
     dialect.string(`%${longestWord(clue).slice(1).slice(-6).toLowerCase()}%`),
   );
   const column = dialect.identifier(LISTED);
-  const text = `LOWER(${isText ? column : dialect.jsonText(column)})`;
-  return { sql: patterns.map((pattern) => `${text} LIKE ${pattern}`).join(" OR ") };
+  const text = fragment`LOWER(${isText ? column : dialect.jsonText(column)})`;
+  return {
+    sql: joined(
+      patterns.map((pattern) => fragment`${text} LIKE ${pattern}`),
+      " OR ",
+    ),
+  };
 }
 
 function whereClues(dialect: Dialect, clues: readonly Clue[], listsAreText: boolean): Where[] {
   if (clues[0]?.field === LISTED) return [whereListed(dialect, clues, listsAreText)];
-  const stored = ({ type, field, folded }: Clue): string => {
+  const stored = ({ type, field, folded }: Clue): Sql => {
     const column = dialect.identifier(field);
     if (type.fields.some(({ name, type }) => name === field && type === "long")) return dialect.text(column);
-    return folded ? `LOWER(TRIM(${column}))` : column;
+    return folded ? fragment`LOWER(TRIM(${column}))` : column;
   };
   return [...inChunks(clues, IDS_PER_STATEMENT)].map((some) => ({
-    sql: [...new Set(some.map(stored))]
-      .map((text) => {
+    sql: joined(
+      [...new Set(some.map(stored))].map((text) => {
         const values = some.filter((clue) => stored(clue) === text);
         const digests = values.map(({ value }) => dialect.string(hash("sha256", value)));
-        return `${dialect.sha256(text)} IN (${digests.join(", ")})`;
-      })
-      .join(" OR "),
+        return fragment`${dialect.sha256(text)} IN (${digests})`;
+      }),
+      " OR ",
+    ),
   }));
 }
 
@@ -124,7 +132,7 @@ async function waitingLinks(holdings: Holdings): Promise<Map<string, LogRecord[]
   const search = {
     type: userPointParent,
     texts: [undefined],
-    where: () => (holdings.progress ? [] : [{ sql: "TRUE" }]),
+    where: (): Where[] => (holdings.progress ? [] : [{ sql: "TRUE" }]),
     wants: ({ op }: LogRecord) => op === "UPDATE",
   };
   const names = userPointParent.fields.map(({ name }) => name);
@@ -140,7 +148,10 @@ async function rememberedLinks(holdings: Holdings, ids: readonly HashedId[]): Pr
   if (!holdings.progress || !holdings.has(memory)) return [];
   const where = (dialect: Dialect): Where[] =>
     [...inChunks(ids, IDS_PER_STATEMENT)].map((some) => ({
-      sql: ["user_point_id", "parent_user_point_id"].map((name) => isOneOf(dialect, name, some)).join(" OR "),
+      sql: joined(
+        ["user_point_id", "parent_user_point_id"].map((name) => isOneOf(dialect, name, some)),
+        " OR ",
+      ),
     }));
   const records: LogRecord[] = [];
   for await (const row of holdings.rows(memory, fields, where)) records.push(recordOfRow(fields, row));

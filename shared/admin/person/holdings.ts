@@ -1,6 +1,8 @@
 // The places that can hold a person, for reading only: it takes no lease, and merges nothing.
+
 import { inChunks } from "../../base/chunks.js";
 import { UsageError } from "../../base/errors.js";
+import { fragment, joined, type Sql } from "../../base/sql.js";
 import { parseIsoTime } from "../../base/time.js";
 import type { Dialect, TableDefinition, TableRef } from "../../connectors/warehouse/dialect.js";
 import { type Cell, JsonText, type Warehouse } from "../../connectors/warehouse/warehouse.js";
@@ -36,7 +38,7 @@ export interface ShownTable {
 
 /** Which rows to read. */
 export interface Where {
-  readonly sql: string;
+  readonly sql: Sql;
   /** Leaves out the rows that an earlier condition gave. */
   readonly isRepeat?: (row: Cells) => boolean;
 }
@@ -68,12 +70,13 @@ export function whereTheirs(
   }
   const tracked = ofKind(ids, "user", "anonymous", "device");
   return [...inChunks(tracked, IDS_PER_STATEMENT)].map((some, index) => {
-    const digests = some.map(({ digest }) => dialect.string(digest)).join(", ");
+    const digests = some.map(({ digest }) => dialect.string(digest));
     const earlier = ErasureList.EMPTY.with(tracked.slice(0, index * IDS_PER_STATEMENT));
     return {
-      sql: digestsOf(dialect, columns)
-        .map((digest) => `${digest} IN (${digests})`)
-        .join(" OR "),
+      sql: joined(
+        digestsOf(dialect, columns).map((digest) => fragment`${digest} IN (${digests})`),
+        " OR ",
+      ),
       isRepeat: (row) => matchesErasureList(earlier, row),
     };
   });
@@ -177,14 +180,20 @@ export class Holdings {
     const { dialect } = this.warehouse;
     const selected = columns.map(({ name, type }) => {
       const column = dialect.identifier(name);
-      return type === "list" ? `${dialect.jsonText(column)} AS ${column}` : column;
+      return type === "list" ? fragment`${dialect.jsonText(column)} AS ${column}` : column;
     });
-    const order = orderBy.map((name) => dialect.identifier(name)).join(", ");
+    const order = joined(
+      orderBy.map((name) => dialect.identifier(name)),
+      ", ",
+    );
     for (const { sql: condition, isRepeat } of where(dialect)) {
-      const sql = [
-        `SELECT ${distinct ? "DISTINCT " : ""}${selected.join(", ")} FROM ${dialect.table(table)} AS held`,
-        `WHERE ${condition}${order && ` ORDER BY ${order}`}`,
-      ].join("\n");
+      const sql = joined(
+        [
+          fragment`SELECT ${distinct ? fragment`DISTINCT ` : ""}${selected} FROM ${dialect.table(table)} AS held`,
+          fragment`WHERE ${condition}${order && fragment` ORDER BY ${order}`}`,
+        ],
+        "\n",
+      );
       await this.onStep(`searching ${table.name}`);
       for await (const { rows } of this.warehouse.query({ step: "find_person", sql })) {
         this.options.signal?.throwIfAborted();

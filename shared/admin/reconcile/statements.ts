@@ -1,4 +1,5 @@
 // Finds the rows of state that nothing has confirmed, and the DELETEs that remove them.
+import { bare, fragment, joined, type Sql } from "../../base/sql.js";
 import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import { type Cte, cteList, type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
@@ -27,7 +28,7 @@ export function owns(owner: DocumentType, type: DocumentType): boolean {
   return owner !== type && (owner === userPoint || type.owner === owner);
 }
 
-function arrivalColumns(dialect: Dialect, type: DocumentType): string {
+function arrivalColumns(dialect: Dialect, type: DocumentType): Sql {
   return columnList(dialect, undefined, [USER_POINT, ...type.key, { name: "op" }]);
 }
 
@@ -39,12 +40,7 @@ export function createArrivals(dialect: Dialect, type: DocumentType, arrivals: T
   return { step: `reconcile_arrivals_${type.table}`, sql: dialect.createWorkTable(arrivals, empty) };
 }
 
-export function addArrivals(
-  dialect: Dialect,
-  type: DocumentType,
-  log: string,
-  arrivals: TableRef,
-): Statement {
+export function addArrivals(dialect: Dialect, type: DocumentType, log: Sql, arrivals: TableRef): Statement {
   const columns = arrivalColumns(dialect, type);
   return {
     step: `reconcile_arrivals_${type.table}`,
@@ -62,7 +58,7 @@ export function selectUpdatedTypes(dialect: Dialect, arrivals: TablesByType): St
         dialect,
       )`SELECT DISTINCT ${dialect.string(type.table)} AS "name" FROM ${table} WHERE "op" = 'UPDATE'`,
   );
-  return { step: "reconcile_updated_types", sql: selects.join("\nUNION ALL ") };
+  return { step: "reconcile_updated_types", sql: joined(selects, "\nUNION ALL ") };
 }
 
 /** `state_rows`: each row's survivor, `ts`, and key under the record's names. */
@@ -70,10 +66,10 @@ function stateRows(dialect: Dialect, type: DocumentType): Cte {
   const sql = sqlTemplate(dialect);
   const key = type.state
     .filter(({ field, compute }) => !compute && type.key.includes(field))
-    .map(({ name, field }) => `${dialect.identifier(name)} AS ${dialect.identifier(field.name)}`);
+    .map(({ name, field }) => fragment`${dialect.identifier(name)} AS ${dialect.identifier(field.name)}`);
   return {
     name: "state_rows",
-    sql: sql`SELECT ${[sql`"user_point_id" AS "survivor_id"`, ...key].join(", ")}, "ts" FROM ${stateTable(type)}`,
+    sql: sql`SELECT ${[sql`"user_point_id" AS "survivor_id"`, ...key]}, "ts" FROM ${stateTable(type)}`,
   };
 }
 
@@ -90,9 +86,9 @@ function confirmed(dialect: Dialect, type: DocumentType, arrivals: TablesByType)
   return {
     name: "confirmed",
     sql: sql`
-      SELECT DISTINCT ${[survivor, ...type.key.map(({ name }) => column(dialect, "a", name))].join(", ")}
+      SELECT DISTINCT ${[survivor, ...type.key.map(({ name }) => column(dialect, "a", name))]}
       FROM (
-        ${selects.join("\nUNION ALL\n")}
+        ${joined(selects, "\nUNION ALL\n")}
       ) AS a
       LEFT JOIN ${standings(dialect)} AS s ON s."user_point_id" = a."user_point_id"`,
   };
@@ -105,8 +101,8 @@ function confirmed(dialect: Dialect, type: DocumentType, arrivals: TablesByType)
 function versions(dialect: Dialect, type: DocumentType): Cte {
   const sql = sqlTemplate(dialect);
   const key = [SURVIVOR, ...type.key];
-  const living = sql`living_${type.table} AS l JOIN stale AS x ON ${sameKey(dialect, "x", "l", key)}`;
-  if (type !== userPoint) return { name: "versions", sql: `SELECT l.* FROM ${living}` };
+  const living = sql`living_${bare(type.table)} AS l JOIN stale AS x ON ${sameKey(dialect, "x", "l", key)}`;
+  if (type !== userPoint) return { name: "versions", sql: fragment`SELECT l.* FROM ${living}` };
   const cleanUp = isCleanUp(dialect, "l", "own");
   return {
     name: "versions",
@@ -157,21 +153,21 @@ export function countRows(dialect: Dialect, type: DocumentType, deletes: TablesB
     const key = [SURVIVOR, ...killer.key];
     const columns = columnList(dialect, undefined, key);
     return sql`
-      LEFT JOIN (SELECT ${columns}, MAX("ts") AS "ts", COUNT(*) AS "deletes" FROM ${table} GROUP BY ${columns}) AS by_${killer.table}
+      LEFT JOIN (SELECT ${columns}, MAX("ts") AS "ts", COUNT(*) AS "deletes" FROM ${table} GROUP BY ${columns}) AS by_${bare(killer.table)}
         ON ${sameKey(dialect, `by_${killer.table}`, "r", key)}`;
   });
-  const own = deletes.has(type) ? sql`COALESCE(by_${type.table}."deletes", 0)` : "0";
+  const own = deletes.has(type) ? sql`COALESCE(by_${bare(type.table)}."deletes", 0)` : fragment`0`;
   const owned = killers
     .filter(([other]) => other !== type)
-    .map(([{ table }]) => sql`r."ts" <= by_${table}."ts"`);
+    .map(([{ table }]) => sql`r."ts" <= by_${bare(table)}."ts"`);
   return {
     step: `reconcile_count_${type.table}`,
     sql: sql`
       WITH ${cteList([stateRows(dialect, type)])}
       SELECT COUNT(*) AS "all_rows", COUNT(CASE WHEN ${own} > 0 THEN 1 END) AS "stale", COALESCE(SUM(${own}), 0) AS "deletes",
-        COUNT(CASE WHEN ${own} = 0 AND (${owned.join(" OR ") || "FALSE"}) THEN 1 END) AS "with_owner"
+        COUNT(CASE WHEN ${own} = 0 AND (${joined(owned, " OR ") || "FALSE"}) THEN 1 END) AS "with_owner"
       FROM state_rows AS r
-      ${joins.join("\n")}`,
+      ${joined(joins, "\n")}`,
   };
 }
 

@@ -1,5 +1,6 @@
 // Queries for the documents that state shows. They read memory, which has what state leaves out.
 
+import { fragment, joined, type Sql } from "../../base/sql.js";
 import { type Dialect, logTable, type TableRef } from "../../connectors/warehouse/dialect.js";
 import { cteList, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
@@ -25,19 +26,22 @@ export function sentFields(type: DocumentType): Field[] {
   return [...head, ...rememberedFields(type).filter((field) => field.type !== "list")];
 }
 
-function columns(dialect: Dialect, type: DocumentType, others: Record<string, string> = {}): string {
-  const values: Record<string, string> = { user_point_id: column(dialect, "w", "survivor_id"), ...others };
-  return sentFields(type)
-    .map(({ name }) => `${values[name] ?? column(dialect, "w", name)} AS ${dialect.identifier(name)}`)
-    .join(", ");
+function columns(dialect: Dialect, type: DocumentType, others: Record<string, string> = {}): Sql {
+  const values: Record<string, Sql> = { user_point_id: column(dialect, "w", "survivor_id"), ...others };
+  return joined(
+    sentFields(type).map(
+      ({ name }) => fragment`${values[name] ?? column(dialect, "w", name)} AS ${dialect.identifier(name)}`,
+    ),
+    ", ",
+  );
 }
 
-function current({ dialect, cutoffs }: Source, type: DocumentType, instead: Cutoffs = {}): string {
+function current({ dialect, cutoffs }: Source, type: DocumentType, instead: Cutoffs = {}): Sql {
   return cteList(winners(dialect, type, WHOLE_MEMORY, { ...cutoffs(type), ...instead }));
 }
 
 /** Links keep their own parent, which decides whose DELETEs reach them, unless its link is hidden. */
-function selectLinks(source: Source): string {
+function selectLinks(source: Source): Sql {
   const { dialect } = source;
   const sql = sqlTemplate(dialect);
   const parent = sql`COALESCE(shown."survivor_id", w."parent_user_point_id")`;
@@ -49,7 +53,7 @@ function selectLinks(source: Source): string {
     LEFT JOIN winners AS shown ON shown."survivor_id" = m."parent_user_point_id"`;
 }
 
-export function selectDocuments(source: Source, type: DocumentType): string {
+export function selectDocuments(source: Source, type: DocumentType): Sql {
   if (type === userPointParent) return selectLinks(source);
   const { dialect } = source;
   return sqlTemplate(dialect)`
@@ -58,7 +62,7 @@ export function selectDocuments(source: Source, type: DocumentType): string {
 }
 
 /** For each activity with current events: how many of them came inside it, and how many in others' files. */
-export function selectEventCounts(source: Source): string {
+export function selectEventCounts(source: Source): Sql {
   return sqlTemplate(source.dialect)`
     WITH ${current(source, userEvent)}
     SELECT "survivor_id", "activity_key",
@@ -82,7 +86,7 @@ export interface Carriers {
  * outlives it. So do other versions of the same instant, whose events show beside the winner's;
  * only the log has those.
  */
-export function selectCarriers(source: Source, { events, selected, logged }: Carriers): string {
+export function selectCarriers(source: Source, { events, selected, logged }: Carriers): Sql {
   const { dialect } = source;
   const sql = sqlTemplate(dialect);
   const { clock } = source.cutoffs(userActivity);
@@ -100,7 +104,7 @@ export function selectCarriers(source: Source, { events, selected, logged }: Car
       SELECT w.*, e."own_events"
       FROM winners AS w
       LEFT JOIN ${events} AS e ON e."survivor_id" = w."survivor_id" AND e."activity_key" = w."activity_key"
-      WHERE e."own_events" > 0${selected ? ` OR ${unexpired}` : ""}
+      WHERE e."own_events" > 0${selected ? fragment` OR ${unexpired}` : ""}
     )
     SELECT ${columns(dialect, userActivity)} FROM carriers AS w`;
   if (!logged) return winning;

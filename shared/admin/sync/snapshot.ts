@@ -1,3 +1,4 @@
+import { fragment, joined, type Sql } from "../../base/sql.js";
 import { parseIsoTime } from "../../base/time.js";
 import { logTable, type TableRef } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
@@ -50,7 +51,8 @@ export class Snapshot {
       cutoffsAt(runtime.config.merge, type, Date.parse(this.mergedAt));
     const source = { dialect, cutoffs };
     const events = withEvents ? await this.store("events", selectEventCounts(source)) : undefined;
-    if (events) this.eventsLeftOut = await this.total(`SUM(${dialect.identifier("other_events")})`, events);
+    if (events)
+      this.eventsLeftOut = await this.total(fragment`SUM(${dialect.identifier("other_events")})`, events);
 
     const logged = (await this.run.warehouse.listTables("public")).includes(logTable(userActivity).name);
     const sent = scopes.filter((type) => type.fromOperation);
@@ -61,14 +63,17 @@ export class Snapshot {
           ? selectCarriers(source, { events, selected: selected.includes(type), logged })
           : selectDocuments(source, type);
       const table = await this.store(type.table, select);
-      this.parts.push({ type, table, count: await this.total("COUNT(*)", table) });
+      this.parts.push({ type, table, count: await this.total(fragment`COUNT(*)`, table) });
     }
   }
 
   async *read({ type, table }: SnapshotPart): AsyncGenerator<LogRecord[]> {
     const { dialect, warehouse } = this.run;
     const fields = sentFields(type);
-    const names = fields.map(({ name }) => dialect.identifier(name)).join(", ");
+    const names = joined(
+      fields.map(({ name }) => dialect.identifier(name)),
+      ", ",
+    );
     const sql = sqlTemplate(dialect)`SELECT ${names} FROM ${table}`;
     for await (const { rows } of warehouse.query({ step: `sync_read_${type.table}`, sql })) {
       yield rows.map((row) =>
@@ -90,13 +95,13 @@ export class Snapshot {
     }
   }
 
-  private async store(name: string, select: string): Promise<TableRef> {
+  private async store(name: string, select: Sql): Promise<TableRef> {
     const table = this.run.workTable(`sync_${name}`);
     await this.run.execute({ step: `sync_${name}`, sql: this.run.dialect.createWorkTable(table, select) });
     return table;
   }
 
-  private async total(aggregate: string, table: TableRef): Promise<number> {
+  private async total(aggregate: Sql, table: TableRef): Promise<number> {
     const sql = sqlTemplate(this.run.dialect)`SELECT ${aggregate} AS "total" FROM ${table}`;
     return Number((await queryRows(this.run.warehouse, { step: "sync_count", sql }))[0]?.[0] ?? 0);
   }

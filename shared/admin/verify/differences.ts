@@ -1,3 +1,4 @@
+import { fragment, joined, type Sql } from "../../base/sql.js";
 import type { Dialect, TableDefinition, TableRef } from "../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
@@ -22,13 +23,13 @@ export type DifferenceKind = (typeof KINDS)[number];
  * The user points that unmerged files may be about, with all who share their survivor. Their rows can
  * rightly differ from the log. A new link can take someone away from any parent that they ever named.
  */
-export function selectUnsettled(dialect: Dialect, types: readonly DocumentType[], sources: Sources): string {
+export function selectUnsettled(dialect: Dialect, types: readonly DocumentType[], sources: Sources): Sql {
   const sql = sqlTemplate(dialect);
   const touched = types.map((type) => sql`SELECT "user_point_id" FROM ${sources.log(type)} WHERE "unmerged"`);
   const parents = sources.log(userPointParent);
   return sql`
     WITH touched AS (
-      ${touched.join("\nUNION ALL ")}
+      ${joined(touched, "\nUNION ALL ")}
       UNION ALL SELECT "parent_user_point_id" FROM ${parents}
       WHERE "parent_user_point_id" IS NOT NULL AND "user_point_id" IN (SELECT "user_point_id" FROM ${parents} WHERE "unmerged")
     ), kept AS (
@@ -41,10 +42,10 @@ export function selectUnsettled(dialect: Dialect, types: readonly DocumentType[]
 }
 
 /** A condition that leaves out the old rows of the families whose changes are deferred. */
-function notDeferred(dialect: Dialect, deferral: Deferral | undefined): string {
+function notDeferred(dialect: Dialect, deferral: Deferral | undefined): Sql {
   if (!deferral) return "TRUE";
   const sql = sqlTemplate(dialect);
-  const changed = (name: string): string =>
+  const changed = (name: string): Sql =>
     sql`SELECT ${dialect.identifier(name)} FROM ${LINKS} WHERE "batch" > ${deferral.settled}`;
   return sql`
     NOT COALESCE("ts" < ${dialect.timestamp(deferral.before)}
@@ -62,20 +63,21 @@ export interface Comparison {
 export interface Sides {
   readonly table: TableDefinition;
   readonly key: readonly KeyColumn[];
-  readonly expected: string;
-  readonly shown: string;
+  readonly expected: Sql;
+  readonly shown: Sql;
 }
 
 /** The state columns of the narrow record under the alias `w`. */
-export function stateValues(dialect: Dialect, type: DocumentType, prefixes: TechnicalIdPrefixes): string {
-  return type.state
-    .map((state) => {
+export function stateValues(dialect: Dialect, type: DocumentType, prefixes: TechnicalIdPrefixes): Sql {
+  return joined(
+    type.state.map((state) => {
       const { field, name } = state;
       const isHashed = field.type === "json" || field.type === "list";
       const value = isHashed ? column(dialect, "w", field.name) : wantedValue(dialect, state, prefixes);
-      return `${value} AS ${dialect.identifier(name)}`;
-    })
-    .join(", ");
+      return fragment`${value} AS ${dialect.identifier(name)}`;
+    }),
+    ", ",
+  );
 }
 
 export function stateSides(
@@ -104,7 +106,7 @@ export function selectDifferences(
   const sql = sqlTemplate(dialect);
   const key = columnList(dialect, undefined, sides.key);
   const content = hashOf(dialect, sides.table.columns);
-  const within = part ? ` WHERE ${part(sql`"user_point_id"`)}` : "";
+  const within = part ? fragment` WHERE ${part(sql`"user_point_id"`)}` : "";
   return {
     step: `verify_${sides.table.name}`,
     sql: sql`

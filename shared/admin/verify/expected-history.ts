@@ -1,5 +1,6 @@
 // History once more, straight from the log: a sweep over the moments at which something happens to a key.
 // The merge works with stretches of time instead, so the two share no query.
+import { fragment, joined, type Sql } from "../../base/sql.js";
 import { DAY_MS, toMicros } from "../../base/time.js";
 import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
@@ -15,7 +16,7 @@ import { deletesByUserPoint, survivorsFrom } from "./expected-state.js";
 import { hashOf, narrowRows, winnerFirst } from "./fingerprints.js";
 
 /** A query for each UPDATE with the first DELETE that kills it: the one that has as many DELETEs before it. */
-function withKillers(dialect: Dialect, type: DocumentType, sources: Sources): string {
+function withKillers(dialect: Dialect, type: DocumentType, sources: Sources): Sql {
   const sql = sqlTemplate(dialect);
   const document = [USER_POINT, ...type.key];
   const key = columnList(dialect, undefined, document);
@@ -31,7 +32,7 @@ function withKillers(dialect: Dialect, type: DocumentType, sources: Sources): st
       SELECT t.*, SUM("kills") OVER (PARTITION BY ${key} ORDER BY "ts") - "kills" AS "earlier" FROM (
         SELECT ${key}, "ts", MAX("kills") AS "kills", MAX("whole") AS "whole" FROM (
           SELECT ${key}, "ts", 0 AS "kills", 0 AS "whole" FROM ${updates} AS a
-          UNION ALL ${hits.join("\nUNION ALL ")}
+          UNION ALL ${joined(hits, "\nUNION ALL ")}
         ) AS everything GROUP BY ${key}, "ts"
       ) AS t
     )
@@ -49,7 +50,7 @@ function selectLives(
   type: DocumentType,
   comparison: Comparison,
   retentionDays?: number,
-): string {
+): Sql {
   const sql = sqlTemplate(dialect);
   const { clock, retained } = comparison.cutoffs;
   const never = sql`CASE WHEN FALSE THEN w."ts" END`;
@@ -61,7 +62,7 @@ function selectLives(
     retained === undefined || retentionDays === undefined
       ? never
       : sql`CASE WHEN w."ts" < ${dialect.timestamp(retained)}
-          THEN ${dialect.fromMicros(`${dialect.epochMicros(sql`w."ts"`)} + ${toMicros(retentionDays * DAY_MS)}`)} END`;
+          THEN ${dialect.fromMicros(fragment`${dialect.epochMicros(sql`w."ts"`)} + ${toMicros(retentionDays * DAY_MS)}`)} END`;
   return sql`
     SELECT ${stateValues(dialect, type, comparison.prefixes)}, w."killed", w."whole",
       CASE WHEN ${aged} < ${expired} THEN ${aged} ELSE COALESCE(${expired}, ${aged}) END AS "expired",
@@ -72,7 +73,7 @@ function selectLives(
     FROM (${withKillers(dialect, type, comparison.sources)}) AS w`;
 }
 
-function selectPeriods(dialect: Dialect, type: DocumentType, lives: TableRef): string {
+function selectPeriods(dialect: Dialect, type: DocumentType, lives: TableRef): Sql {
   const sql = sqlTemplate(dialect);
   const row = stateKey(type);
   const key = columnList(dialect, undefined, row);
@@ -100,7 +101,7 @@ function selectPeriods(dialect: Dialect, type: DocumentType, lives: TableRef): s
       GROUP BY ${columnList(dialect, "g", row)}, g."moment"
     ), timeline AS (
       SELECT t.*, CASE WHEN "visible" THEN ${hashOf(dialect, content)} ELSE '' END AS "content" FROM (
-        SELECT ${[columnList(dialect, "w", row), ...rest.map((part) => columnList(dialect, "l", [part]))].join(", ")},
+        SELECT ${[columnList(dialect, "w", row), ...rest.map((part) => columnList(dialect, "l", [part]))]},
           w."moment", l."killed", l."whole", (l."rank" IS NOT NULL AND COALESCE(l."expired" > w."moment", TRUE)) AS "visible"
         FROM winners AS w LEFT JOIN ${lives} AS l ON ${sameKey(dialect, "l", "w", [...row, { name: "rank" }])}
       ) AS t
@@ -136,7 +137,7 @@ export async function historySides(
     sql: dialect.createWorkTable(lives, selectLives(dialect, type, comparison, retentionDays)),
   });
   const { retained } = comparison.cutoffs;
-  const compared = (rows: string): string => {
+  const compared = (rows: Sql): Sql => {
     if (retained === undefined) return rows;
     const start = dialect.timestamp(retained);
     return sql`

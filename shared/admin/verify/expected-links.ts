@@ -1,4 +1,5 @@
 // Follows the links by a table of jumps, 1, 2, 4… links long. It shares no query with the merge.
+import { bare, joined, type Sql } from "../../base/sql.js";
 import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { queryRows } from "../../connectors/warehouse/warehouse.js";
@@ -20,10 +21,10 @@ export interface Sources {
 }
 
 /** A query for a type's DELETEs, without the clean-up after merges. */
-export function countedDeletes(dialect: Dialect, type: DocumentType, { log, links }: Sources): string {
+export function countedDeletes(dialect: Dialect, type: DocumentType, { log, links }: Sources): Sql {
   const sql = sqlTemplate(dialect);
   if (type !== userPoint) return sql`SELECT * FROM ${log(type)} WHERE "op" = 'DELETE'`;
-  const micros = (alias: string): string => dialect.epochMicros(sql`${alias}."ts"`);
+  const micros = (alias: string): Sql => dialect.epochMicros(sql`${bare(alias)}."ts"`);
   return sql`
     SELECT r.* FROM ${log(type)} AS r LEFT JOIN ${links} AS l ON l."user_point_id" = r."user_point_id"
     WHERE r."op" = 'DELETE' AND (l."ts" IS NULL OR ${micros("l")} - ${micros("r")} > 3600000000)`;
@@ -36,7 +37,7 @@ async function findJumps(run: Run, links: TableRef, jumps: TableRef, total: numb
     SELECT "user_point_id", "parent_id" AS "ancestor_id", "ts" AS "since_ts", "user_point_id" AS "least_id", CAST(1 AS BIGINT) AS "span"
     FROM ${links}`;
   await run.execute({ step: "verify_start_jumps", sql: run.dialect.createWorkTable(jumps, start) });
-  const double = (span: number): string => sql`
+  const double = (span: number): Sql => sql`
     INSERT INTO ${jumps} ("user_point_id", "ancestor_id", "since_ts", "least_id", "span")
     SELECT a."user_point_id", b."ancestor_id", GREATEST(a."since_ts", b."since_ts"), LEAST(a."least_id", b."least_id"), 2 * a."span"
     FROM ${jumps} AS a JOIN ${jumps} AS b ON b."user_point_id" = a."ancestor_id"
@@ -57,7 +58,7 @@ async function walkDown(run: Run, sources: Sources, jumps: TableRef, longest: nu
     SELECT DISTINCT l."parent_id" AS "user_point_id", l."parent_id" AS "ancestor_id", CASE WHEN FALSE THEN l."ts" END AS "since_ts"
     FROM ${links} AS l
     LEFT JOIN ${links} AS up ON up."user_point_id" = l."parent_id"
-    LEFT JOIN (SELECT DISTINCT "user_point_id" FROM (${deleters.join("\nUNION ALL ")}) AS all_deletes) AS d
+    LEFT JOIN (SELECT DISTINCT "user_point_id" FROM (${joined(deleters, "\nUNION ALL ")}) AS all_deletes) AS d
       ON d."user_point_id" = l."parent_id"
     WHERE up."user_point_id" IS NULL OR d."user_point_id" IS NOT NULL`;
   await run.execute({ step: "verify_start_walks", sql: run.dialect.createWorkTable(walks, start) });

@@ -1,5 +1,6 @@
 // The state rules once more, straight from the log. Nothing here reads what the merge remembers.
 
+import { fragment, joined, type Sql } from "../../base/sql.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { type DocumentType, hasField } from "../../model/documents/declaration.js";
@@ -13,14 +14,14 @@ import { countedDeletes, type Sources } from "./expected-links.js";
 import { winnerFirst } from "./fingerprints.js";
 
 /** Each merged-away id's survivor: the one of its ancestors that has no link. */
-export function survivorsFrom(dialect: Dialect, { links, walks }: Sources): string {
+export function survivorsFrom(dialect: Dialect, { links, walks }: Sources): Sql {
   return sqlTemplate(dialect)`
     (SELECT w."user_point_id", w."ancestor_id" AS "survivor_id" FROM ${walks} AS w
      LEFT JOIN ${links} AS l ON l."user_point_id" = w."ancestor_id" WHERE l."user_point_id" IS NULL)`;
 }
 
 /** A query for each of a type's DELETEs, under every user point that it reaches. */
-export function deletesByUserPoint(dialect: Dialect, type: DocumentType, sources: Sources): string {
+export function deletesByUserPoint(dialect: Dialect, type: DocumentType, sources: Sources): Sql {
   const deletes = countedDeletes(dialect, type, sources);
   const rest = columnList(dialect, "d", [...type.key, { name: "ts" }]);
   return sqlTemplate(dialect)`
@@ -32,7 +33,7 @@ export function deletesByUserPoint(dialect: Dialect, type: DocumentType, sources
 }
 
 /** The latest of a type's DELETEs that reaches each user point, by key. */
-function latestDeletes(dialect: Dialect, type: DocumentType, sources: Sources): string {
+function latestDeletes(dialect: Dialect, type: DocumentType, sources: Sources): Sql {
   const key = columnList(dialect, undefined, [USER_POINT, ...type.key]);
   return sqlTemplate(dialect)`
     (SELECT ${key}, MAX("ts") AS "ts" FROM (
@@ -41,26 +42,24 @@ function latestDeletes(dialect: Dialect, type: DocumentType, sources: Sources): 
 }
 
 /** Those of `records` that no DELETE of these types kills, each with its `survivor_id`. */
-function undeleted(
-  dialect: Dialect,
-  records: string,
-  killers: readonly DocumentType[],
-  sources: Sources,
-): string {
+function undeleted(dialect: Dialect, records: Sql, killers: readonly DocumentType[], sources: Sources): Sql {
   const sql = sqlTemplate(dialect);
   const joins = killers.map(
     (type, n) =>
-      `LEFT JOIN ${latestDeletes(dialect, type, sources)} AS k${n} ON ${sameKey(dialect, `k${n}`, "u", [USER_POINT, ...type.key])}`,
+      fragment`LEFT JOIN ${latestDeletes(dialect, type, sources)} AS k${n} ON ${sameKey(dialect, `k${n}`, "u", [USER_POINT, ...type.key])}`,
   );
   return sql`
     SELECT u.*, COALESCE(s."survivor_id", u."user_point_id") AS "survivor_id"
     FROM (${records}) AS u
     LEFT JOIN ${survivorsFrom(dialect, sources)} AS s ON s."user_point_id" = u."user_point_id"
-    ${joins.join("\n")}
-    WHERE NOT (${killers.map((_, n) => sql`COALESCE(k${n}."ts" >= u."ts", FALSE)`).join(" OR ")})`;
+    ${joined(joins, "\n")}
+    WHERE NOT (${joined(
+      killers.map((_, n) => sql`COALESCE(k${n}."ts" >= u."ts", FALSE)`),
+      " OR ",
+    )})`;
 }
 
-function latestUpdates(dialect: Dialect, type: DocumentType, sources: Sources): string {
+function latestUpdates(dialect: Dialect, type: DocumentType, sources: Sources): Sql {
   const sql = sqlTemplate(dialect);
   const killers = [...new Set([userPoint, type, type.owner ?? type])];
   return sql`
@@ -79,7 +78,7 @@ export function expectedRecords(
   type: DocumentType,
   sources: Sources,
   { clock, retained }: Cutoffs,
-): string {
+): Sql {
   const sql = sqlTemplate(dialect);
   if (type === userPointParent) {
     return sql`
@@ -93,7 +92,7 @@ export function expectedRecords(
   const current =
     retained === undefined ? unexpired : sql`${unexpired} AND e."ts" >= ${dialect.timestamp(retained)}`;
   if (type !== userEvent)
-    return `SELECT e.* FROM (${latestUpdates(dialect, type, sources)}) AS e WHERE ${current}`;
+    return fragment`SELECT e.* FROM (${latestUpdates(dialect, type, sources)}) AS e WHERE ${current}`;
   return sql`
     SELECT e.* FROM (${latestUpdates(dialect, type, sources)}) AS e
     LEFT JOIN (${latestUpdates(dialect, userActivity, sources)}) AS a

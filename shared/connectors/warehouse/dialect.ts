@@ -1,3 +1,4 @@
+import { joined, type Sql } from "../../base/sql.js";
 import type { RecordType } from "../../model/documents/fields.js";
 
 /** `public` holds the log and state tables, and `internal` what the merge remembers. */
@@ -37,68 +38,68 @@ export interface Described extends TableRef {
 /** A column that a warehouse adds to each state table. `sql` computes it from the row's `ts`. */
 interface ExtraColumn {
   readonly name: string;
-  readonly type: string;
-  readonly sql: (ts: string) => string;
+  readonly type: Sql;
+  readonly sql: (ts: Sql) => Sql;
 }
 
-/** Writes the SQL in which warehouses differ. Arguments named `sql` are expressions; the rest are values. */
+/** Writes the SQL in which warehouses differ. */
 export interface Dialect {
   readonly name: string;
   readonly extraStateColumns: readonly ExtraColumn[];
   /** The pseudo-column that names a row's partition, where there is one. */
-  readonly partitionTime?: string;
+  readonly partitionTime?: Sql;
   /** The pseudo-column that tells a table's rows apart within one statement, where there is one. */
-  readonly rowId?: string;
+  readonly rowId?: Sql;
   /** Whether reading a table's narrow columns a second time costs less than sorting its wide rows. */
   readonly rereadsCheaply?: boolean;
   /** Whether one request may hold several statements, each ended by a semicolon. */
   readonly runsScripts?: boolean;
 
-  identifier(name: string): string;
-  table(table: TableRef): string;
-  string(value: string): string;
-  timestamp(micros: bigint): string;
+  identifier(name: string): Sql;
+  table(table: TableRef): Sql;
+  string(value: string): Sql;
+  timestamp(micros: bigint): Sql;
 
   /** An integer as text. */
-  text(sql: string): string;
-  epochMicros(sql: string): string;
-  fromMicros(sql: string): string;
+  text(sql: Sql): Sql;
+  epochMicros(sql: Sql): Sql;
+  fromMicros(sql: Sql): Sql;
   /** The date that many days after 1970-01-01. */
-  fromDays(sql: string): string;
+  fromDays(sql: Sql): Sql;
   /** Text as a 64-bit integer. It is stored, so it must never change. */
-  hash64(sql: string): string;
+  hash64(sql: Sql): Sql;
   /** Lower-case hexadecimal. */
-  md5(sql: string): string;
-  sha256(sql: string): string;
+  md5(sql: Sql): Sql;
+  sha256(sql: Sql): Sql;
   /** Rounds numbers that are too wide, and gives NULL for text that isn't JSON. */
-  parseJson(sql: string): string;
+  parseJson(sql: Sql): Sql;
   /** A JSON value, or a log's list of records, as text. Equal values give equal text. */
-  jsonText(sql: string): string;
+  jsonText(sql: Sql): Sql;
 
   /**
    * A query for the first row of each `key` by `order`, where that can be had without sorting them all. Both see the
    * rows under the alias `l`. `rows` must select its table's `rowId` as `row_id`.
    */
-  firstOfEach?(rows: string, key: string, order: string): string;
+  firstOfEach?(rows: Sql, key: Sql, order: Sql): Sql;
 
   /** Does nothing if the table exists. Its schema is the deployment's to create, except on DuckDB. */
-  createTable(table: TableDefinition, extraColumns?: readonly ExtraColumn[]): string;
+  createTable(table: TableDefinition, extraColumns?: readonly ExtraColumn[]): Sql;
   /** Replaces an internal table's rows and columns in one step. `select` may read the table itself. */
-  replaceTable(table: TableDefinition, select: string): string;
+  replaceTable(table: TableDefinition, select: Sql): Sql;
   /** Gives an existing table its definition's clustering. Absent where that needs a copy, or means nothing. */
-  clusterTable?(table: TableDefinition): string;
+  clusterTable?(table: TableDefinition): Sql;
   /** A table for one run, which later statements can see. */
-  createWorkTable(table: TableRef, select: string): string;
-  replaceView(view: Described, select: string): string[];
-  describeTable(table: Described): string[];
+  createWorkTable(table: TableRef, select: Sql): Sql;
+  replaceView(view: Described, select: Sql): Sql[];
+  describeTable(table: Described): Sql[];
 }
 
 /** `write` gives the SQL for one column, from its quoted name and its description as a literal. */
 export function eachDescribed(
   { identifier, string }: Pick<Dialect, "identifier" | "string">,
   { columns }: Described,
-  write: (name: string, description: string) => string,
-): string[] {
+  write: (name: Sql, description: Sql) => Sql,
+): Sql[] {
   return Object.entries(columns).map(([name, text]) => write(identifier(name), string(text)));
 }
 
@@ -107,6 +108,6 @@ export function logTable(type: RecordType): TableRef {
 }
 
 /** In one script, where the warehouse takes scripts. */
-export function asRequests({ runsScripts }: Dialect, statements: readonly string[]): readonly string[] {
-  return runsScripts && statements.length > 0 ? [statements.join(";\n")] : statements;
+export function asRequests({ runsScripts }: Dialect, statements: readonly Sql[]): readonly Sql[] {
+  return runsScripts && statements.length > 0 ? [joined(statements, ";\n")] : statements;
 }

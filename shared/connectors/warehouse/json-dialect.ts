@@ -1,7 +1,9 @@
+import type { Sql } from "../../base/sql.js";
+
 /** Reads inside JSON text. Neither function fails on any data. */
 export interface JsonPaths {
   /** The JSON text of the member that `keys` lead to; `null` or NULL if there is none. A key holds no `" \ * ?`. */
-  textAt(sql: string, keys: readonly string[]): string;
+  textAt(sql: Sql, keys: readonly string[]): Sql;
   /** Text as a double, or NULL. */
-  number(sql: string): string;
+  number(sql: Sql): Sql;
 }

@@ -1,3 +1,4 @@
+import type { Sql } from "../../base/sql.js";
 import type { LogFile } from "../../lake/layout.js";
 import type { RecordType } from "../../model/documents/fields.js";
 import type { Dialect, TableRef } from "./dialect.js";
@@ -19,13 +20,13 @@ export interface LoadOptions {
 /** How much of a type's log the merge has taken in. */
 export interface Merged {
   /** A query for each `folder` and the number of its `files` that are merged. */
-  readonly folders: string;
+  readonly folders: Sql;
   /** Every file that was in the bucket by then is merged. */
   readonly at: number;
 }
 
 /** The folders in which not all files are merged, given a query for each loaded file's `folder` and `identity`. */
-export function unmergedFolders(dialect: Dialect, loaded: string, { folders }: Merged): string {
+export function unmergedFolders(dialect: Dialect, loaded: Sql, { folders }: Merged): Sql {
   return sqlTemplate(dialect)`
     SELECT l."folder"
     FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (${loaded}) AS f GROUP BY "folder") AS l
@@ -48,10 +49,10 @@ export interface LogLoader {
   load(type: RecordType, files: readonly LogFile[], options?: LoadOptions): Promise<RejectedFile[]>;
 
   /** A query for at least these files' records, once loaded, that reads no other hour folder. */
-  select(type: RecordType, files: readonly LogFile[]): string;
+  select(type: RecordType, files: readonly LogFile[]): Sql;
 
   /** For a view: a query on the log table for at least the records that aren't merged. */
-  selectUnmerged(type: RecordType, merged: Merged): string;
+  selectUnmerged(type: RecordType, merged: Merged): Sql;
 
   /** Whether a statement with `select` may have failed on a file that is gone or broken. */
   blamesFiles?(error: unknown): boolean;
@@ -60,5 +61,5 @@ export interface LogLoader {
   copyOf?(type: RecordType): TableRef;
 
   /** SQL that has every file loaded anew. Absent where loading notices by itself that the copy was emptied. */
-  forgetLoads?(type: RecordType): string;
+  forgetLoads?(type: RecordType): Sql;
 }

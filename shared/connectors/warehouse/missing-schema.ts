@@ -1,3 +1,4 @@
+import { fragment, type Sql } from "../../base/sql.js";
 import type { BigQuerySettings } from "./bigquery/settings.js";
 import type { WarehouseSettings } from "./registry.js";
 import { quoted, storedName } from "./snowflake/names.js";
@@ -16,8 +17,8 @@ async function hasDataset(settings: BigQuerySettings, dataset: string): Promise<
   }
 }
 
-async function hasSchema(warehouse: Warehouse, catalog: string, name: string): Promise<boolean> {
-  const sql = `SELECT schema_name FROM ${catalog}.information_schema.schemata WHERE schema_name = ${warehouse.dialect.string(name)}`;
+async function hasSchema(warehouse: Warehouse, catalog: Sql, name: string): Promise<boolean> {
+  const sql = fragment`SELECT schema_name FROM ${catalog}.information_schema.schemata WHERE schema_name = ${warehouse.dialect.string(name)}`;
   return (await queryRows(warehouse, { step: "find_schema", sql })).length > 0;
 }
 

@@ -1,4 +1,5 @@
 import { inChunks } from "../../base/chunks.js";
+import { joined } from "../../base/sql.js";
 import type { TableRef } from "./dialect.js";
 import { sqlTemplate } from "./sql.js";
 import { queryRows, type Warehouse } from "./warehouse.js";
@@ -18,7 +19,7 @@ export async function countTables<T extends TableRef>(
       (table) => sqlTemplate(dialect)`
         SELECT ${dialect.string(nameOf(table))} AS "name", COUNT(*) AS "total" FROM ${table}`,
     );
-    const rows = await queryRows(warehouse, { step: "count_rows", sql: selects.join("\nUNION ALL ") });
+    const rows = await queryRows(warehouse, { step: "count_rows", sql: joined(selects, "\nUNION ALL ") });
     for (const [name, total] of rows) counts.set(String(name), Number(total));
   }
   return counts;

@@ -1,13 +1,13 @@
+import { bare, fragment, joined, type Sql, type SqlPart, textOfPart, trustedSql } from "../../base/sql.js";
 import type { Dialect, TableRef } from "./dialect.js";
 
-type SqlPart = string | number | bigint | TableRef;
-export type SqlTemplate = (text: TemplateStringsArray, ...parts: SqlPart[]) => string;
+export type SqlTemplate = (text: TemplateStringsArray, ...parts: (SqlPart | TableRef)[]) => Sql;
 
 /** One statement to run. */
 export interface Statement {
   /** Says what it does, in letters and underscores, for logs and job ids. */
   readonly step: string;
-  readonly sql: string;
+  readonly sql: Sql;
   /** It may run while one that isn't `beside` does, so it reads no transient table and changes none of theirs. */
   readonly beside?: boolean;
 }
@@ -16,10 +16,7 @@ function indentOfLastLine(text: string): string {
   return /^ */.exec(text.slice(text.lastIndexOf("\n") + 1))?.[0] ?? "";
 }
 
-/**
- * A template for SQL that reads as SQL. Names written "like_this" get the dialect's quoting, as do
- * tables. A string part is SQL already, so a value must go through `dialect.string` first.
- */
+/** A template for SQL that reads as SQL. Names written "like_this" get the dialect's quoting, as do tables. */
 export function sqlTemplate(dialect: Dialect): SqlTemplate {
   return (text, ...parts) => {
     const margin = /^\n( *)/.exec(text[0] ?? "")?.[1] ?? "";
@@ -29,32 +26,34 @@ export function sqlTemplate(dialect: Dialect): SqlTemplate {
         .replaceAll(`\n${margin}`, "\n")
         .replace(/"(\w+)"/g, (_, name) => dialect.identifier(name));
       const part = parts[index];
-      if (typeof part === "object") result += dialect.table(part);
+      if (typeof part === "object" && "area" in part) result += dialect.table(part);
       // Safe only because dialects never put a line break inside a literal or a name.
-      else if (part !== undefined) result += String(part).replaceAll("\n", `\n${indentOfLastLine(result)}`);
+      else if (part !== undefined)
+        result += textOfPart(part).replaceAll("\n", `\n${indentOfLastLine(result)}`);
     });
-    return result.trim();
+    return trustedSql(result.trim());
   };
 }
 
 /** Rows of constants, in the one form that every warehouse takes in a subquery. */
-export function constantRows(dialect: Dialect, names: readonly string[], rows: readonly string[][]): string {
-  const select = (row: string[]): string =>
-    `SELECT ${row.map((sql, index) => `${sql} AS ${dialect.identifier(names[index] ?? "")}`).join(", ")}`;
-  return rows.map(select).join("\nUNION ALL ");
+export function constantRows(dialect: Dialect, names: readonly string[], rows: readonly Sql[][]): Sql {
+  const select = (row: Sql[]): Sql =>
+    fragment`SELECT ${row.map((sql, index) => fragment`${sql} AS ${dialect.identifier(names[index] ?? "")}`)}`;
+  return joined(rows.map(select), "\nUNION ALL ");
 }
 
 export function dropTable(dialect: Dialect, table: TableRef): Statement {
-  return { step: "drop_work_table", sql: `DROP TABLE IF EXISTS ${dialect.table(table)}` };
+  return { step: "drop_work_table", sql: fragment`DROP TABLE IF EXISTS ${dialect.table(table)}` };
 }
 
 /** A common table expression. */
 export interface Cte {
   readonly name: string;
-  readonly sql: string;
+  readonly sql: Sql;
 }
 
 /** What follows WITH. */
-export function cteList(ctes: readonly Cte[]): string {
-  return ctes.map(({ name, sql }) => `${name} AS (\n  ${sql.replaceAll("\n", "\n  ")}\n)`).join(", ");
+export function cteList(ctes: readonly Cte[]): Sql {
+  const indented = (sql: Sql): Sql => trustedSql(sql.replaceAll("\n", "\n  "));
+  return fragment`${ctes.map(({ name, sql }) => fragment`${bare(name)} AS (\n  ${indented(sql)}\n)`)}`;
 }

@@ -1,5 +1,6 @@
 import type { Long } from "../../base/int64.js";
 import type { Text } from "../../base/span.js";
+import type { Sql } from "../../base/sql.js";
 import {
   type Draft,
   type DraftOf,
@@ -29,17 +30,17 @@ export interface Operation {
 
 /** As much of a warehouse's dialect as a declaration needs. */
 interface SqlValues {
-  string(value: string): string;
+  string(value: string): Sql;
   /** An integer as text. */
-  text(sql: string): string;
+  text(sql: Sql): Sql;
 }
 
 /** SQL for a state column that is more than a copy. `field` gives the SQL for a field of the record. */
 export type Computation = (
-  field: (name: string) => string,
+  field: (name: string) => Sql,
   dialect: SqlValues,
   prefixes: TechnicalIdPrefixes,
-) => string;
+) => Sql;
 
 export interface StateColumn {
   readonly name: string;

@@ -1,3 +1,4 @@
+import type { Sql } from "../../base/sql.js";
 import { DAY_MS, toMicros } from "../../base/time.js";
 import { STANDARD_STEMS } from "../../model/calls/names.js";
 import { type Rule, tableNameFor } from "../../model/calls/rules.js";
@@ -21,7 +22,7 @@ export interface TableLoad {
   readonly table: EventTable;
   readonly groups: Group[];
   /** The rule's filters in SQL, if it has any. */
-  readonly failedFilter?: string;
+  readonly failedFilter?: Sql;
   /** Of the rule's retention, in milliseconds. */
   readonly cutoff?: number;
 }

@@ -1,3 +1,4 @@
+import { fragment, joined, type Sql } from "../../base/sql.js";
 import { DAY_MS, toMicros } from "../../base/time.js";
 import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
@@ -22,7 +23,7 @@ export interface EventFilter {
   readonly sourceIds?: readonly string[];
   readonly stems?: readonly string[];
   /** SQL that is NULL for the records that the rule's filters let through. */
-  readonly failedFilter?: string;
+  readonly failedFilter?: Sql;
 }
 
 function fieldFor(name: string): string {
@@ -30,22 +31,22 @@ function fieldFor(name: string): string {
 }
 
 /** The time by which copies are told. Only `sent_at` can be null. */
-function timeOf(dialect: Dialect, alias: string, name: string): string {
+function timeOf(dialect: Dialect, alias: string, name: string): Sql {
   const value = column(dialect, alias, name);
-  return name === "sent_at" ? `COALESCE(${value}, ${column(dialect, alias, "received_at")})` : value;
+  return name === "sent_at" ? fragment`COALESCE(${value}, ${column(dialect, alias, "received_at")})` : value;
 }
 
 /** The time is when a file was ingested, or the call's timestamp was moved far towards its arrival. */
-function isUndated(dialect: Dialect, time: string): string {
-  const wasMoved = `${column(dialect, "b", "context")} LIKE ${dialect.string(`%"${ORIGINAL_TIMESTAMP}":%`)}`;
+function isUndated(dialect: Dialect, time: Sql): Sql {
+  const wasMoved = fragment`${column(dialect, "b", "context")} LIKE ${dialect.string(`%"${ORIGINAL_TIMESTAMP}":%`)}`;
   return sqlTemplate(
     dialect,
   )`CASE WHEN b."undated" AND (${time} = b."received_at" OR ${wasMoved}) THEN 1 ELSE 0 END`;
 }
 
 /** Whether a record of the batch is older than this, by the partition column. */
-export function isBefore(dialect: Dialect, partition: PartitionColumn, micros: bigint): string {
-  return `${timeOf(dialect, "b", fieldFor(partition))} < ${dialect.timestamp(micros)}`;
+export function isBefore(dialect: Dialect, partition: PartitionColumn, micros: bigint): Sql {
+  return fragment`${timeOf(dialect, "b", fieldFor(partition))} < ${dialect.timestamp(micros)}`;
 }
 
 /** Compares the bare partition column, so that a warehouse skips the days that stay. */
@@ -53,10 +54,12 @@ export function deleteExpired(dialect: Dialect, table: TableRef, rule: Rule, mic
   const sql = sqlTemplate(dialect);
   const [name, cutoff] = [dialect.identifier(rule.partition_column), dialect.timestamp(micros)];
   const withoutTime =
-    rule.partition_column === "sent_at" ? ` OR ${sql`(${name} IS NULL AND "received_at" < ${cutoff})`}` : "";
+    rule.partition_column === "sent_at"
+      ? fragment` OR ${sql`(${name} IS NULL AND "received_at" < ${cutoff})`}`
+      : "";
   // Other sources' rules may fill the same table.
   const ofSource =
-    rule.source === undefined ? "" : ` AND ${sql`"write_key_id" = ${dialect.string(rule.source)}`}`;
+    rule.source === undefined ? "" : fragment` AND ${sql`"write_key_id" = ${dialect.string(rule.source)}`}`;
   return {
     step: "delete_expired_events",
     sql: sql`DELETE FROM ${table} WHERE (${name} < ${cutoff}${withoutTime})${ofSource}`,
@@ -64,7 +67,7 @@ export function deleteExpired(dialect: Dialect, table: TableRef, rule: Rule, mic
 }
 
 /** Reads the log once for all tables. */
-export function gatherEvents(dialect: Dialect, log: string, batch: TableRef): Statement {
+export function gatherEvents(dialect: Dialect, log: Sql, batch: TableRef): Statement {
   const select = sqlTemplate(dialect)`
     SELECT ${columnList(dialect, "l", trackingEvent.fields)}
     FROM (${log}) AS l`;
@@ -76,7 +79,7 @@ export function selectTimeRanges(
   dialect: Dialect,
   batch: TableRef,
   partition: PartitionColumn,
-  failedFilter = "''",
+  failedFilter = fragment`''`,
 ): Statement {
   const time = timeOf(dialect, "b", fieldFor(partition));
   return {
@@ -100,14 +103,14 @@ export function selectColumns(dialect: Dialect, table: TableRef): Statement {
 }
 
 /** Constants on the bare partition column, which is what lets a warehouse skip the other days. */
-function nearRanges(dialect: Dialect, partition: PartitionColumn, ranges: readonly TimeRange[]): string {
+function nearRanges(dialect: Dialect, partition: PartitionColumn, ranges: readonly TimeRange[]): Sql {
   if (ranges.some(({ undated }) => undated)) return "TRUE";
   const name = dialect.identifier(partition);
   const near = ranges.map(
     ({ first, last }) =>
-      `${name} BETWEEN ${dialect.timestamp(first - DAY)} AND ${dialect.timestamp(last + DAY)}`,
+      fragment`${name} BETWEEN ${dialect.timestamp(first - DAY)} AND ${dialect.timestamp(last + DAY)}`,
   );
-  return [...near, ...(partition === "sent_at" ? [`${name} IS NULL`] : [])].join("\nOR ");
+  return joined([...near, ...(partition === "sent_at" ? [fragment`${name} IS NULL`] : [])], "\nOR ");
 }
 
 /** Adds the filter's events that lie in `ranges`, which are in order, except for copies. Repeating it is safe. */
@@ -119,16 +122,19 @@ export function insertEvents(
 ): Statement {
   const sql = sqlTemplate(dialect);
   const time = timeOf(dialect, "b", fieldFor(table.partitionBy));
-  const among = (name: string, values: readonly string[] | undefined): string[] =>
+  const among = (name: string, values: readonly string[] | undefined): Sql[] =>
     values
-      ? [`${column(dialect, "b", name)} IN (${values.map((text) => dialect.string(text)).join(", ")})`]
+      ? [fragment`${column(dialect, "b", name)} IN (${values.map((text) => dialect.string(text))})`]
       : [];
-  const [from, to] = [ranges[0]?.first, ranges.at(-1)?.last].map((micros) => dialect.timestamp(micros ?? 0n));
+  const [from, to] = [
+    dialect.timestamp(ranges[0]?.first ?? 0n),
+    dialect.timestamp(ranges.at(-1)?.last ?? 0n),
+  ];
   const wanted = [
-    `${time} BETWEEN ${from} AND ${to}`,
+    fragment`${time} BETWEEN ${from} AND ${to}`,
     ...among("write_key_id", filter.sourceIds),
     ...among("table_stem", filter.stems),
-    ...(filter.failedFilter ? [`${filter.failedFilter} IS NULL`] : []),
+    ...(filter.failedFilter ? [fragment`${filter.failedFilter} IS NULL`] : []),
   ];
   const values = EVENT_COLUMNS.map(({ name, type }) => {
     const value = column(dialect, "s", fieldFor(name));
@@ -138,14 +144,14 @@ export function insertEvents(
     step: "insert_events",
     sql: sql`
       INSERT INTO ${table} (${columnList(dialect, undefined, EVENT_COLUMNS)})
-      SELECT ${values.join(", ")}
+      SELECT ${values}
       FROM (
         SELECT b.*, ${dialect.epochMicros(time)} AS "micros", ${isUndated(dialect, time)} AS "any_day",
           LAG(${dialect.epochMicros(time)}) OVER (
             PARTITION BY b."write_key_id", b."id" ORDER BY ${time}, b."received_at"
           ) AS "previous_micros"
         FROM ${batch} AS b
-        WHERE ${wanted.join("\n  AND ")}
+        WHERE ${joined(wanted, "\n  AND ")}
       ) AS s
       LEFT JOIN (
         SELECT e."write_key_id", e."id", ${dialect.epochMicros(timeOf(dialect, "e", table.partitionBy))} AS "micros"

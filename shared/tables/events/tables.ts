@@ -79,7 +79,7 @@ export function registerEventTable(
   return {
     step: "register_event_table",
     sql: sqlTemplate(dialect)`
-      INSERT INTO ${EVENT_TABLES} ("schema_name", "table_name", "made_by") VALUES (${values.join(", ")})`,
+      INSERT INTO ${EVENT_TABLES} ("schema_name", "table_name", "made_by") VALUES (${values})`,
   };
 }
 

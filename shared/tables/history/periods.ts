@@ -1,5 +1,6 @@
 // The state rules over time, as named queries. Each UPDATE lives from its `ts` to the first DELETE that kills it,
 // and at any moment the newest that lives is the winner.
+import { bare, fragment, joined, type Sql } from "../../base/sql.js";
 import { MAX_MICROS } from "../../base/time.js";
 import type { Column, Dialect } from "../../connectors/warehouse/dialect.js";
 import { type Cte, sqlTemplate } from "../../connectors/warehouse/sql.js";
@@ -25,32 +26,37 @@ export interface HistoryOptions {
 const SURVIVOR = { name: "survivor_id" };
 
 /** A hash of these columns under an alias, which is equal where they are. */
-export function contentHash(dialect: Dialect, alias: string, columns: readonly Column[]): string {
+export function contentHash(dialect: Dialect, alias: string, columns: readonly Column[]): Sql {
   const parts = columns.map(({ name, type }) => {
     const value = column(dialect, alias, name);
     if (type === "json") return dialect.jsonText(value);
     if (type === "string") return value;
     return dialect.text(type === "timestamp" ? dialect.epochMicros(value) : value);
   });
-  return dialect.md5(parts.map((text) => `COALESCE(${dialect.md5(text)}, '-')`).join(" || "));
+  return dialect.md5(
+    joined(
+      parts.map((text) => fragment`COALESCE(${dialect.md5(text)}, '-')`),
+      " || ",
+    ),
+  );
 }
 
 /** When the record `m` expires, by its own time or by retention, if the clock has passed that. */
-function expiry(dialect: Dialect, { cutoffs: { clock, retained }, retention }: HistoryOptions): string {
+function expiry(dialect: Dialect, { cutoffs: { clock, retained }, retention }: HistoryOptions): Sql {
   const sql = sqlTemplate(dialect);
   const own =
     clock === undefined
       ? undefined
       : sql`CASE WHEN m."expiration_ts" <= ${dialect.timestamp(clock)} THEN m."expiration_ts" END`;
   if (retained === undefined || !retention) return own ?? sql`CASE WHEN FALSE THEN m."ts" END`;
-  const aged = dialect.fromMicros(`${dialect.epochMicros(sql`m."ts"`)} + ${retention.length}`);
-  const first = own ? `LEAST(${aged}, COALESCE(${own}, ${aged}))` : aged;
+  const aged = dialect.fromMicros(fragment`${dialect.epochMicros(sql`m."ts"`)} + ${retention.length}`);
+  const first = own ? fragment`LEAST(${aged}, COALESCE(${own}, ${aged}))` : aged;
   return sql`CASE WHEN m."ts" < ${dialect.timestamp(retained)} THEN ${first} ELSE ${own ?? "NULL"} END`;
 }
 
 /** The earlier of two times, where NULL is never. */
-function earlier(a: string, b: string): string {
-  return `LEAST(COALESCE(${a}, ${b}), COALESCE(${b}, ${a}))`;
+function earlier(a: Sql, b: Sql): Sql {
+  return fragment`LEAST(COALESCE(${a}, ${b}), COALESCE(${b}, ${a}))`;
 }
 
 /** Ends in `deaths`: for each time of a document, the first DELETE that reaches it from then on, and the first of a user point. */
@@ -69,13 +75,13 @@ function deaths(dialect: Dialect, type: DocumentType, sources: Sources): Cte[] {
         ${reachingDeletes(dialect, killer)}
       ) AS k ON ${sameKey(dialect, "k", "o", [USER_POINT, ...killer.key])}`,
   );
-  const deleters = killers.map(({ table }) => sql`SELECT "user_point_id" FROM deletes_${table}`);
+  const deleters = killers.map(({ table }) => sql`SELECT "user_point_id" FROM deletes_${bare(table)}`);
   const fromThenOn = sql`OVER (PARTITION BY ${key} ORDER BY "ts" DESC)`;
   return [
     // Memory keeps every UserPoint DELETE.
     userPointDeletes(dialect, sources.links, memoryTable(userPoint)),
     ...byKey.map((killer) => deletes(dialect, killer, sources.records(killer))),
-    ...reach(dialect, sources.links, deleters.join(" UNION ALL ")),
+    ...reach(dialect, sources.links, joined(deleters, " UNION ALL ")),
     {
       name: "deaths",
       sql: sql`
@@ -86,7 +92,7 @@ function deaths(dialect: Dialect, type: DocumentType, sources: Sources): Cte[] {
           SELECT ${key}, "ts", MAX("kills") AS "kills" FROM (
             SELECT ${key}, "ts", 0 AS "kills" FROM ${updates}
             UNION ALL
-            ${hits.join("\nUNION ALL\n")}
+            ${joined(hits, "\nUNION ALL\n")}
           ) AS happenings
           GROUP BY ${key}, "ts"
         ) AS times`,
@@ -152,11 +158,14 @@ export function wantedPeriods(
   const key = stateKey(type);
   const values = type.state
     .filter(({ name }) => name !== "ts")
-    .map((state) => `${wantedValue(dialect, state, options.prefixes)} AS ${dialect.identifier(state.name)}`);
+    .map(
+      (state) =>
+        fragment`${wantedValue(dialect, state, options.prefixes)} AS ${dialect.identifier(state.name)}`,
+    );
   const payload = content.filter(({ name }) => !key.some((part) => part.name === name));
   const inTurn = sql`OVER (PARTITION BY ${columnList(dialect, undefined, key)} ORDER BY "valid_from")`;
   const ends = earlier(sql`w."until"`, sql`w."expires"`);
-  const ofLast = (name: string): string => {
+  const ofLast = (name: string): Sql => {
     const value = dialect.identifier(name);
     return sql`CASE WHEN "continues" THEN LEAD(${value}) ${inTurn} ELSE ${value} END AS ${value}`;
   };
@@ -168,8 +177,8 @@ export function wantedPeriods(
     {
       name: "shown",
       sql: sql`
-        SELECT s.*, ${payload.length > 0 ? contentHash(dialect, "s", payload) : "''"} AS "content" FROM (
-          SELECT ${values.join(",\n  ")},
+        SELECT s.*, ${payload.length > 0 ? contentHash(dialect, "s", payload) : fragment`''`} AS "content" FROM (
+          SELECT ${joined(values, ",\n  ")},
             w."since" AS "valid_from", ${ends} AS "valid_to", w."killed", w."user_point_killed"
           FROM reigns AS w
         ) AS s

@@ -1,3 +1,4 @@
+import { fragment, joined, type Sql } from "../../base/sql.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import { cteList, type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
@@ -20,7 +21,7 @@ import { historyTable, periodKey, versionsTable } from "./tables.js";
 export function addVersions(
   dialect: Dialect,
   type: DocumentType,
-  rows: string,
+  rows: Sql,
   onlyDeletes: boolean,
 ): Statement {
   const sql = sqlTemplate(dialect);
@@ -80,7 +81,7 @@ export function mergeHistory(
   const values = table.columns.filter(({ name }) => !key.some((part) => part.name === name));
   const keyOfEither = key.map(
     ({ name }) =>
-      `COALESCE(${column(dialect, "w", name)}, ${column(dialect, "c", name)}) AS ${dialect.identifier(name)}`,
+      fragment`COALESCE(${column(dialect, "w", name)}, ${column(dialect, "c", name)}) AS ${dialect.identifier(name)}`,
   );
   const { read, carry, on } = targetMatch(dialect, sameKey(dialect, "t", "s", key));
   return {
@@ -89,7 +90,7 @@ export function mergeHistory(
       MERGE INTO ${table} AS t
       USING (
         WITH ${cteList([...scope.ctes, ...wantedPeriods(dialect, type, scope.sources, options)])}
-        SELECT ${carry}${keyOfEither.join(",\n  ")},
+        SELECT ${carry}${joined(keyOfEither, ",\n  ")},
           ${columnList(dialect, "w", values)}, (w."valid_from" IS NULL) AS "gone"
         FROM wanted AS w
         FULL JOIN (SELECT ${read}c.* FROM ${table} AS c WHERE ${scope.shown}) AS c ON ${sameKey(dialect, "w", "c", key)}
@@ -118,7 +119,7 @@ export function selectExpired(dialect: Dialect, type: DocumentType, clock: Cross
   return {
     step: `history_expiries_${type.table}`,
     sql: sqlTemplate(dialect)`
-      SELECT DISTINCT 1 AS "found" FROM ${versionsTable(type)} WHERE ${crossed(dialect, "expiration_ts", clock).join()}`,
+      SELECT DISTINCT 1 AS "found" FROM ${versionsTable(type)} WHERE ${joined(crossed(dialect, "expiration_ts", clock), ",")}`,
   };
 }
 
@@ -132,10 +133,10 @@ export function dropOldHistory(
   const [history, versions] = [historyTable(type), versionsTable(type)];
   const key = type.state.filter(({ field, compute }) => !compute && type.key.includes(field));
   const asFields = key.map(
-    ({ name, field }) => `${dialect.identifier(name)} AS ${dialect.identifier(field.name)}`,
+    ({ name, field }) => fragment`${dialect.identifier(name)} AS ${dialect.identifier(field.name)}`,
   );
   const document = [{ name: "user_point_id" }, ...type.key, { name: "ts" }];
-  const micros = (value: string): string => dialect.epochMicros(value);
+  const micros = (value: Sql): Sql => dialect.epochMicros(value);
   return [
     {
       step: `history_retain_${type.table}`,
@@ -154,7 +155,7 @@ export function dropOldHistory(
             WHERE m."op" = 'UPDATE' AND ${micros(sql`m."ts"`)} < ${horizon - length}
           ) AS v
           LEFT JOIN (
-            SELECT "user_point_id" AS "survivor_id", ${[...asFields, sql`MIN("valid_from") AS "since"`].join(", ")}
+            SELECT "user_point_id" AS "survivor_id", ${[...asFields, sql`MIN("valid_from") AS "since"`]}
             FROM ${history} GROUP BY ${columnList(dialect, undefined, stateKey(type))}
           ) AS h ON ${sameKey(dialect, "h", "v", [{ name: "survivor_id" }, ...type.key])}
           WHERE h."since" IS NULL OR ${micros(sql`v."ts"`)} + ${length} < ${micros(sql`h."since"`)}

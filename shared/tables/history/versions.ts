@@ -1,5 +1,6 @@
 // Keeps every record of the types that history is made from. New files come in the slices that memory gets,
 // so the two never disagree. A type's past is read once, by a consumer of its own.
+import { fragment, type Sql } from "../../base/sql.js";
 import { logTable } from "../../connectors/warehouse/dialect.js";
 import type { LogFile } from "../../lake/layout.js";
 import { runOfFolder } from "../../lake/reconcile-runs.js";
@@ -93,7 +94,7 @@ export class Versions {
     await this.addRows(type, asMemoryRows(dialect, type, records, batch, reconcileRun));
   }
 
-  private async addRows(type: DocumentType, rows: string): Promise<void> {
+  private async addRows(type: DocumentType, rows: Sql): Promise<void> {
     await this.run.execute(
       addVersions(this.run.dialect, type, rows, this.wanted(type) === "deletes"),
       type.table,
@@ -110,7 +111,7 @@ export class Versions {
       take: (slice) => this.add(type, slice, 0),
       finish: async () => {
         await this.addGoneFiles(type);
-        await this.addRows(type, `SELECT * FROM ${dialect.table(memoryTable(type))}`);
+        await this.addRows(type, fragment`SELECT * FROM ${dialect.table(memoryTable(type))}`);
         await run.execute(foldVersions(dialect, type), type.table);
         await run.execute(forgetFiles(dialect, [backfillKey(type)]), type.table);
         await run.setMeta({ [nameOf(type)]: this.wanted(type) });

@@ -2,6 +2,7 @@
 // `ancestry` and `marks`. It is made from the warehouse alone, since the log's files may have expired.
 
 import { messageOf } from "../../base/errors.js";
+import { fragment } from "../../base/sql.js";
 import type { TableRef } from "../../connectors/warehouse/dialect.js";
 import { dropTable, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { queryRows } from "../../connectors/warehouse/warehouse.js";
@@ -81,7 +82,7 @@ function replaceByCopy(run: Run, type: DocumentType): MigrationStep[] {
   const rename = async (): Promise<void> => {
     if (!(await exists(run, copy))) return;
     await run.execute(dropTable(dialect, table));
-    const sql = `ALTER TABLE ${dialect.table(copy)} RENAME TO ${dialect.identifier(table.name)}`;
+    const sql = fragment`ALTER TABLE ${dialect.table(copy)} RENAME TO ${dialect.identifier(table.name)}`;
     await run.execute({ step: `rename_${table.name}`, sql });
   };
   return [

@@ -1,5 +1,7 @@
 // Each warehouse keeps the whole erasure list: for SQL to join, as proof that there was one, and to restore it from.
+
 import { inChunks } from "../../base/chunks.js";
+import { fragment, joined } from "../../base/sql.js";
 import type { TableRef } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { queryRows, type Warehouse } from "../../connectors/warehouse/warehouse.js";
@@ -83,17 +85,20 @@ export async function updateListCopy(run: Run, list: ErasureList): Promise<void>
   const known = new Set(rows.map(keyOf));
   const values = list.entries
     .filter((entry) => !known.has(keyOf(entry)))
-    .map((entry) => `(${dialect.string(entry.digest)}, ${entry.tag}, ${untilOf(entry)})`);
+    .map((entry) => fragment`(${dialect.string(entry.digest)}, ${entry.tag}, ${untilOf(entry)})`);
   for (const some of inChunks(values, ROWS_PER_STATEMENT)) {
     await run.execute({
       step: "list_erased",
-      sql: sql`INSERT INTO ${ERASED} ("digest", "tag", "erased_until") VALUES ${some.join(",\n")}`,
+      sql: sql`INSERT INTO ${ERASED} ("digest", "tag", "erased_until") VALUES ${joined(some, ",\n")}`,
     });
   }
   // After the new rows, so that no id is ever off the list.
   const outdated = rows.filter(({ digest, until }) => list.until(digest) !== until);
   for (const some of inChunks(outdated, ROWS_PER_STATEMENT)) {
-    const keys = some.map((entry) => dialect.string(keyOf(entry))).join(", ");
+    const keys = joined(
+      some.map((entry) => dialect.string(keyOf(entry))),
+      ", ",
+    );
     await run.execute({
       step: "unlist_outdated",
       sql: sql`DELETE FROM ${ERASED} WHERE "digest" || '@' || ${dialect.text(dialect.identifier("erased_until"))} IN (${keys})`,

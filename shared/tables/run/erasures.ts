@@ -1,8 +1,9 @@
 // Works from the list's hashes alone, so any later run can finish it, on any warehouse that reads the bucket.
 
+import { fragment, type Sql } from "../../base/sql.js";
 import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import { UNSCRUBBED } from "../../connectors/warehouse/duckdb/unscrubbed.js";
-import type { Statement } from "../../connectors/warehouse/sql.js";
+import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { queryRows } from "../../connectors/warehouse/warehouse.js";
 import type { ErasureList } from "../../lake/erasure/erasure-list.js";
 import { trackingEvent } from "../../model/calls/record.js";
@@ -34,17 +35,17 @@ export interface Purging {
 }
 
 /** Counts the rows that meet a condition, by the hashes of their ids. The count is the last column. */
-export function countByDigests(dialect: Dialect, { table, columns }: PurgeTarget, where: string): Statement {
+export function countByDigests(dialect: Dialect, { table, columns }: PurgeTarget, where: Sql): Statement {
   const digests = digestsOf(dialect, columns);
-  const names = digests.map((_, n) => dialect.identifier(`digest_${n}`));
+  const nameOf = (n: number): Sql => dialect.identifier(`digest_${n}`);
+  const names = digests.map((_, n) => nameOf(n));
   return {
     step: "find_erased_rows",
-    sql: [
-      `SELECT ${names.join(", ")}, COUNT(*) AS ${dialect.identifier("row_count")} FROM (`,
-      `  SELECT ${digests.map((digest, n) => `${digest} AS ${names[n]}`).join(", ")}`,
-      `  FROM ${dialect.table(table)} WHERE ${where}`,
-      `) AS matching GROUP BY ${names.join(", ")}`,
-    ].join("\n"),
+    sql: sqlTemplate(dialect)`
+      SELECT ${names}, COUNT(*) AS "row_count" FROM (
+        SELECT ${digests.map((digest, n) => fragment`${digest} AS ${nameOf(n)}`)}
+        FROM ${table} WHERE ${where}
+      ) AS matching GROUP BY ${names}`,
   };
 }
 
@@ -54,7 +55,7 @@ export async function deleteErased(
   target: PurgeTarget,
   onMatch?: (digest: string) => void,
   /** A cheap condition that all the rows to delete meet. */
-  among?: string,
+  among?: Sql,
 ): Promise<number> {
   const { dialect } = run;
   const { columns, table } = target;
@@ -63,14 +64,14 @@ export async function deleteErased(
     isErased(dialect, columns),
     ...predatesAllowance(dialect, columns, run.runtime.erasures.current),
   ]) {
-    const where = among ? `(${among}) AND (${erased})` : erased;
+    const where = among ? fragment`(${among}) AND (${erased})` : erased;
     run.options.signal?.throwIfAborted();
     const found = await queryRows(run.warehouse, countByDigests(dialect, target, where));
     if (found.length === 0) continue;
     for (const row of found) for (const digest of row.slice(0, -1)) onMatch?.(String(digest));
     rows += await run.execute({
       step: "erase_rows",
-      sql: `DELETE FROM ${dialect.table(table)}\nWHERE ${where}`,
+      sql: fragment`DELETE FROM ${dialect.table(table)}\nWHERE ${where}`,
     });
   }
   return rows;

@@ -1,5 +1,7 @@
 // A folder's fingerprint is its file count and the sum of their checksums, so recording more files only ever appends.
+
 import { inChunks } from "../../base/chunks.js";
+import { fragment, joined, type Sql } from "../../base/sql.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { tallyOf } from "../../lake/file-names.js";
@@ -36,8 +38,8 @@ export function selectFingerprints(dialect: Dialect): Statement {
   };
 }
 
-function among(dialect: Dialect, column: string, values: readonly string[]): string {
-  return `${dialect.identifier(column)} IN (${values.map((value) => dialect.string(value)).join(", ")})`;
+function among(dialect: Dialect, column: string, values: readonly string[]): Sql {
+  return fragment`${dialect.identifier(column)} IN (${values.map((value) => dialect.string(value))})`;
 }
 
 export function selectRecordedFiles(
@@ -73,17 +75,15 @@ export function recordFiles(
       group.push(record);
     }
     const rows = [...byFolder].map(([folder, group]) => {
-      const [name, place, list] = [key, folder, JSON.stringify(group.map(entryOf))].map((text) =>
-        dialect.string(text),
-      );
+      const files = dialect.string(JSON.stringify(group.map(entryOf)));
       const { count, checksum } = tallyOf(group);
-      return `(${name}, ${place}, ${count}, ${checksum}, ${list})`;
+      return fragment`(${dialect.string(key)}, ${dialect.string(folder)}, ${count}, ${checksum}, ${files})`;
     });
     statements.push({
       step: `record_progress_${type.table}`,
       sql: sqlTemplate(dialect)`
         INSERT INTO ${MERGED_FILES} ("record_name", "folder", "file_count", "checksum", "files")
-        VALUES ${rows.join(",\n")}`,
+        VALUES ${joined(rows, ",\n")}`,
     });
   }
   return statements;
@@ -101,6 +101,6 @@ export function forgetFiles(
   ];
   return {
     step: "forget_progress",
-    sql: sqlTemplate(dialect)`DELETE FROM ${MERGED_FILES} WHERE ${conditions.join(" AND ")}`,
+    sql: sqlTemplate(dialect)`DELETE FROM ${MERGED_FILES} WHERE ${joined(conditions, " AND ")}`,
   };
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { messageOf } from "../../base/errors.js";
+import { fragment, joined, type Sql } from "../../base/sql.js";
 import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import { dropTable, type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { Warehouse } from "../../connectors/warehouse/warehouse.js";
@@ -94,16 +95,16 @@ export class Run {
   }
 
   /** A query for these files' records. Whole folders may be read, unscreened files too, so it leaves out the erased. */
-  selectLog(type: RecordType, files: readonly LogFile[]): string {
+  selectLog(type: RecordType, files: readonly LogFile[]): Sql {
     const select = this.warehouse.logs.select(type, files);
     if (!this.hasErasures) return select;
     const { dialect } = this;
     const allowedLater = predatesAllowance(dialect, type.fields, this.runtime.erasures.current).map(
-      (rows) => `NOT (${rows})`,
+      (rows) => fragment`NOT (${rows})`,
     );
     return sqlTemplate(dialect)`
       SELECT * FROM (${select}) AS whole
-      WHERE ${[isNotErased(dialect, type.fields), ...allowedLater].join("\n  AND ")}`;
+      WHERE ${joined([isNotErased(dialect, type.fields), ...allowedLater], "\n  AND ")}`;
   }
 
   async setMeta(values: Readonly<Record<string, string>>): Promise<void> {

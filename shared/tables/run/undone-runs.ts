@@ -29,7 +29,7 @@ async function removeFromLogTable(run: Run, type: RecordType, folder: string): P
   const sql = sqlTemplate(dialect);
   const inFolder = warehouse.logs.readsByFile
     ? sql`"file_id" IN (SELECT "id" FROM ${LOG_FILES} WHERE contains("name", ${dialect.string(`/${folder}/`)}))`
-    : sql`"partition_date" = DATE '${String(dateOfFolder(folder))}' AND "hour" = ${parseHourFolder(folder).hour}`;
+    : sql`"partition_date" = DATE ${dialect.string(String(dateOfFolder(folder)))} AND "hour" = ${parseHourFolder(folder).hour}`;
   await run.execute(
     { step: `undo_log_${type.table}`, sql: sql`DELETE FROM ${copy} WHERE ${inFolder}` },
     type.table,

@@ -1,5 +1,6 @@
 // The partitions of activities and events. BigQuery lets a job change 4,000, and a `ts` can be any time.
 // So ten years have a partition for each day, the years around them one for 32 days, and the two ends take the rest.
+import { bare, fragment, joined, type Sql } from "../../base/sql.js";
 import { DAY_MS, toMicros } from "../../base/time.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 
@@ -30,11 +31,11 @@ export function dayOf(micros: bigint): bigint {
 }
 
 /** `dayOf` in SQL. */
-export function dayOfSql(dialect: Dialect, ts: string): string {
+export function dayOfSql(dialect: Dialect, ts: Sql): Sql {
   const micros = dialect.epochMicros(ts);
-  const within = `LEAST(GREATEST(${micros}, ${FIRST}), ${LAST})`;
-  const width = `CASE WHEN ${micros} >= ${DAYS_FROM} AND ${micros} < ${DAYS_UNTIL} THEN ${DAY} ELSE ${BLOCK} END`;
-  return dialect.fromMicros(`${within} - MOD(${within}, ${width})`);
+  const within = fragment`LEAST(GREATEST(${micros}, ${FIRST}), ${LAST})`;
+  const width = fragment`CASE WHEN ${micros} >= ${DAYS_FROM} AND ${micros} < ${DAYS_UNTIL} THEN ${DAY} ELSE ${BLOCK} END`;
+  return dialect.fromMicros(fragment`${within} - MOD(${within}, ${width})`);
 }
 
 /** The partitions from the one that holds this time on. */
@@ -61,18 +62,22 @@ export function rangesOf(days: readonly bigint[]): DayRange[] {
 }
 
 /** Compares a bare column with constants, since nothing else lets a warehouse skip partitions. */
-export function inDays(dialect: Dialect, column: string, ranges: readonly DayRange[]): string {
+export function inDays(dialect: Dialect, column: Sql, ranges: readonly DayRange[]): Sql {
   const terms = ranges.map(({ from, until }) => {
     const ends = [
-      ...(from === undefined ? [] : [`${column} >= ${dialect.timestamp(from)}`]),
-      ...(until === undefined ? [] : [`${column} < ${dialect.timestamp(until)}`]),
+      ...(from === undefined ? [] : [fragment`${column} >= ${dialect.timestamp(from)}`]),
+      ...(until === undefined ? [] : [fragment`${column} < ${dialect.timestamp(until)}`]),
     ];
-    return ends.join(" AND ") || "TRUE";
+    return joined(ends, " AND ") || "TRUE";
   });
-  return `(${terms.join("\n  OR ") || "FALSE"})`;
+  return fragment`(${joined(terms, "\n  OR ") || "FALSE"})`;
 }
 
 /** `inDays` for a state table under this alias. */
-export function stateInDays(dialect: Dialect, alias: string, ranges: readonly DayRange[]): string {
-  return inDays(dialect, `${alias}.${dialect.partitionTime ?? dialect.identifier("ts")}`, ranges);
+export function stateInDays(dialect: Dialect, alias: string, ranges: readonly DayRange[]): Sql {
+  return inDays(
+    dialect,
+    fragment`${bare(alias)}.${dialect.partitionTime ?? dialect.identifier("ts")}`,
+    ranges,
+  );
 }

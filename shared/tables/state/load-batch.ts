@@ -1,3 +1,4 @@
+import { fragment } from "../../base/sql.js";
 import { logTable } from "../../connectors/warehouse/dialect.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
@@ -48,7 +49,7 @@ export function memoryConsumer(
         watermarks.listed += await run.execute(listNewIds(dialect, type, log, batch), type.table);
       await inParts(dialect, async (part) => {
         const records = part
-          ? `SELECT * FROM (${log}) AS whole WHERE ${part(dialect.identifier("user_point_id"))}`
+          ? fragment`SELECT * FROM (${log}) AS whole WHERE ${part(dialect.identifier("user_point_id"))}`
           : log;
         added += await run.execute(rememberRecords(dialect, type, records, batch, reconcileRun), type.table);
         watermarks.added.set(type, added);

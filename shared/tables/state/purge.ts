@@ -1,3 +1,4 @@
+import { fragment, type Sql } from "../../base/sql.js";
 import type { TableDefinition } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { queryRows } from "../../connectors/warehouse/warehouse.js";
@@ -34,7 +35,7 @@ function oldestWatermark({ meta, runtime }: Run): number {
  */
 async function recomputeIfFamiliesPart(run: Run): Promise<void> {
   const { dialect } = run;
-  const stays = (name: string): string => `(${isNotErased(dialect, [{ name }])})`;
+  const stays = (name: string): Sql => fragment`(${isNotErased(dialect, [{ name }])})`;
   const sql = sqlTemplate(dialect)`
     SELECT COUNT(*) AS "total" FROM ${LINKS}
     WHERE (${isErased(dialect, LINKS.columns)})

@@ -1,3 +1,4 @@
+import type { Sql } from "../../base/sql.js";
 import type { TableRef } from "../../connectors/warehouse/dialect.js";
 import type { Statement } from "../../connectors/warehouse/sql.js";
 import { queryRows } from "../../connectors/warehouse/warehouse.js";
@@ -51,7 +52,7 @@ export async function updateLinks(
   const [tree, paths] = [run.workTable("tree"), run.workTable("paths")];
   await run.execute(startTree(dialect, settled, tree));
   const depth = await climb(run, tree);
-  let chains: string | TableRef = singleLinks(dialect, tree);
+  let chains: Sql | TableRef = singleLinks(dialect, tree);
   if (depth > CHAIN_HEIGHT) {
     chains = run.workTable("chains");
     await run.execute(startChains(dialect, tree, chains));

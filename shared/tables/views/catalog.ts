@@ -1,4 +1,5 @@
 // Every table and view that analysts get, with what the warehouse and dbt say of it.
+import type { Sql } from "../../base/sql.js";
 import type { Described, Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { describeColumn, describeRow } from "../../model/documents/descriptions.js";
@@ -17,7 +18,7 @@ export interface Published extends Described {
   /** The type, if this is its state table. */
   readonly stateOf?: DocumentType;
   /** Present for a view. Without `log`, memory can't be trusted. */
-  select?(dialect: Dialect, log: LiveLog | undefined): string;
+  select?(dialect: Dialect, log: LiveLog | undefined): Sql;
 }
 
 function entry(name: string, description: string, columns: Record<string, string>, key: string[]): Published {

@@ -1,5 +1,6 @@
 // `martsync_changes`. Its rows go in after state has changed and before the watermarks rise. So a reader who
 // finds one finds the change too, and what a crash leaves unnamed is named by the next merge.
+import { joined, type Sql } from "../../base/sql.js";
 import { DAY_MS, toMicros } from "../../base/time.js";
 import type { Dialect, TableDefinition } from "../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
@@ -33,11 +34,11 @@ const DAYS = "change_days";
 type Touched = Omit<Applied, "recomputed">;
 
 /** Queries for the ids that have a new record, or one that a cut-off has passed over. */
-function idsOfRecords(dialect: Dialect, { type, pending, aged, days }: Touched): string[] {
+function idsOfRecords(dialect: Dialect, { type, pending, aged, days }: Touched): Sql[] {
   const sql = sqlTemplate(dialect);
-  const idsIn = (input: DocumentType, conditions: readonly string[]): string => sql`
+  const idsIn = (input: DocumentType, conditions: readonly Sql[]): Sql => sql`
     SELECT "user_point_id" FROM ${memoryTable(input)}
-    WHERE (${conditions.join(" OR ")}) AND ${days ? inDays(dialect, sql`"day"`, days) : "TRUE"}`;
+    WHERE (${joined(conditions, " OR ")}) AND ${days ? inDays(dialect, sql`"day"`, days) : "TRUE"}`;
   if (days?.length === 0) return [];
   if (!pending) return inputsOf(type).map((input) => idsIn(input, ["TRUE"]));
   const added = inputsOf(type).map((input) =>
@@ -49,7 +50,7 @@ function idsOfRecords(dialect: Dialect, { type, pending, aged, days }: Touched):
 }
 
 /** Queries for the ids whose rows, or whose survivor's, may have changed. */
-function touchedIds({ dialect, meta }: Run, touched: Touched): string[] {
+function touchedIds({ dialect, meta }: Run, touched: Touched): Sql[] {
   const sql = sqlTemplate(dialect);
   const { type, pending } = touched;
   // A deferred row catches up whenever its activity is recomputed.
@@ -70,7 +71,7 @@ export class ChangeFeed {
     await this.insert(sql`
       SELECT DISTINCT ${this.run.dialect.string(type.table)} AS "table_name", "user_point_id" FROM ${stateTable(type)}
       WHERE "user_point_id" NOT IN (
-        ${touchedIds(this.run, { type, pending: undefined, aged: false }).join("\nUNION ALL ")}
+        ${joined(touchedIds(this.run, { type, pending: undefined, aged: false }), "\nUNION ALL ")}
       )`);
   }
 
@@ -83,7 +84,7 @@ export class ChangeFeed {
       (table) => sql`
         SELECT ${dialect.string(table.type.table)} AS "table_name", "user_point_id" FROM (
           SELECT DISTINCT "user_point_id" FROM (
-            ${touchedIds(this.run, table).join("\nUNION ALL ")}
+            ${joined(touchedIds(this.run, table), "\nUNION ALL ")}
           ) AS ids
         ) AS once`,
     );
@@ -91,7 +92,7 @@ export class ChangeFeed {
       SELECT DISTINCT t."table_name",
         CASE WHEN side."own" THEN t."user_point_id" ELSE COALESCE(s."survivor_id", t."user_point_id") END AS "user_point_id"
       FROM (
-        ${touched.join("\nUNION ALL ")}
+        ${joined(touched, "\nUNION ALL ")}
       ) AS t
       LEFT JOIN ${standings(dialect)} AS s ON s."user_point_id" = t."user_point_id"
       CROSS JOIN (SELECT TRUE AS "own" UNION ALL SELECT FALSE) AS side`);
@@ -114,7 +115,7 @@ export class ChangeFeed {
   }
 
   /** Under this run's clock and not its round's, so that a resumed merge adds no rows behind a reader. */
-  private async insert(rows: string): Promise<void> {
+  private async insert(rows: Sql): Promise<void> {
     const { dialect, now } = this.run;
     const statement: Statement = {
       step: "name_changes",

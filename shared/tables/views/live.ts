@@ -1,3 +1,4 @@
+import { bare, fragment, joined, type Sql } from "../../base/sql.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import type { LogLoader } from "../../connectors/warehouse/log-loader.js";
 import { type Cte, cteList, sqlTemplate } from "../../connectors/warehouse/sql.js";
@@ -37,7 +38,7 @@ function allRecords(dialect: Dialect, type: DocumentType, log: LiveLog): Cte {
     parts.push(
       normalizedRecords(dialect, type, log.loader.selectUnmerged(type, { folders, at: log.mergedAt })),
     );
-  return { name: `all_${type.table}`, sql: parts.join("\nUNION ALL\n") };
+  return { name: `all_${type.table}`, sql: joined(parts, "\nUNION ALL\n") };
 }
 
 /** The standings of `links`, with every UserPoint DELETE that has arrived. */
@@ -59,7 +60,7 @@ function liveStandings(dialect: Dialect, log: LiveLog): Cte {
         LEFT JOIN ${standings(dialect)} AS s ON s."user_point_id" = o."parent_user_point_id"
         WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"`,
     },
-    userPointDeletes(dialect, "own_links", "all_user_point"),
+    userPointDeletes(dialect, fragment`own_links`, fragment`all_user_point`),
     ...reach(dialect, LINKS, sql`SELECT "user_point_id" FROM deletes_user_point`),
     deleted(dialect, userPoint),
   ];
@@ -75,11 +76,11 @@ function liveStandings(dialect: Dialect, log: LiveLog): Cte {
   };
 }
 
-function selectColumns(dialect: Dialect, type: DocumentType): string {
+function selectColumns(dialect: Dialect, type: DocumentType): Sql {
   const extra = dialect.extraStateColumns.map(
-    ({ name, sql }) => `${sql(dialect.identifier("ts"))} AS ${dialect.identifier(name)}`,
+    ({ name, sql }) => fragment`${sql(dialect.identifier("ts"))} AS ${dialect.identifier(name)}`,
   );
-  return `SELECT ${[columnList(dialect, undefined, type.state), ...extra].join(", ")}`;
+  return fragment`SELECT ${[columnList(dialect, undefined, type.state), ...extra]}`;
 }
 
 /** The last merge's cut-offs, as distances from its clock. */
@@ -88,18 +89,18 @@ function boundsOf(dialect: Dialect, { config }: Runtime, type: DocumentType): Bo
   const [expiry, retention] = [clock, retained].map((offset) =>
     offset === undefined
       ? offset
-      : dialect.fromMicros(`COALESCE(${selectClock(dialect, type)}, 0) - ${-offset}`),
+      : dialect.fromMicros(fragment`COALESCE(${selectClock(dialect, type)}, 0) - ${-offset}`),
   );
   return { clock: expiry, retained: retention };
 }
 
-export function selectLive(dialect: Dialect, runtime: Runtime, type: DocumentType, log: LiveLog): string {
+export function selectLive(dialect: Dialect, runtime: Runtime, type: DocumentType, log: LiveLog): Sql {
   const options = { cutoffs: boundsOf(dialect, runtime, type), prefixes: runtime.prefixes };
-  const rules = (links: string | typeof LINKS): Cte[] =>
+  const rules = (links: Sql | typeof LINKS): Cte[] =>
     wantedRows(
       dialect,
       type,
-      { ctes: [], sources: { records: ({ table }) => `all_${table}`, links } },
+      { ctes: [], sources: { records: ({ table }) => fragment`all_${bare(table)}`, links } },
       options,
     );
   // Reach doesn't depend on DELETEs. It reads the plain table, as BigQuery plans a named query anew for each use.
@@ -107,12 +108,12 @@ export function selectLive(dialect: Dialect, runtime: Runtime, type: DocumentTyp
   const ctes = [
     liveStandings(dialect, log),
     ...inputsOf(type).map((input) => allRecords(dialect, input, log)),
-    ...rules("live_standings").map((cte) => plain.find(({ name }) => name === cte.name) ?? cte),
+    ...rules(fragment`live_standings`).map((cte) => plain.find(({ name }) => name === cte.name) ?? cte),
   ];
-  return `WITH ${cteList(ctes)}\n${selectColumns(dialect, type)} FROM wanted\nWHERE ${isNotErased(dialect, type.state)}`;
+  return fragment`WITH ${cteList(ctes)}\n${selectColumns(dialect, type)} FROM wanted\nWHERE ${isNotErased(dialect, type.state)}`;
 }
 
 /** What stands in for it while neither memory nor the log table is whole. */
-export function selectState(dialect: Dialect, type: DocumentType): string {
-  return `${selectColumns(dialect, type)} FROM ${dialect.table(stateTable(type))}`;
+export function selectState(dialect: Dialect, type: DocumentType): Sql {
+  return fragment`${selectColumns(dialect, type)} FROM ${dialect.table(stateTable(type))}`;
 }

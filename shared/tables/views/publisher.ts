@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import type { Sql } from "../../base/sql.js";
 import { asRequests, logTable } from "../../connectors/warehouse/dialect.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { historyTable } from "../history/tables.js";
@@ -21,7 +22,7 @@ const UPLOAD_MS = 15 * 60_000;
 
 interface Definition {
   readonly name: string;
-  readonly statements: readonly string[];
+  readonly statements: readonly Sql[];
 }
 
 function stampOf({ statements }: Definition): string {

@@ -1,4 +1,5 @@
 // The views that only rearrange state and history.
+import { fragment, joined, type Sql } from "../../base/sql.js";
 import { DAY_MS, toMicros } from "../../base/time.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import { constantRows, sqlTemplate } from "../../connectors/warehouse/sql.js";
@@ -16,19 +17,19 @@ import { selectClock } from "./table-clocks.js";
 const DAY = toMicros(DAY_MS);
 
 /** Days since 1970, by arithmetic that no session's time zone or rounding can change. */
-function dayNumber(micros: string): string {
-  return `CAST((${micros} - MOD(MOD(${micros}, ${DAY}) + ${DAY}, ${DAY})) / ${DAY} AS BIGINT)`;
+function dayNumber(micros: Sql): Sql {
+  return fragment`CAST((${micros} - MOD(MOD(${micros}, ${DAY}) + ${DAY}, ${DAY})) / ${DAY} AS BIGINT)`;
 }
 
 /** From each segment's first member to the day of the last merge, and at most 100,000 days. */
-export function selectSegmentDays(dialect: Dialect): string {
+export function selectSegmentDays(dialect: Dialect): Sql {
   const sql = sqlTemplate(dialect);
   const history = historyTable(userSegment);
-  const dayOf = (name: string): string => dayNumber(dialect.epochMicros(dialect.identifier(name)));
+  const dayOf = (name: string): Sql => dayNumber(dialect.epochMicros(dialect.identifier(name)));
   const digits = constantRows(
     dialect,
     ["n"],
-    [..."0123456789"].map((digit) => [digit]),
+    Array.from({ length: 10 }, (_, digit) => [fragment`${digit}`]),
   );
   return sql`
     WITH moves AS (
@@ -66,35 +67,39 @@ export function selectSegmentDays(dialect: Dialect): string {
     FROM counted`;
 }
 
-export function selectIdentities(dialect: Dialect, selected: readonly DocumentType[]): string {
+export function selectIdentities(dialect: Dialect, selected: readonly DocumentType[]): Sql {
   const sql = sqlTemplate(dialect);
   const { identifier: name } = dialect;
   const [own, none] = [name("user_point_id"), dialect.text("NULL")];
-  const kinds = new Map<DocumentType, string[]>([
-    [userAccount, [own, "'account'", dialect.text(name("compartment_id")), name("user_account_id")]],
-    [userEmail, [own, "'email_hash'", none, name("email_hash")]],
-    [userDeviceTechnicalId, [own, "'device'", name("registry_type"), name("user_device_technical_id")]],
-    [userAgent, [own, "'device'", "'USER_AGENT'", name("vector_id")]],
-    [userPointParent, [name("parent_user_point_id"), "'merged_user_point'", none, own]],
+  const kinds = new Map<DocumentType, Sql[]>([
+    [userAccount, [own, fragment`'account'`, dialect.text(name("compartment_id")), name("user_account_id")]],
+    [userEmail, [own, fragment`'email_hash'`, none, name("email_hash")]],
+    [
+      userDeviceTechnicalId,
+      [own, fragment`'device'`, name("registry_type"), name("user_device_technical_id")],
+    ],
+    [userAgent, [own, fragment`'device'`, fragment`'USER_AGENT'`, name("vector_id")]],
+    [userPointParent, [name("parent_user_point_id"), fragment`'merged_user_point'`, none, own]],
   ]);
-  const select = (values: string[]): string =>
+  const select = (values: Sql[]): Sql =>
     constantRows(dialect, ["user_point_id", "kind", "namespace", "value"], [values]);
   const parts = [...kinds]
     .filter(([type]) => selected.includes(type))
     .map(([type, values]) => sql`${select(values)} FROM ${stateTable(type)}`);
-  if (parts.length === 0) return `SELECT * FROM (${select([none, none, none, none])}) AS ids WHERE FALSE`;
+  if (parts.length === 0)
+    return fragment`SELECT * FROM (${select([none, none, none, none])}) AS ids WHERE FALSE`;
   // One technical id can be on two of a person's devices.
   return sql`
     SELECT DISTINCT * FROM (
-      ${parts.join("\nUNION ALL ")}
+      ${joined(parts, "\nUNION ALL ")}
     ) AS ids`;
 }
 
-export function selectFreshness(dialect: Dialect, selected: readonly DocumentType[]): string {
+export function selectFreshness(dialect: Dialect, selected: readonly DocumentType[]): Sql {
   const lines = selected.map(
     (type) => sqlTemplate(dialect)`
       SELECT ${dialect.string(type.table)} AS "table_name", ${dialect.fromMicros(selectClock(dialect, type))} AS "merged_at",
         (SELECT MAX("ts") FROM ${stateTable(type)}) AS "newest_ts"`,
   );
-  return lines.join("\nUNION ALL\n");
+  return joined(lines, "\nUNION ALL\n");
 }

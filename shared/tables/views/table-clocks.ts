@@ -1,4 +1,5 @@
 // Views read each state table's clock from meta, so that a merge needn't replace them.
+import type { Sql } from "../../base/sql.js";
 import { toMicros } from "../../base/time.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
@@ -24,7 +25,7 @@ export function readTableClocks(meta: Meta, types: readonly DocumentType[]): Map
 }
 
 /** The clock of the last merge that brought the table up to date, in microseconds. NULL before the first. */
-export function selectClock(dialect: Dialect, type: DocumentType): string {
+export function selectClock(dialect: Dialect, type: DocumentType): Sql {
   return sqlTemplate(dialect)`
     (SELECT CAST(MAX("value") AS BIGINT) FROM ${META} WHERE "name" = ${dialect.string(nameOf(type))})`;
 }

@@ -1,3 +1,4 @@
+import { fragment, joined, type Sql } from "../../../base/sql.js";
 import { formatMicros } from "../../../base/time.js";
 import {
   type ColumnType,
@@ -10,12 +11,12 @@ import {
 import { identifier, string, tablePath } from "./quoting.js";
 import type { BigQuerySettings } from "./settings.js";
 
-const TYPES: Record<ColumnType, string> = {
-  string: "STRING",
-  long: "INT64",
-  timestamp: "TIMESTAMP",
-  boolean: "BOOL",
-  json: "JSON",
+const TYPES: Record<ColumnType, Sql> = {
+  string: fragment`STRING`,
+  long: fragment`INT64`,
+  timestamp: fragment`TIMESTAMP`,
+  boolean: fragment`BOOL`,
+  json: fragment`JSON`,
 };
 
 /** For SQL that is printed without a BigQuery configuration. */
@@ -30,65 +31,70 @@ export const PLACEHOLDER_SETTINGS: BigQuerySettings = {
 };
 
 // Work tables hold payloads, so those of a run that died must not wait for another run.
-const WORK_TABLE_EXPIRY = "TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)";
+const WORK_TABLE_EXPIRY = fragment`TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)`;
 
-function layoutOf({ partitionBy, partitionedByWriter, clusterBy }: TableDefinition): string {
+function layoutOf({ partitionBy, partitionedByWriter, clusterBy }: TableDefinition): Sql {
   const partition =
-    partitionBy && (partitionedByWriter ? "_PARTITIONDATE" : `DATE(${identifier(partitionBy)})`);
-  return (
-    (partition ? `\nPARTITION BY ${partition}` : "") +
-    (clusterBy ? `\nCLUSTER BY ${identifier(clusterBy)}` : "")
+    partitionBy &&
+    (partitionedByWriter ? fragment`_PARTITIONDATE` : fragment`DATE(${identifier(partitionBy)})`);
+  const clustering = clusterBy ? fragment`\nCLUSTER BY ${identifier(clusterBy)}` : "";
+  return partition ? fragment`\nPARTITION BY ${partition}${clustering}` : clustering;
+}
+
+function describedColumns(table: Described, write: (name: Sql, options: Sql) => Sql): Sql {
+  return joined(
+    eachDescribed({ identifier, string }, table, (name, text) =>
+      write(name, fragment`OPTIONS (description = ${text})`),
+    ),
+    ",\n  ",
   );
 }
 
-function describedColumns(table: Described, write: (name: string, options: string) => string): string {
-  return eachDescribed({ identifier, string }, table, (name, text) =>
-    write(name, `OPTIONS (description = ${text})`),
-  ).join(",\n  ");
-}
-
 export function bigqueryDialect(settings: BigQuerySettings): Dialect {
-  const table = (ref: TableRef): string => identifier(tablePath(settings, ref));
+  const table = (ref: TableRef): Sql => identifier(tablePath(settings, ref));
   return {
     name: "bigquery",
     extraStateColumns: [],
-    partitionTime: "_PARTITIONTIME",
+    partitionTime: fragment`_PARTITIONTIME`,
     runsScripts: true,
     identifier,
     table,
     string,
-    timestamp: (micros) => `TIMESTAMP '${formatMicros(micros).replace("T", " ").replace("Z", "+00")}'`,
-    text: (sql) => `CAST(${sql} AS STRING)`,
-    epochMicros: (sql) => `UNIX_MICROS(${sql})`,
-    fromMicros: (sql) => `TIMESTAMP_MICROS(${sql})`,
-    fromDays: (sql) => `DATE_FROM_UNIX_DATE(${sql})`,
-    hash64: (sql) => `FARM_FINGERPRINT(${sql})`,
-    md5: (sql) => `TO_HEX(MD5(${sql}))`,
-    sha256: (sql) => `TO_HEX(SHA256(${sql}))`,
-    parseJson: (sql) => `SAFE.PARSE_JSON(${sql}, wide_number_mode => 'round')`,
-    jsonText: (sql) => `TO_JSON_STRING(${sql})`,
+    timestamp: (micros) =>
+      fragment`TIMESTAMP ${string(formatMicros(micros).replace("T", " ").replace("Z", "+00"))}`,
+    text: (sql) => fragment`CAST(${sql} AS STRING)`,
+    epochMicros: (sql) => fragment`UNIX_MICROS(${sql})`,
+    fromMicros: (sql) => fragment`TIMESTAMP_MICROS(${sql})`,
+    fromDays: (sql) => fragment`DATE_FROM_UNIX_DATE(${sql})`,
+    hash64: (sql) => fragment`FARM_FINGERPRINT(${sql})`,
+    md5: (sql) => fragment`TO_HEX(MD5(${sql}))`,
+    sha256: (sql) => fragment`TO_HEX(SHA256(${sql}))`,
+    parseJson: (sql) => fragment`SAFE.PARSE_JSON(${sql}, wide_number_mode => 'round')`,
+    jsonText: (sql) => fragment`TO_JSON_STRING(${sql})`,
 
     createTable(definition) {
-      const columns = definition.columns.map(({ name, type }) => `  ${identifier(name)} ${TYPES[type]}`);
-      return `CREATE TABLE IF NOT EXISTS ${table(definition)} (\n${columns.join(",\n")}\n)${layoutOf(definition)}`;
+      const columns = definition.columns.map(
+        ({ name, type }) => fragment`  ${identifier(name)} ${TYPES[type]}`,
+      );
+      return fragment`CREATE TABLE IF NOT EXISTS ${table(definition)} (\n${joined(columns, ",\n")}\n)${layoutOf(definition)}`;
     },
 
     replaceTable: (definition, select) =>
-      `CREATE OR REPLACE TABLE ${table(definition)}${layoutOf(definition)} AS\n${select}`,
+      fragment`CREATE OR REPLACE TABLE ${table(definition)}${layoutOf(definition)} AS\n${select}`,
 
     createWorkTable: (ref, select) =>
-      `CREATE OR REPLACE TABLE ${table(ref)}\nOPTIONS (expiration_timestamp = ${WORK_TABLE_EXPIRY}) AS\n${select}`,
+      fragment`CREATE OR REPLACE TABLE ${table(ref)}\nOPTIONS (expiration_timestamp = ${WORK_TABLE_EXPIRY}) AS\n${select}`,
 
     replaceView(view, select) {
-      const columns = describedColumns(view, (name, options) => `${name} ${options}`);
+      const columns = describedColumns(view, (name, options) => fragment`${name} ${options}`);
       return [
-        `CREATE OR REPLACE VIEW ${table(view)} (\n  ${columns}\n)\nOPTIONS (description = ${string(view.description)}) AS\n${select}`,
+        fragment`CREATE OR REPLACE VIEW ${table(view)} (\n  ${columns}\n)\nOPTIONS (description = ${string(view.description)}) AS\n${select}`,
       ];
     },
 
     describeTable: (ref) => [
-      `ALTER TABLE ${table(ref)} SET OPTIONS (description = ${string(ref.description)})`,
-      `ALTER TABLE ${table(ref)}\n  ${describedColumns(ref, (name, options) => `ALTER COLUMN ${name} SET ${options}`)}`,
+      fragment`ALTER TABLE ${table(ref)} SET OPTIONS (description = ${string(ref.description)})`,
+      fragment`ALTER TABLE ${table(ref)}\n  ${describedColumns(ref, (name, options) => fragment`ALTER COLUMN ${name} SET ${options}`)}`,
     ],
   };
 }

@@ -1,5 +1,7 @@
 // The SQL for the tables that read the log's files in place.
+
 import { hash } from "node:crypto";
+import { fragment, joined, type Sql } from "../../../base/sql.js";
 import type { Layout, LogFile } from "../../../lake/layout.js";
 import { referenceSchemaOf } from "../../../model/documents/avro-schema.js";
 import type { RecordType } from "../../../model/documents/fields.js";
@@ -12,7 +14,7 @@ import type { BigQuerySettings } from "./settings.js";
 const PARTITION_KEYS = ["year", "month", "day", "hour"];
 
 // Past this age BigQuery lists the bucket instead, which bounds what a missed refresh can hide.
-const MAX_STALENESS = "INTERVAL 2 HOUR";
+const MAX_STALENESS = fragment`INTERVAL 2 HOUR`;
 
 /** For one table. */
 export const MAX_URIS = 10_000;
@@ -45,30 +47,37 @@ export class ExternalTables {
     return `${this.root(type)}/*.avro`;
   }
 
-  create(type: RecordType, table: ExternalTable, replace = false): string {
+  create(type: RecordType, table: ExternalTable, replace = false): Sql {
     const { connection } = this.settings;
     const name = identifier(tablePath(this.settings, table));
     const options = [
-      "format = 'AVRO'",
-      `uris = [${string(this.sourceUri(type))}]`,
-      `hive_partition_uri_prefix = ${string(this.root(type))}`,
-      `reference_file_schema_uri = ${string(this.uri(schemaFileName(this.context.layout, type)))}`,
-      "enable_logical_types = TRUE",
-      ...(table.cached ? ["metadata_cache_mode = 'MANUAL'", `max_staleness = ${MAX_STALENESS}`] : []),
+      fragment`format = 'AVRO'`,
+      fragment`uris = [${string(this.sourceUri(type))}]`,
+      fragment`hive_partition_uri_prefix = ${string(this.root(type))}`,
+      fragment`reference_file_schema_uri = ${string(this.uri(schemaFileName(this.context.layout, type)))}`,
+      fragment`enable_logical_types = TRUE`,
+      ...(table.cached
+        ? [fragment`metadata_cache_mode = 'MANUAL'`, fragment`max_staleness = ${MAX_STALENESS}`]
+        : []),
     ];
-    return [
-      replace ? `CREATE OR REPLACE EXTERNAL TABLE ${name}` : `CREATE EXTERNAL TABLE IF NOT EXISTS ${name}`,
-      `WITH PARTITION COLUMNS (${PARTITION_KEYS.map((key) => `${identifier(key)} INT64`).join(", ")})`,
-      ...(connection === undefined ? [] : [`WITH CONNECTION ${identifier(connection)}`]),
-      `OPTIONS (\n  ${options.join(",\n  ")}\n)`,
-    ].join("\n");
+    return joined(
+      [
+        replace
+          ? fragment`CREATE OR REPLACE EXTERNAL TABLE ${name}`
+          : fragment`CREATE EXTERNAL TABLE IF NOT EXISTS ${name}`,
+        fragment`WITH PARTITION COLUMNS (${PARTITION_KEYS.map((key) => fragment`${identifier(key)} INT64`)})`,
+        ...(connection === undefined ? [] : [fragment`WITH CONNECTION ${identifier(connection)}`]),
+        fragment`OPTIONS (\n  ${joined(options, ",\n  ")}\n)`,
+      ],
+      "\n",
+    );
   }
 
   /** Of these hour folders, or of the whole table if there are none. */
-  refreshCache(type: RecordType, folders: readonly string[] = []): string {
+  refreshCache(type: RecordType, folders: readonly string[] = []): Sql {
     const uris = folders.map((folder) => string(`${this.root(type)}/${folder}/*`));
     const table = string(tablePath(this.settings, logTable(type)));
-    return `CALL BQ.REFRESH_EXTERNAL_METADATA_CACHE(${table}${uris.length > 0 ? `, [${uris.join(", ")}]` : ""})`;
+    return fragment`CALL BQ.REFRESH_EXTERNAL_METADATA_CACHE(${table}${uris.length > 0 ? fragment`, [${uris}]` : ""})`;
   }
 
   /** A table over just these files, for one job. It lists nothing, and no cache can hide a file from it. */

@@ -1,3 +1,4 @@
+import { fragment } from "../../../base/sql.js";
 import type { Dialect } from "../dialect.js";
 import type { JsonPaths } from "../json-dialect.js";
 
@@ -5,8 +6,8 @@ export function bigqueryJsonPaths(dialect: Dialect): JsonPaths {
   return {
     textAt(sql, keys) {
       const path = dialect.string(`$${keys.map((key) => `."${key}"`).join("")}`);
-      return dialect.jsonText(`JSON_QUERY(${dialect.parseJson(sql)}, ${path})`);
+      return dialect.jsonText(fragment`JSON_QUERY(${dialect.parseJson(sql)}, ${path})`);
     },
-    number: (sql) => `SAFE_CAST(${sql} AS FLOAT64)`,
+    number: (sql) => fragment`SAFE_CAST(${sql} AS FLOAT64)`,
   };
 }

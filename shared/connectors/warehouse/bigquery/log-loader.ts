@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { ContainerWriter } from "../../../base/avro/container-writer.js";
 import type { Timer } from "../../../base/retry.js";
+import { fragment, type Sql } from "../../../base/sql.js";
 import type { Lake } from "../../../lake/lake.js";
 import type { LogFile } from "../../../lake/layout.js";
 import { referenceSchemaOf } from "../../../model/documents/avro-schema.js";
@@ -68,13 +69,13 @@ class ExternalLogs {
     }
   }
 
-  select(type: RecordType, files: readonly LogFile[]): string {
+  select(type: RecordType, files: readonly LogFile[]): Sql {
     const table = this.external.temporary(type, files);
     const name = `files_${type.table}_${hash("md5", String(table.sourceUris)).slice(0, 16)}`;
     this.selects.delete(name);
     this.selects.set(name, { type, table });
     if (this.selects.size > KEPT_SELECTS) this.selects.delete(this.selects.keys().next().value ?? "");
-    return `SELECT * FROM ${identifier(name)}`;
+    return fragment`SELECT * FROM ${identifier(name)}`;
   }
 
   async definitionsFor(sql: string): Promise<TableDefinitions | undefined> {

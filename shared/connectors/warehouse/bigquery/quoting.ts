@@ -1,23 +1,24 @@
+import { type Sql, trustedSql } from "../../../base/sql.js";
 import type { Area, TableRef } from "../dialect.js";
 import type { BigQuerySettings } from "./settings.js";
 
 // Control characters and line separators, which must not stand in SQL text as they are.
 const UNPRINTABLE = /[\p{Cc}\u2028\u2029]/gu;
 
-function quote(text: string, mark: string): string {
+function quote(text: string, mark: string): Sql {
   const escaped = text
     .toWellFormed()
     .replaceAll("\\", "\\\\")
     .replaceAll(mark, `\\${mark}`)
     .replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
-  return `${mark}${escaped}${mark}`;
+  return trustedSql(`${mark}${escaped}${mark}`);
 }
 
-export function identifier(name: string): string {
+export function identifier(name: string): Sql {
   return quote(name, "`");
 }
 
-export function string(value: string): string {
+export function string(value: string): Sql {
   return quote(value, "'");
 }
 

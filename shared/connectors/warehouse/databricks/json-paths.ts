@@ -1,3 +1,4 @@
+import { fragment } from "../../../base/sql.js";
 import type { Dialect } from "../dialect.js";
 import type { JsonPaths } from "../json-dialect.js";
 
@@ -5,8 +6,8 @@ export function databricksJsonPaths(dialect: Dialect): JsonPaths {
   return {
     textAt(sql, keys) {
       const path = dialect.string(`$${keys.map((key) => `["${key}"]`).join("")}`);
-      return dialect.jsonText(`try_variant_get(${dialect.parseJson(sql)}, ${path}, 'variant')`);
+      return dialect.jsonText(fragment`try_variant_get(${dialect.parseJson(sql)}, ${path}, 'variant')`);
     },
-    number: (sql) => `try_cast(${sql} AS DOUBLE)`,
+    number: (sql) => fragment`try_cast(${sql} AS DOUBLE)`,
   };
 }

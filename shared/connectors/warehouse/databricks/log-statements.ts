@@ -1,31 +1,34 @@
+import { bare, fragment, joined, type Sql } from "../../../base/sql.js";
 import type { LogFile } from "../../../lake/layout.js";
 import { avroSchemaOf } from "../../../model/documents/avro-schema.js";
 import type { Field, RecordType } from "../../../model/documents/fields.js";
 import type { DialectContext } from "../context.js";
 import { type Dialect, logTable } from "../dialect.js";
 import { HOUR_PARTS, type HourPart, partOfPath } from "../remote/hour-columns.js";
+import { sqlTemplate } from "../sql.js";
 
-function typeOf(dialect: Dialect, { type, items = [] }: Field): string {
+function typeOf(dialect: Dialect, { type, items = [] }: Field): Sql {
   if (type === "list") {
-    const members = items.map((item) => `${dialect.identifier(item.name)}: ${typeOf(dialect, item)}`);
-    return `ARRAY<STRUCT<${members.join(", ")}>>`;
+    const members = items.map((item) => fragment`${dialect.identifier(item.name)}: ${typeOf(dialect, item)}`);
+    return fragment`ARRAY<STRUCT<${members}>>`;
   }
-  if (type === "long") return "BIGINT";
-  return type === "timestamp" || type === "boolean" ? type.toUpperCase() : "STRING";
+  if (type === "long") return fragment`BIGINT`;
+  return type === "timestamp" || type === "boolean" ? bare(type.toUpperCase()) : fragment`STRING`;
 }
 
-export function createLogTable(dialect: Dialect, type: RecordType): string {
-  const { identifier } = dialect;
+export function createLogTable(dialect: Dialect, type: RecordType): Sql {
+  const sql = sqlTemplate(dialect);
   const columns = [
-    ...type.fields.map((field) => `${identifier(field.name)} ${typeOf(dialect, field)}`),
-    `${identifier("partition_date")} DATE`,
-    ...HOUR_PARTS.map((part) => `${identifier(part)} INT`),
+    ...type.fields.map((field) => sql`${dialect.identifier(field.name)} ${typeOf(dialect, field)}`),
+    sql`"partition_date" DATE`,
+    ...HOUR_PARTS.map((part) => sql`${dialect.identifier(part)} INT`),
   ];
-  return [
-    `CREATE TABLE IF NOT EXISTS ${dialect.table(logTable(type))} (\n  ${columns.join(",\n  ")}\n)`,
-    "USING DELTA",
-    `CLUSTER BY (${identifier("partition_date")}, ${identifier("hour")})`,
-  ].join("\n");
+  return sql`
+    CREATE TABLE IF NOT EXISTS ${logTable(type)} (
+      ${joined(columns, ",\n")}
+    )
+    USING DELTA
+    CLUSTER BY ("partition_date", "hour")`;
 }
 
 /** Without a schema, one file's would be taken for all. The defaults let a file lack an optional field. */
@@ -45,24 +48,28 @@ export function copyInto(
   type: RecordType,
   files: readonly LogFile[],
   force: boolean,
-): string {
+): Sql {
   const { identifier, string } = dialect;
-  const part = (name: HourPart): string => `CAST(${partOfPath("_metadata.file_path", name)} AS INT)`;
+  const part = (name: HourPart): Sql =>
+    fragment`CAST(${partOfPath(fragment`_metadata.file_path`, name)} AS INT)`;
   const values = [
     ...type.fields.map(({ name }) => identifier(name)),
-    `make_date(${part("year")}, ${part("month")}, ${part("day")}) AS ${identifier("partition_date")}`,
-    ...HOUR_PARTS.map((name) => `${part(name)} AS ${identifier(name)}`),
+    fragment`make_date(${part("year")}, ${part("month")}, ${part("day")}) AS ${identifier("partition_date")}`,
+    ...HOUR_PARTS.map((name) => fragment`${part(name)} AS ${identifier(name)}`),
   ];
-  return [
-    `COPY INTO ${dialect.table(logTable(type))}`,
-    "FROM (",
-    `  SELECT ${values.join(",\n    ")}`,
-    `  FROM ${string(`${address.scheme}://${address.bucket}/${layout.logPrefix(type)}`)}`,
-    ")",
-    "FILEFORMAT = AVRO",
-    `FILES = (${files.map(({ folder, baseName }) => string(`${folder}/${baseName}`)).join(", ")})`,
-    // The default would shift times before 1582 to the Julian calendar.
-    `FORMAT_OPTIONS ('datetimeRebaseMode' = 'CORRECTED', 'avroSchema' = ${string(readerSchema(type))})`,
-    `COPY_OPTIONS ('force' = '${force}')`,
-  ].join("\n");
+  return joined(
+    [
+      fragment`COPY INTO ${dialect.table(logTable(type))}`,
+      fragment`FROM (`,
+      fragment`  SELECT ${joined(values, ",\n    ")}`,
+      fragment`  FROM ${string(`${address.scheme}://${address.bucket}/${layout.logPrefix(type)}`)}`,
+      fragment`)`,
+      fragment`FILEFORMAT = AVRO`,
+      fragment`FILES = (${files.map(({ folder, baseName }) => string(`${folder}/${baseName}`))})`,
+      // The default would shift times before 1582 to the Julian calendar.
+      fragment`FORMAT_OPTIONS ('datetimeRebaseMode' = 'CORRECTED', 'avroSchema' = ${string(readerSchema(type))})`,
+      fragment`COPY_OPTIONS ('force' = ${string(String(force))})`,
+    ],
+    "\n",
+  );
 }

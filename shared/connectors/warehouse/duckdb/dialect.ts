@@ -1,3 +1,4 @@
+import { bare, fragment, joined, type Sql, trustedSql } from "../../../base/sql.js";
 import { formatMicros } from "../../../base/time.js";
 import {
   type Area,
@@ -10,12 +11,12 @@ import {
 } from "../dialect.js";
 import { sqlTemplate } from "../sql.js";
 
-export const TYPES: Record<ColumnType, string> = {
-  string: "VARCHAR",
-  long: "BIGINT",
-  timestamp: "TIMESTAMP",
-  boolean: "BOOLEAN",
-  json: "JSON",
+export const TYPES: Record<ColumnType, Sql> = {
+  string: fragment`VARCHAR`,
+  long: fragment`BIGINT`,
+  timestamp: fragment`TIMESTAMP`,
+  boolean: fragment`BOOLEAN`,
+  json: fragment`JSON`,
 };
 
 export function schemaOf(area: Area): string {
@@ -23,69 +24,70 @@ export function schemaOf(area: Area): string {
   return area === "public" ? "main" : "martsync_internal";
 }
 
-function identifier(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
+function identifier(name: string): Sql {
+  return trustedSql(`"${name.replaceAll('"', '""')}"`);
 }
 
-function table({ area, name, transient }: TableRef): string {
-  if (transient) return `temp.${identifier(name)}`;
-  return `${identifier(schemaOf(area))}.${identifier(name)}`;
+function table({ area, name, transient }: TableRef): Sql {
+  if (transient) return fragment`temp.${identifier(name)}`;
+  return fragment`${identifier(schemaOf(area))}.${identifier(name)}`;
 }
 
-function string(value: string): string {
+function string(value: string): Sql {
   const quoted = `'${value.replaceAll("'", "''")}'`;
   // biome-ignore lint/suspicious/noControlCharactersInRegex: a literal may hold neither
   const spelled = quoted.replace(/[\x00\n]/g, (character) => `' || chr(${character.charCodeAt(0)}) || '`);
-  return spelled === quoted ? quoted : `(${spelled})`;
+  return trustedSql(spelled === quoted ? quoted : `(${spelled})`);
 }
 
-export function createSchema(area: Area): string {
-  return area === "public" ? "" : `CREATE SCHEMA IF NOT EXISTS ${identifier(schemaOf(area))};\n`;
+export function createSchema(area: Area): Sql {
+  return area === "public" ? "" : fragment`CREATE SCHEMA IF NOT EXISTS ${identifier(schemaOf(area))};\n`;
 }
 
-function comments(kind: "TABLE" | "VIEW", ref: Described): string[] {
+function comments(kind: "TABLE" | "VIEW", ref: Described): Sql[] {
   return [
-    `COMMENT ON ${kind} ${table(ref)} IS ${string(ref.description)}`,
+    fragment`COMMENT ON ${bare(kind)} ${table(ref)} IS ${string(ref.description)}`,
     ...eachDescribed(
       { identifier, string },
       ref,
-      (name, text) => `COMMENT ON COLUMN ${table(ref)}.${name} IS ${text}`,
+      (name, text) => fragment`COMMENT ON COLUMN ${table(ref)}.${name} IS ${text}`,
     ),
   ];
 }
 
 /** It takes a third of the room of DuckDB's own choice, and less time. But reading one value unpacks its 2,048 neighbours. */
-export const ZSTD = " USING COMPRESSION zstd";
+export const ZSTD = fragment` USING COMPRESSION zstd`;
 
-function createTable(definition: TableDefinition, compression: string): string {
+function createTable(definition: TableDefinition, compression: Sql): Sql {
   const columns = definition.columns.map(({ name, type, isJsonText }) => {
     // A merge picks rows from all over the other tables.
     const packed = definition.partitionBy !== undefined && (type === "json" || isJsonText);
-    return `  ${identifier(name)} ${TYPES[type]}${packed ? compression : ""}`;
+    return fragment`  ${identifier(name)} ${TYPES[type]}${packed ? compression : ""}`;
   });
-  return `${createSchema(definition.area)}CREATE TABLE IF NOT EXISTS ${table(definition)} (\n${columns.join(",\n")}\n)`;
+  return fragment`${createSchema(definition.area)}CREATE TABLE IF NOT EXISTS ${table(definition)} (\n${joined(columns, ",\n")}\n)`;
 }
 
 export const duckdbDialect: Dialect = {
   name: "duckdb",
   extraStateColumns: [],
   runsScripts: true,
-  rowId: "rowid",
+  rowId: fragment`rowid`,
   rereadsCheaply: true,
   identifier,
   table,
   string,
-  timestamp: (micros) => `TIMESTAMP '${formatMicros(micros).replace("T", " ").replace("Z", "")}'`,
-  text: (sql) => `CAST(${sql} AS VARCHAR)`,
-  epochMicros: (sql) => `epoch_us(${sql})`,
-  fromMicros: (sql) => `make_timestamp(${sql})`,
-  fromDays: (sql) => `(DATE '1970-01-01' + CAST(${sql} AS INTEGER))`,
+  timestamp: (micros) =>
+    fragment`TIMESTAMP ${string(formatMicros(micros).replace("T", " ").replace("Z", ""))}`,
+  text: (sql) => fragment`CAST(${sql} AS VARCHAR)`,
+  epochMicros: (sql) => fragment`epoch_us(${sql})`,
+  fromMicros: (sql) => fragment`make_timestamp(${sql})`,
+  fromDays: (sql) => fragment`(DATE '1970-01-01' + CAST(${sql} AS INTEGER))`,
   // DuckDB's own hash() may change with its version.
-  hash64: (sql) => `CAST(md5_number_lower(${sql}) >> 1 AS BIGINT)`,
-  md5: (sql) => `md5(${sql})`,
-  sha256: (sql) => `sha256(${sql})`,
-  parseJson: (sql) => `TRY_CAST(${sql} AS JSON)`,
-  jsonText: (sql) => `CAST(CAST(${sql} AS JSON) AS VARCHAR)`,
+  hash64: (sql) => fragment`CAST(md5_number_lower(${sql}) >> 1 AS BIGINT)`,
+  md5: (sql) => fragment`md5(${sql})`,
+  sha256: (sql) => fragment`sha256(${sql})`,
+  parseJson: (sql) => fragment`TRY_CAST(${sql} AS JSON)`,
+  jsonText: (sql) => fragment`CAST(CAST(${sql} AS JSON) AS VARCHAR)`,
 
   firstOfEach(rows, key, order) {
     const sql = sqlTemplate(duckdbDialect);
@@ -103,13 +105,13 @@ export const duckdbDialect: Dialect = {
 
   createTable: (definition) => createTable(definition, ZSTD),
 
-  replaceTable: (definition, select) => `CREATE OR REPLACE TABLE ${table(definition)} AS\n${select}`,
+  replaceTable: (definition, select) => fragment`CREATE OR REPLACE TABLE ${table(definition)} AS\n${select}`,
 
   createWorkTable: (ref, select) =>
-    `CREATE OR REPLACE ${ref.transient ? "TEMP " : ""}TABLE ${table(ref)} AS\n${select}`,
+    fragment`CREATE OR REPLACE ${ref.transient ? fragment`TEMP ` : ""}TABLE ${table(ref)} AS\n${select}`,
 
   replaceView: (view, select) => [
-    `CREATE OR REPLACE VIEW ${table(view)} AS\n${select}`,
+    fragment`CREATE OR REPLACE VIEW ${table(view)} AS\n${select}`,
     ...comments("VIEW", view),
   ],
 

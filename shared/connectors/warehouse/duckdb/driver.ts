@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import type { DuckDBConnection, DuckDBResult } from "@duckdb/node-api";
+import { fragment } from "../../../base/sql.js";
 import type { WarehouseContext } from "../context.js";
 import { queryRows, type Warehouse } from "../warehouse.js";
 import { pagesOf } from "./cells.js";
@@ -73,8 +74,8 @@ export async function openDuckDb(
     },
 
     async listTables(area) {
-      const here = `database_name = current_database() AND schema_name = ${dialect.string(schemaOf(area))}`;
-      const sql = `SELECT table_name FROM duckdb_tables() WHERE ${here} UNION ALL SELECT view_name FROM duckdb_views() WHERE ${here} AND NOT internal`;
+      const here = fragment`database_name = current_database() AND schema_name = ${dialect.string(schemaOf(area))}`;
+      const sql = fragment`SELECT table_name FROM duckdb_tables() WHERE ${here} UNION ALL SELECT view_name FROM duckdb_views() WHERE ${here} AND NOT internal`;
       return (await queryRows(warehouse, { step: "list_tables", sql })).map(([name]) => String(name));
     },
 

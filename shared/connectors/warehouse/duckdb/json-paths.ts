@@ -1,3 +1,4 @@
+import { fragment } from "../../../base/sql.js";
 import type { Dialect } from "../dialect.js";
 import type { JsonPaths } from "../json-dialect.js";
 
@@ -5,8 +6,8 @@ export function duckdbJsonPaths(dialect: Dialect): JsonPaths {
   return {
     textAt(sql, keys) {
       const path = dialect.string(`$${keys.map((key) => `."${key}"`).join("")}`);
-      return dialect.text(`json_extract(${dialect.parseJson(sql)}, ${path})`);
+      return dialect.text(fragment`json_extract(${dialect.parseJson(sql)}, ${path})`);
     },
-    number: (sql) => `TRY_CAST(${sql} AS DOUBLE)`,
+    number: (sql) => fragment`TRY_CAST(${sql} AS DOUBLE)`,
   };
 }

@@ -1,3 +1,4 @@
+import { fragment, joined, type Sql } from "../../../base/sql.js";
 import { originalKeys } from "../../../lake/layout.js";
 import type { Field, RecordType } from "../../../model/documents/fields.js";
 import { logTable, type TableRef } from "../dialect.js";
@@ -14,22 +15,27 @@ export function recordsTable(type: RecordType): TableRef {
   return { area: "internal", name: `records_${type.table}` };
 }
 
-function logColumn(field: Field): string {
+function logColumn(field: Field): Sql {
   const { type, items = [] } = field;
   const name = identifier(field.name);
-  if (type === "list") return `${name} STRUCT(${items.map(logColumn).join(", ")})[]`;
-  return `${name} ${type === "long" || type === "timestamp" || type === "boolean" ? TYPES[type] : TYPES.string}`;
+  if (type === "list") return fragment`${name} STRUCT(${items.map(logColumn)})[]`;
+  return fragment`${name} ${type === "long" || type === "timestamp" || type === "boolean" ? TYPES[type] : TYPES.string}`;
 }
 
-function createLogTable(type: RecordType, zstd: boolean): string {
-  const fields = type.fields.map((field) => logColumn(field) + (zstd && field.type === "json" ? ZSTD : ""));
-  const columns = [...fields, "file_id BIGINT"].join(",\n  ");
+function createLogTable(type: RecordType, zstd: boolean): Sql {
+  const fields = type.fields.map(
+    (field) => fragment`${logColumn(field)}${zstd && field.type === "json" ? ZSTD : ""}`,
+  );
+  const columns = joined([...fields, fragment`file_id BIGINT`], ",\n  ");
   const records = table(recordsTable(type));
-  return [
-    `${createSchema("internal")}CREATE TABLE IF NOT EXISTS ${table(LOG_FILES)} (id BIGINT, name VARCHAR, identity VARCHAR)`,
-    `CREATE TABLE IF NOT EXISTS ${records} (\n  ${columns}\n)`,
-    `CREATE VIEW IF NOT EXISTS ${table(logTable(type))} AS SELECT * EXCLUDE (file_id) FROM ${records}`,
-  ].join(";\n");
+  return joined(
+    [
+      fragment`${createSchema("internal")}CREATE TABLE IF NOT EXISTS ${table(LOG_FILES)} (id BIGINT, name VARCHAR, identity VARCHAR)`,
+      fragment`CREATE TABLE IF NOT EXISTS ${records} (\n  ${columns}\n)`,
+      fragment`CREATE VIEW IF NOT EXISTS ${table(logTable(type))} AS SELECT * EXCLUDE (file_id) FROM ${records}`,
+    ],
+    ";\n",
+  );
 }
 
 /** DuckDB can't read Avro, so `append` decodes the files and hands it their rows. */
@@ -47,21 +53,21 @@ export function duckdbLogLoader(
     },
 
     select(type, files) {
-      const keys = files
-        .flatMap(originalKeys)
-        .map((key) => string(key))
-        .join(", ");
-      return `SELECT * FROM ${table(recordsTable(type))}\nWHERE file_id IN (SELECT id FROM ${table(LOG_FILES)} WHERE identity IN (${keys}))`;
+      const keys = joined(
+        files.flatMap(originalKeys).map((key) => string(key)),
+        ", ",
+      );
+      return fragment`SELECT * FROM ${table(recordsTable(type))}\nWHERE file_id IN (SELECT id FROM ${table(LOG_FILES)} WHERE identity IN (${keys}))`;
     },
 
     selectUnmerged(type, merged) {
-      const files = `SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM ${table(LOG_FILES)} WHERE starts_with(identity, ${string(`${type.recordName}/`)})`;
+      const files = fragment`SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM ${table(LOG_FILES)} WHERE starts_with(identity, ${string(`${type.recordName}/`)})`;
       const folders = unmergedFolders(duckdbDialect, files, merged);
-      return `SELECT * FROM ${table(recordsTable(type))}\nWHERE file_id IN (SELECT id FROM (${files}) WHERE folder IN (\n${folders}\n))`;
+      return fragment`SELECT * FROM ${table(recordsTable(type))}\nWHERE file_id IN (SELECT id FROM (${files}) WHERE folder IN (\n${folders}\n))`;
     },
 
     copyOf: recordsTable,
     forgetLoads: (type) =>
-      `DELETE FROM ${table(LOG_FILES)} WHERE contains(name, ${string(`type=${type.recordName}/`)})`,
+      fragment`DELETE FROM ${table(LOG_FILES)} WHERE contains(name, ${string(`type=${type.recordName}/`)})`,
   };
 }

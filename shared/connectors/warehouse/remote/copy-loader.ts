@@ -1,5 +1,6 @@
 import { inChunks } from "../../../base/chunks.js";
 import { BadInput } from "../../../base/errors.js";
+import { fragment, type Sql } from "../../../base/sql.js";
 import { findSuccessors } from "../../../lake/joined-files.js";
 import { fileKey, type LogFile, originalKeys } from "../../../lake/layout.js";
 import { readLogFile } from "../../../lake/log-reader.js";
@@ -24,7 +25,7 @@ export interface CopyOutcome {
 /** What a warehouse that copies the log has to supply. */
 export interface Copier {
   /** Statements that create the log table and what loading it needs, unless they exist. */
-  setUp(type: RecordType): string[];
+  setUp(type: RecordType): Sql[];
   /** Whether COPY may be left to skip this file when it remembers its name. */
   trustsName(file: LogFile): boolean;
   /** With `force`, files that COPY remembers are loaded too. */
@@ -181,7 +182,7 @@ export function copyingLogLoader(...parts: ConstructorParameters<typeof CopyLoad
       selectFromFolders(
         dialect,
         type,
-        "*",
+        fragment`*`,
         files.map((file) => file.folder),
       ),
     selectUnmerged: (type, merged) => selectUnmergedRows(dialect, type, merged),

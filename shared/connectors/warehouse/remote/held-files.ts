@@ -1,6 +1,8 @@
 // A load that died after its COPY left no record. The log table itself shows whether that COPY went through.
+
 import { hash } from "node:crypto";
 import { BadInput } from "../../../base/errors.js";
+import { fragment, joined } from "../../../base/sql.js";
 import type { LogFile } from "../../../lake/layout.js";
 import { readLogFile } from "../../../lake/log-reader.js";
 import { ObjectNotFound, type Storage } from "../../../lake/storage/storage.js";
@@ -52,7 +54,9 @@ export async function findHeldFiles(
   const fields = type.fields.filter((field) => field.type !== "list");
   const columns = fields.map(({ name, type }) => {
     const column = dialect.identifier(name);
-    return type === "timestamp" ? `${dialect.text(dialect.epochMicros(column))} AS ${column}` : column;
+    return type === "timestamp"
+      ? fragment`${dialect.text(dialect.epochMicros(column))} AS ${column}`
+      : column;
   });
   const held: LogFile[] = [];
   for (const folder of new Set(files.map((file) => file.folder))) {
@@ -63,7 +67,7 @@ export async function findHeldFiles(
       if (counts) wanted.set(file, counts);
       for (const digest of counts?.keys() ?? []) seen.set(digest, 0);
     }
-    const sql = selectFromFolders(dialect, type, columns.join(", "), [folder]);
+    const sql = selectFromFolders(dialect, type, joined(columns, ", "), [folder]);
     for await (const { rows } of connection.query({ step: `find_rows_${type.table}`, sql })) {
       for (const digest of rows.map(digestOf))
         if (seen.has(digest)) seen.set(digest, (seen.get(digest) ?? 0) + 1);

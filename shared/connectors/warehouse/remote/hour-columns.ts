@@ -1,5 +1,6 @@
 // A log table that is a copy of the files says in five columns which hour folder each row came from.
 
+import { fragment, joined, type Sql } from "../../../base/sql.js";
 import { hourFolder, parseHourFolder } from "../../../lake/layout.js";
 import type { RecordType } from "../../../model/documents/fields.js";
 import { type Dialect, logTable } from "../dialect.js";
@@ -9,8 +10,8 @@ export const HOUR_PARTS = ["year", "month", "day", "hour"] as const;
 export type HourPart = (typeof HOUR_PARTS)[number];
 
 /** SQL for one part of the hour folder, as text, given SQL for a file's path. */
-export function partOfPath(path: string, part: HourPart): string {
-  return `SPLIT_PART(SPLIT_PART(${path}, '/', ${HOUR_PARTS.indexOf(part) - 5}), '=', 2)`;
+export function partOfPath(path: Sql, part: HourPart): Sql {
+  return fragment`SPLIT_PART(SPLIT_PART(${path}, '/', ${HOUR_PARTS.indexOf(part) - 5}), '=', 2)`;
 }
 
 /** `YYYY-MM-DD`, unless the calendar has no such day. */
@@ -26,9 +27,9 @@ export function dateOfFolder(folder: string): string | undefined {
 export function selectFromFolders(
   dialect: Dialect,
   type: RecordType,
-  columns: string,
+  columns: Sql,
   folders: readonly string[],
-): string {
+): Sql {
   const sql = sqlTemplate(dialect);
   const hoursByDate = new Map<string, Set<number>>();
   for (const folder of new Set(folders)) {
@@ -37,23 +38,25 @@ export function selectFromFolders(
       hoursByDate.set(date, (hoursByDate.get(date) ?? new Set<number>()).add(parseHourFolder(folder).hour));
   }
   const days = [...hoursByDate].map(
-    ([date, hours]) => sql`("partition_date" = DATE '${date}' AND "hour" IN (${[...hours].join(", ")}))`,
+    ([date, hours]) =>
+      sql`("partition_date" = DATE ${dialect.string(date)} AND "hour" IN (${joined([...hours], ", ")}))`,
   );
   return sql`
     SELECT ${columns} FROM ${logTable(type)}
-    WHERE ${days.join("\n  OR ") || "FALSE"}`;
+    WHERE ${joined(days, "\n  OR ") || "FALSE"}`;
 }
 
 /** A query on the folders from this time's hour on. It names them by constants, as BigQuery skips the rest for nothing else. */
-export function selectFromHour(dialect: Dialect, type: RecordType, millis: number): string {
+export function selectFromHour(dialect: Dialect, type: RecordType, millis: number): Sql {
   const start = parseHourFolder(hourFolder(millis));
   const terms = HOUR_PARTS.map((last, index) =>
-    HOUR_PARTS.slice(0, index + 1)
-      .map((part) => {
-        const comparison = part !== last ? "=" : part === "hour" ? ">=" : ">";
-        return `${dialect.identifier(part)} ${comparison} ${start[part]}`;
-      })
-      .join(" AND "),
+    joined(
+      HOUR_PARTS.slice(0, index + 1).map((part) => {
+        const comparison = part !== last ? fragment`=` : part === "hour" ? fragment`>=` : fragment`>`;
+        return fragment`${dialect.identifier(part)} ${comparison} ${start[part]}`;
+      }),
+      " AND ",
+    ),
   );
-  return `SELECT * FROM ${dialect.table(logTable(type))}\nWHERE ${terms.join("\n  OR ")}`;
+  return fragment`SELECT * FROM ${dialect.table(logTable(type))}\nWHERE ${joined(terms, "\n  OR ")}`;
 }

@@ -2,6 +2,7 @@
 // and it outlives the rows.
 
 import { inChunks } from "../../../base/chunks.js";
+import { fragment, joined, type Sql } from "../../../base/sql.js";
 import { type LogFile, originalsOf, parseHourFolder } from "../../../lake/layout.js";
 import type { RecordType } from "../../../model/documents/fields.js";
 import { type Dialect, logTable, type TableDefinition } from "../dialect.js";
@@ -28,8 +29,11 @@ const ROWS_PER_STATEMENT = 10_000;
 /** What is on record of a file's rows. `attempted` means that a forced COPY began, and may have ended. */
 export type Presence = (file: LogFile) => "loaded" | "attempted" | "removed" | "new";
 
-function inFolders(dialect: Dialect, type: RecordType, folders: readonly string[]): string {
-  const list = folders.map((folder) => dialect.string(folder)).join(", ");
+function inFolders(dialect: Dialect, type: RecordType, folders: readonly string[]): Sql {
+  const list = joined(
+    folders.map((folder) => dialect.string(folder)),
+    ", ",
+  );
   return sqlTemplate(dialect)`"log_table" = ${dialect.string(logTable(type).name)} AND "folder" IN (${list})`;
 }
 
@@ -47,7 +51,7 @@ function selectLoaded(dialect: Dialect, type: RecordType, folders: readonly stri
 }
 
 function selectFilledHours(dialect: Dialect, type: RecordType, folders: readonly string[]): Statement {
-  const columns = `DISTINCT ${HOUR_PARTS.map((part) => dialect.identifier(part)).join(", ")}`;
+  const columns = fragment`DISTINCT ${HOUR_PARTS.map((part) => dialect.identifier(part))}`;
   return { step: `read_hours_${type.table}`, sql: selectFromFolders(dialect, type, columns, folders) };
 }
 
@@ -68,14 +72,14 @@ export function recordLoads(
   const rows = files.flatMap((file) =>
     originalsOf(file).map(({ identity }) => {
       const texts = [logTable(type).name, file.folder, identity].map((text) => dialect.string(text));
-      return `(${texts.join(", ")}, ${outcome === "loaded" ? "TRUE" : "NULL"})`;
+      return fragment`(${texts}, ${outcome === "loaded" ? "TRUE" : "NULL"})`;
     }),
   );
   return [...inChunks(rows, ROWS_PER_STATEMENT)].map((some) => ({
     step: `record_${outcome}_${type.table}`,
     sql: sqlTemplate(dialect)`
       INSERT INTO ${LOADED_FILES} ("log_table", "folder", "identity", "present")
-      VALUES ${some.join(",\n")}`,
+      VALUES ${joined(some, ",\n")}`,
   }));
 }
 
@@ -113,20 +117,23 @@ export async function readPresence(
 }
 
 /** A query for the rows of every folder that has a loaded file which isn't merged. */
-export function selectUnmergedRows(dialect: Dialect, type: RecordType, merged: Merged): string {
+export function selectUnmergedRows(dialect: Dialect, type: RecordType, merged: Merged): Sql {
   const sql = sqlTemplate(dialect);
   const log = logTable(type);
   const files = sql`SELECT "folder", "identity" FROM ${LOADED_FILES} WHERE "log_table" = ${dialect.string(log.name)}`;
   const parts = HOUR_PARTS.map(
-    (part) => `CAST(${partOfPath(sql`u."folder" || '/'`, part)} AS BIGINT) AS ${dialect.identifier(part)}`,
+    (part) =>
+      fragment`CAST(${partOfPath(sql`u."folder" || '/'`, part)} AS BIGINT) AS ${dialect.identifier(part)}`,
   );
-  const same = HOUR_PARTS.map((part) => `h.${dialect.identifier(part)} = r.${dialect.identifier(part)}`);
+  const same = HOUR_PARTS.map(
+    (part) => fragment`h.${dialect.identifier(part)} = r.${dialect.identifier(part)}`,
+  );
   return sql`
     SELECT r.* FROM ${log} AS r
     JOIN (
-      SELECT ${parts.join(",\n  ")}
+      SELECT ${joined(parts, ",\n  ")}
       FROM (
         ${unmergedFolders(dialect, files, merged)}
       ) AS u
-    ) AS h ON ${same.join(" AND ")}`;
+    ) AS h ON ${joined(same, " AND ")}`;
 }

@@ -1,3 +1,4 @@
+import { fragment, joined, type Sql } from "../../../base/sql.js";
 import {
   type Area,
   type ColumnType,
@@ -24,26 +25,29 @@ export const PLACEHOLDER_NAMES: SnowflakeNames = {
 };
 
 export interface SnowflakeDialect extends Dialect {
-  selectTables(area: Area): string;
+  selectTables(area: Area): Sql;
 }
 
-const TYPES: Record<ColumnType, string> = {
-  string: "STRING",
-  long: "BIGINT",
+const TYPES: Record<ColumnType, Sql> = {
+  string: fragment`STRING`,
+  long: fragment`BIGINT`,
   // What plain TIMESTAMP means, unless the account says otherwise.
-  timestamp: "TIMESTAMP_NTZ",
-  boolean: "BOOLEAN",
-  json: "VARIANT",
+  timestamp: fragment`TIMESTAMP_NTZ`,
+  boolean: fragment`BOOLEAN`,
+  json: fragment`VARIANT`,
 };
 
-function clusteringOf({ area, partitionBy, partitionedByWriter, clusterBy }: TableDefinition): string {
+function clusteringOf({ area, partitionBy, partitionedByWriter, clusterBy }: TableDefinition): Sql {
   // Reclustering is billed. It would never end on memory's random ids, nor on state's exact times.
   const keys = [
     partitionedByWriter ? "partition_date" : partitionBy,
     area === "internal" ? undefined : clusterBy,
   ];
-  const list = keys.flatMap((key) => (key ? [identifier(key)] : [])).join(", ");
-  return list && `\nCLUSTER BY (${list})`;
+  const list = joined(
+    keys.flatMap((key) => (key ? [identifier(key)] : [])),
+    ", ",
+  );
+  return list && fragment`\nCLUSTER BY (${list})`;
 }
 
 export function snowflakeDialect(names: SnowflakeNames): SnowflakeDialect {
@@ -52,58 +56,63 @@ export function snowflakeDialect(names: SnowflakeNames): SnowflakeDialect {
     storedName(
       typeof area === "object" ? area.schema : area === "public" ? names.schema : names.internal_schema,
     );
-  const table = ({ area, name }: TableRef): string =>
-    `${database}.${quoted(schemaOf(area))}.${identifier(name)}`;
-  const comments = (ref: Described, prefix = ""): string =>
-    eachDescribed(dialect, ref, (name, text) => `${prefix}${name} COMMENT ${text}`).join(",\n  ");
+  const table = ({ area, name }: TableRef): Sql =>
+    fragment`${database}.${quoted(schemaOf(area))}.${identifier(name)}`;
+  const comments = (ref: Described, prefix: Sql = ""): Sql =>
+    joined(
+      eachDescribed(dialect, ref, (name, text) => fragment`${prefix}${name} COMMENT ${text}`),
+      ",\n  ",
+    );
 
   const dialect: SnowflakeDialect = {
     name: "snowflake",
-    extraStateColumns: [{ name: "partition_date", type: "DATE", sql: (ts) => `CAST(${ts} AS DATE)` }],
+    extraStateColumns: [
+      { name: "partition_date", type: fragment`DATE`, sql: (ts) => fragment`CAST(${ts} AS DATE)` },
+    ],
     identifier,
     table,
     string: (value) => backslashLiteral(value),
     // Text would be read by the account's TIMESTAMP_INPUT_FORMAT.
-    timestamp: (micros) => `TO_TIMESTAMP_NTZ(${micros}, 6)`,
-    text: (sql) => `CAST(${sql} AS STRING)`,
-    epochMicros: (sql) => `DATE_PART(EPOCH_MICROSECOND, ${sql})`,
-    fromMicros: (sql) => `TO_TIMESTAMP_NTZ(${sql}, 6)`,
-    fromDays: (sql) => `CAST(TO_TIMESTAMP_NTZ(${sql} * 86400000000, 6) AS DATE)`,
-    hash64: (sql) => `MD5_NUMBER_LOWER64(${sql})`,
-    md5: (sql) => `MD5(${sql})`,
-    sha256: (sql) => `SHA2(${sql}, 256)`,
+    timestamp: (micros) => fragment`TO_TIMESTAMP_NTZ(${micros}, 6)`,
+    text: (sql) => fragment`CAST(${sql} AS STRING)`,
+    epochMicros: (sql) => fragment`DATE_PART(EPOCH_MICROSECOND, ${sql})`,
+    fromMicros: (sql) => fragment`TO_TIMESTAMP_NTZ(${sql}, 6)`,
+    fromDays: (sql) => fragment`CAST(TO_TIMESTAMP_NTZ(${sql} * 86400000000, 6) AS DATE)`,
+    hash64: (sql) => fragment`MD5_NUMBER_LOWER64(${sql})`,
+    md5: (sql) => fragment`MD5(${sql})`,
+    sha256: (sql) => fragment`SHA2(${sql}, 256)`,
     // Without 'd', a repeated key would make the whole value NULL.
-    parseJson: (sql) => `TRY_PARSE_JSON(${sql}, 'd')`,
-    jsonText: (sql) => `TO_JSON(CAST(${sql} AS VARIANT))`,
+    parseJson: (sql) => fragment`TRY_PARSE_JSON(${sql}, 'd')`,
+    jsonText: (sql) => fragment`TO_JSON(CAST(${sql} AS VARIANT))`,
 
     createTable(definition, extraColumns = []) {
       const columns = [
         ...definition.columns.map(({ name, type }) => ({ name, type: TYPES[type] })),
         ...extraColumns,
       ];
-      const lines = columns.map(({ name, type }) => `  ${identifier(name)} ${type}`);
-      return `CREATE TABLE IF NOT EXISTS ${table(definition)} (\n${lines.join(",\n")}\n)${clusteringOf(definition)}`;
+      const lines = columns.map(({ name, type }) => fragment`  ${identifier(name)} ${type}`);
+      return fragment`CREATE TABLE IF NOT EXISTS ${table(definition)} (\n${joined(lines, ",\n")}\n)${clusteringOf(definition)}`;
     },
 
     replaceTable: (definition, select) =>
-      `CREATE OR REPLACE TABLE ${table(definition)}${clusteringOf(definition)} AS\n${select}`,
+      fragment`CREATE OR REPLACE TABLE ${table(definition)}${clusteringOf(definition)} AS\n${select}`,
 
-    clusterTable: (definition) => `ALTER TABLE ${table(definition)}${clusteringOf(definition)}`,
+    clusterTable: (definition) => fragment`ALTER TABLE ${table(definition)}${clusteringOf(definition)}`,
 
     // Each request is a session of its own, which a temporary table wouldn't outlive.
-    createWorkTable: (ref, select) => `CREATE OR REPLACE TRANSIENT TABLE ${table(ref)} AS\n${select}`,
+    createWorkTable: (ref, select) => fragment`CREATE OR REPLACE TRANSIENT TABLE ${table(ref)} AS\n${select}`,
 
     replaceView: (view, select) => [
-      `CREATE OR REPLACE VIEW ${table(view)} (\n  ${comments(view)}\n)\nCOPY GRANTS COMMENT = ${dialect.string(view.description)} AS\n${select}`,
+      fragment`CREATE OR REPLACE VIEW ${table(view)} (\n  ${comments(view)}\n)\nCOPY GRANTS COMMENT = ${dialect.string(view.description)} AS\n${select}`,
     ],
 
     describeTable: (ref) => [
-      `COMMENT ON TABLE ${table(ref)} IS ${dialect.string(ref.description)}`,
-      `ALTER TABLE ${table(ref)} ALTER\n  ${comments(ref, "COLUMN ")}`,
+      fragment`COMMENT ON TABLE ${table(ref)} IS ${dialect.string(ref.description)}`,
+      fragment`ALTER TABLE ${table(ref)} ALTER\n  ${comments(ref, fragment`COLUMN `)}`,
     ],
 
     selectTables: (area) =>
-      `SELECT TABLE_NAME FROM ${database}.INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ${dialect.string(schemaOf(area))}`,
+      fragment`SELECT TABLE_NAME FROM ${database}.INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ${dialect.string(schemaOf(area))}`,
   };
   return dialect;
 }

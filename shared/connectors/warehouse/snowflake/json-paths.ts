@@ -1,12 +1,16 @@
+import { fragment, joined } from "../../../base/sql.js";
 import type { Dialect } from "../dialect.js";
 import type { JsonPaths } from "../json-dialect.js";
 
 export function snowflakeJsonPaths(dialect: Dialect): JsonPaths {
   return {
     textAt(sql, keys) {
-      const path = keys.map((key) => `[${dialect.string(key)}]`).join("");
-      return `TO_JSON(${dialect.parseJson(sql)}${path})`;
+      const path = joined(
+        keys.map((key) => fragment`[${dialect.string(key)}]`),
+        "",
+      );
+      return fragment`TO_JSON(${dialect.parseJson(sql)}${path})`;
     },
-    number: (sql) => `TRY_CAST(${sql} AS DOUBLE)`,
+    number: (sql) => fragment`TRY_CAST(${sql} AS DOUBLE)`,
   };
 }

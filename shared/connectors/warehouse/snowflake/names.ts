@@ -1,3 +1,4 @@
+import { type Sql, trustedSql } from "../../../base/sql.js";
 import { checkName } from "../remote/literals.js";
 
 const PLAIN = /^[A-Za-z_][\w$]*$/;
@@ -12,12 +13,12 @@ export function shownName(stored: string): string {
   return stored === stored.toUpperCase() ? stored.toLowerCase() : stored;
 }
 
-export function quoted(stored: string): string {
-  return `"${checkName(stored).replaceAll('"', '""')}"`;
+export function quoted(stored: string): Sql {
+  return trustedSql(`"${checkName(stored).replaceAll('"', '""')}"`);
 }
 
 /** Our own names are stored in upper case, so that users can write them unquoted. */
-export function identifier(name: string): string {
+export function identifier(name: string): Sql {
   return quoted(name.toUpperCase());
 }
 

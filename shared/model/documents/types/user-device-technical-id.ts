@@ -1,3 +1,4 @@
+import { fragment, joined, type Sql } from "../../../base/sql.js";
 import type { Computation } from "../declaration.js";
 import { declareDocument } from "../declaration.js";
 import { long, nullable, registryType, string, timestamp } from "../fields.js";
@@ -7,25 +8,25 @@ import { userDevicePoint } from "./user-device-point.js";
 /** `formatTechnicalId` in SQL. */
 const prefixedForm: Computation = (field, dialect, prefixes) => {
   const [value, registryId] = [field("user_device_technical_id_value"), field("registry_id")];
-  const condition = ({ prefix, sign }: Spelling): string =>
+  const condition = ({ prefix, sign }: Spelling): Sql =>
     ({
-      kept_prefix: ` AND SUBSTR(${value}, 1, ${prefix.length + 1}) = ${dialect.string(`${prefix}:`)}`,
-      registry: ` AND ${registryId} <> 0`,
-      integer: ` AND TRANSLATE(${value}, '-0123456789', '') = ''`,
-      leading_digit: ` AND SUBSTR(${value}, 1, 1) BETWEEN '0' AND '9'`,
-      none: "",
+      kept_prefix: fragment` AND SUBSTR(${value}, 1, ${prefix.length + 1}) = ${dialect.string(`${prefix}:`)}`,
+      registry: fragment` AND ${registryId} <> 0`,
+      integer: fragment` AND TRANSLATE(${value}, '-0123456789', '') = ''`,
+      leading_digit: fragment` AND SUBSTR(${value}, 1, 1) BETWEEN '0' AND '9'`,
+      none: fragment``,
     })[sign];
-  const start = ({ prefix, sign, registry }: Spelling): string =>
+  const start = ({ prefix, sign, registry }: Spelling): Sql =>
     sign === "kept_prefix"
-      ? "''"
-      : `${dialect.string(`${prefix}:`)}${registry ? ` || ${dialect.text(registryId)} || ':'` : ""}`;
+      ? fragment`''`
+      : fragment`${dialect.string(`${prefix}:`)}${registry ? fragment` || ${dialect.text(registryId)} || ':'` : ""}`;
   const cases = [...spellings(prefixes)].flatMap(([type, ofType]) =>
     ofType.map(
       (spelling) =>
-        `WHEN ${field("registry_type")} = ${dialect.string(type)}${condition(spelling)} THEN ${start(spelling)}`,
+        fragment`WHEN ${field("registry_type")} = ${dialect.string(type)}${condition(spelling)} THEN ${start(spelling)}`,
     ),
   );
-  return `(CASE ${cases.join(" ")} END) || ${value}`;
+  return fragment`(CASE ${joined(cases, " ")} END) || ${value}`;
 };
 
 export const userDeviceTechnicalId = declareDocument({

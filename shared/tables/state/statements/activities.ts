@@ -1,5 +1,6 @@
 // Activities and events are recomputed by activity key, which is all that rules 1, 3 and 4 concern, and only in
 // the days that hold the key. What a user point's merge or DELETE does to its other rows is done in place.
+import { bare, fragment, joined } from "../../../base/sql.js";
 import type { Dialect, TableRef } from "../../../connectors/warehouse/dialect.js";
 import { type Cte, cteList, type Statement, sqlTemplate } from "../../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../../model/documents/declaration.js";
@@ -58,7 +59,7 @@ export function findKeys(
     ),
   );
   const changed = [
-    sql`SELECT "key_hash" FROM ${KEY_INDEX} WHERE ${[sql`"batch" > ${settled}`, ...retainedDays].join(" OR ")}`,
+    sql`SELECT "key_hash" FROM ${KEY_INDEX} WHERE ${joined([sql`"batch" > ${settled}`, ...retainedDays], " OR ")}`,
     ...tables.flatMap(([type, { clock }]) =>
       crossed(dialect, "expiration_ts", clock).map(
         (condition) => sql`SELECT "key_hash" FROM ${memoryTable(type)} WHERE ${condition}`,
@@ -69,7 +70,10 @@ export function findKeys(
     ...(families ? familyKeys(dialect, families) : []),
     {
       name: "changed",
-      sql: [...changed, ...(families ? [sql`SELECT "key_hash" FROM family_keys`] : [])].join("\nUNION ALL "),
+      sql: joined(
+        [...changed, ...(families ? [sql`SELECT "key_hash" FROM family_keys`] : [])],
+        "\nUNION ALL ",
+      ),
     },
   ];
   const select = sql`
@@ -103,10 +107,10 @@ export function byActivityKey(
         WHERE ${inDays(dialect, sql`"day"`, days)}
           AND "key_hash" IN (SELECT "key_hash" FROM ${keys})`,
     })),
-    sources: { records: ({ table }) => `records_${table}`, links: LINKS },
+    sources: { records: ({ table }) => fragment`records_${bare(table)}`, links: LINKS },
     shown: sql`
       ${stateInDays(dialect, "c", days)}
-      AND c."activity_key" IN (SELECT "activity_key" FROM records_${type.table})`,
+      AND c."activity_key" IN (SELECT "activity_key" FROM records_${bare(type.table)})`,
     days,
   };
 }

@@ -1,10 +1,11 @@
+import { joined, type Sql } from "../../../base/sql.js";
 import type { Dialect } from "../../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate } from "../../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../../model/documents/declaration.js";
 import { KEY_INDEX, memoryTable } from "../tables.js";
 import { asMemoryRows, normalizedRecords } from "./memory.js";
 
-function entriesOf(dialect: Dialect, memoryRows: string): string {
+function entriesOf(dialect: Dialect, memoryRows: Sql): Sql {
   const sql = sqlTemplate(dialect);
   return sql`
     SELECT "key_hash", ${dialect.hash64(sql`"user_point_id"`)} AS "user_hash", "day", MAX("batch") AS "batch"
@@ -15,7 +16,7 @@ function entriesOf(dialect: Dialect, memoryRows: string): string {
 }
 
 /** It must run before the same records go into memory, so that the index never lacks any. */
-export function indexRecords(dialect: Dialect, type: DocumentType, log: string, batch: number): Statement {
+export function indexRecords(dialect: Dialect, type: DocumentType, log: Sql, batch: number): Statement {
   return {
     step: `index_${type.table}`,
     sql: sqlTemplate(dialect)`
@@ -42,6 +43,6 @@ export function rebuildIndex(dialect: Dialect, types: readonly DocumentType[]): 
   );
   return {
     step: "fold_key_index",
-    sql: dialect.replaceTable(KEY_INDEX, entriesOf(dialect, rows.join("\nUNION ALL "))),
+    sql: dialect.replaceTable(KEY_INDEX, entriesOf(dialect, joined(rows, "\nUNION ALL "))),
   };
 }

@@ -1,5 +1,6 @@
 // Steps that bring `links` up to date for the families that changed. Each round of a loop doubles how far it
 // has looked, so they need no recursive SQL, and a row for each link.
+import { joined, type Sql } from "../../../base/sql.js";
 import type { Dialect, TableRef } from "../../../connectors/warehouse/dialect.js";
 import { type Cte, cteList, type Statement, sqlTemplate } from "../../../connectors/warehouse/sql.js";
 import { userPoint } from "../../../model/documents/types/user-point.js";
@@ -13,15 +14,18 @@ import { deleted, reach, userPointDeletes } from "./reach.js";
 export const CHAIN_HEIGHT = 8;
 
 /** The ids that links or UserPoint DELETEs name after this batch; without one, all. */
-function changedIds(dialect: Dialect, settled: number | undefined): string {
+function changedIds(dialect: Dialect, settled: number | undefined): Sql {
   const sql = sqlTemplate(dialect);
   const isNew = sql`"batch" > ${settled ?? -1}`;
-  return [
-    sql`SELECT "user_point_id" FROM ${memoryTable(userPointParent)} WHERE ${isNew}`,
-    sql`SELECT "parent_user_point_id" FROM ${memoryTable(userPointParent)} WHERE ${isNew}`,
-    sql`SELECT "user_point_id" FROM ${memoryTable(userPoint)} WHERE ${isNew} AND "op" = 'DELETE'`,
-    ...(settled === undefined ? [sql`SELECT "user_point_id" FROM ${LINKS}`] : []),
-  ].join("\nUNION ALL ");
+  return joined(
+    [
+      sql`SELECT "user_point_id" FROM ${memoryTable(userPointParent)} WHERE ${isNew}`,
+      sql`SELECT "parent_user_point_id" FROM ${memoryTable(userPointParent)} WHERE ${isNew}`,
+      sql`SELECT "user_point_id" FROM ${memoryTable(userPoint)} WHERE ${isNew} AND "op" = 'DELETE'`,
+      ...(settled === undefined ? [sql`SELECT "user_point_id" FROM ${LINKS}`] : []),
+    ],
+    "\nUNION ALL ",
+  );
 }
 
 function changedFamilies(dialect: Dialect, settled: number | undefined): Cte[] {
@@ -95,7 +99,7 @@ export function cutCycles(dialect: Dialect, tree: TableRef): Statement[] {
 }
 
 /** Each link of a finished tree as a chain of its own. It leaves that chain for `exit_id`, at `exit_ts`. */
-export function singleLinks(dialect: Dialect, tree: TableRef): string {
+export function singleLinks(dialect: Dialect, tree: TableRef): Sql {
   return sqlTemplate(dialect)`
     (SELECT "user_point_id", "top_id" AS "survivor_id", "link_ts", "depth", "height", "parent_id" AS "exit_id", "link_ts" AS "exit_ts",
        CASE WHEN "height" >= ${CHAIN_HEIGHT} THEN "user_point_id" END AS "chain_id"
@@ -130,7 +134,7 @@ export function joinChains(dialect: Dialect, chains: TableRef): Statement {
 }
 
 /** Starts `paths` with the step from each id off its chain. */
-export function startPaths(dialect: Dialect, chains: string | TableRef, paths: TableRef): Statement {
+export function startPaths(dialect: Dialect, chains: Sql | TableRef, paths: TableRef): Statement {
   const select = sqlTemplate(dialect)`
     SELECT "user_point_id", "exit_id" AS "ancestor_id", "exit_ts" AS "since_ts", CAST(1 AS BIGINT) AS "steps",
       "survivor_id", "link_ts", "chain_id", "depth"

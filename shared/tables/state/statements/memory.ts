@@ -1,5 +1,6 @@
 // Memory grows by INSERT alone, which no warehouse bills for its target. A row that is there twice does no harm.
 
+import { fragment, joined, type Sql } from "../../../base/sql.js";
 import type { Dialect, TableRef } from "../../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate } from "../../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../../model/documents/declaration.js";
@@ -11,18 +12,18 @@ import { isKeptByDay, memoryTable, recordColumns } from "../tables.js";
 import { winnerFirst } from "./digest.js";
 import { column, columnList, precedence, sameKey, USER_POINT } from "./fragments.js";
 
-function fromLog(dialect: Dialect, field: Field): string {
+function fromLog(dialect: Dialect, field: Field): Sql {
   const value = column(dialect, "l", field.name);
   // Other writers' UUIDs were not lower-cased on the way in.
-  if (field.type === "uuid") return `LOWER(${value})`;
+  if (field.type === "uuid") return fragment`LOWER(${value})`;
   return field.type === "list" ? dialect.jsonText(value) : value;
 }
 
 /** The records of `log`, a query, as memory spells them. */
-export function normalizedRecords(dialect: Dialect, type: DocumentType, log: string): string {
+export function normalizedRecords(dialect: Dialect, type: DocumentType, log: Sql): Sql {
   const fields = type.fields.filter((field) => recordColumns(type).some(({ name }) => name === field.name));
   return sqlTemplate(dialect)`
-    SELECT ${fields.map((field) => `${fromLog(dialect, field)} AS ${dialect.identifier(field.name)}`).join(", ")}
+    SELECT ${fields.map((field) => fragment`${fromLog(dialect, field)} AS ${dialect.identifier(field.name)}`)}
     FROM (${log}) AS l`;
 }
 
@@ -30,12 +31,12 @@ export function normalizedRecords(dialect: Dialect, type: DocumentType, log: str
 export function asMemoryRows(
   dialect: Dialect,
   type: DocumentType,
-  records: string,
+  records: Sql,
   batch: number,
   reconcileRun?: number,
-): string {
+): Sql {
   const sql = sqlTemplate(dialect);
-  const of = (name: string): string => column(dialect, "r", name);
+  const of = (name: string): Sql => column(dialect, "r", name);
   const values = [
     columnList(dialect, "r", recordColumns(type)),
     sql`CAST(${batch} AS BIGINT) AS "batch"`,
@@ -48,14 +49,14 @@ export function asMemoryRows(
     );
   }
   return sql`
-    SELECT ${values.join(",\n  ")}
+    SELECT ${joined(values, ",\n  ")}
     FROM (
       ${records}
     ) AS r`;
 }
 
 /** What tells the rows that memory must keep apart. Among the rest, one supersedes the others. */
-function identity(dialect: Dialect, type: DocumentType): string {
+function identity(dialect: Dialect, type: DocumentType): Sql {
   const columns = columnList(dialect, "d", [USER_POINT, ...type.key, { name: "op" }]);
   // A UserPoint DELETE may turn out to be a merge's clean-up, so an older one must not be forgotten for it.
   return type === userPoint
@@ -64,23 +65,24 @@ function identity(dialect: Dialect, type: DocumentType): string {
 }
 
 /** A DELETE of `reconcile` can be taken back, so it supersedes none of the platform's, nor another run's. */
-function identityInMemory(dialect: Dialect, type: DocumentType): string {
+function identityInMemory(dialect: Dialect, type: DocumentType): Sql {
   return sqlTemplate(dialect)`${identity(dialect, type)}, d."reconcile_run"`;
 }
 
 /** The rows of `source` that no other supersedes. It is `exact` for memory; in a slice, rows of the same instant all stay, which saves their digests. */
-function unsuperseded(dialect: Dialect, type: DocumentType, source: string, exact: boolean): string {
+function unsuperseded(dialect: Dialect, type: DocumentType, source: Sql, exact: boolean): Sql {
   const sql = sqlTemplate(dialect);
   const newestFirst = exact
     ? winnerFirst(dialect, type, "d")
-    : precedence(type)
-        .map((name) => `${column(dialect, "d", name)} DESC`)
-        .join(", ");
+    : joined(
+        precedence(type).map((name) => fragment`${column(dialect, "d", name)} DESC`),
+        ", ",
+      );
   // A link is the oldest UPDATE that names another id.
   const isLink = type === userPointParent;
   return sql`
     SELECT * FROM (
-      SELECT d.*, ${exact ? "ROW_NUMBER" : "RANK"}() OVER (
+      SELECT d.*, ${exact ? fragment`ROW_NUMBER` : fragment`RANK`}() OVER (
         PARTITION BY ${(exact ? identityInMemory : identity)(dialect, type)}
         ORDER BY ${isLink ? sql`d."ts", d."parent_user_point_id"` : newestFirst}
       ) AS "place"
@@ -93,7 +95,7 @@ function unsuperseded(dialect: Dialect, type: DocumentType, source: string, exac
 }
 
 /** A slice's records without most of those that another of them supersedes. */
-function reduced(dialect: Dialect, type: DocumentType, records: string): string {
+function reduced(dialect: Dialect, type: DocumentType, records: Sql): Sql {
   // Few activities come twice in one batch, and they are wide to sort.
   if (isKeptByDay(type)) return records;
   if (!(dialect.rereadsCheaply && recordColumns(type).some(({ isJsonText }) => isJsonText)))
@@ -115,7 +117,7 @@ function reduced(dialect: Dialect, type: DocumentType, records: string): string 
 export function rememberRecords(
   dialect: Dialect,
   type: DocumentType,
-  log: string,
+  log: Sql,
   batch: number,
   reconcileRun?: number,
 ): Statement {
@@ -130,7 +132,7 @@ export function rememberRecords(
 }
 
 /** Memory without its superseded rows. */
-export function foldedMemory(dialect: Dialect, type: DocumentType): string {
+export function foldedMemory(dialect: Dialect, type: DocumentType): Sql {
   const sql = sqlTemplate(dialect);
   const memory = memoryTable(type);
   return sql`
@@ -174,5 +176,5 @@ export function forgetReconcileRun(dialect: Dialect, type: DocumentType, run: nu
 }
 
 export function emptyTable(dialect: Dialect, table: TableRef): Statement {
-  return { step: `forget_${table.name}`, sql: `DELETE FROM ${dialect.table(table)} WHERE TRUE` };
+  return { step: `forget_${table.name}`, sql: fragment`DELETE FROM ${dialect.table(table)} WHERE TRUE` };
 }

@@ -1,4 +1,5 @@
 // Types that are kept by day aren't listed: their new records lie in a few partitions of memory.
+import type { Sql } from "../../../base/sql.js";
 import type { Dialect } from "../../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate } from "../../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../../model/documents/declaration.js";
@@ -6,7 +7,7 @@ import { NEW_IDS } from "../tables.js";
 import { normalizedRecords } from "./memory.js";
 
 /** It must run before the same records go into memory, so that the list never lacks any. */
-export function listNewIds(dialect: Dialect, type: DocumentType, log: string, batch: number): Statement {
+export function listNewIds(dialect: Dialect, type: DocumentType, log: Sql, batch: number): Statement {
   return {
     step: `list_new_${type.table}`,
     sql: sqlTemplate(dialect)`
@@ -17,7 +18,7 @@ export function listNewIds(dialect: Dialect, type: DocumentType, log: string, ba
 }
 
 /** A query for the ids that have records of this type in a batch after `settled`. */
-export function selectNewIds(dialect: Dialect, { table }: DocumentType, settled: number): string {
+export function selectNewIds(dialect: Dialect, { table }: DocumentType, settled: number): Sql {
   return sqlTemplate(dialect)`
     SELECT "user_point_id" FROM ${NEW_IDS} WHERE "batch" > ${settled} AND "table_name" = ${dialect.string(table)}`;
 }

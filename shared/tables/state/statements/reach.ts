@@ -1,4 +1,5 @@
 // Whose UPDATEs a DELETE can reach, as named queries.
+import { bare, fragment, type Sql } from "../../../base/sql.js";
 import type { Dialect, TableRef } from "../../../connectors/warehouse/dialect.js";
 import { type Cte, sqlTemplate } from "../../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../../model/documents/declaration.js";
@@ -11,7 +12,7 @@ const CLEAN_UP_MICROS = 3_600_000_000;
  * Ends in `reach`: each merged-away id with those of its ancestors that matter, and the time from which their
  * DELETEs reach it. `deleters` is a query for the ids that have DELETEs; only their pairs on a chain are spelled out.
  */
-export function reach(dialect: Dialect, links: string | TableRef, deleters: string): Cte[] {
+export function reach(dialect: Dialect, links: Sql | TableRef, deleters: Sql): Cte[] {
   const sql = sqlTemplate(dialect);
   return [
     {
@@ -38,7 +39,7 @@ export function reach(dialect: Dialect, links: string | TableRef, deleters: stri
 }
 
 /** `deletes_<table>`: the DELETEs among a type's records. */
-export function deletes(dialect: Dialect, type: DocumentType, records: string | TableRef): Cte {
+export function deletes(dialect: Dialect, type: DocumentType, records: Sql | TableRef): Cte {
   return {
     name: `deletes_${type.table}`,
     sql: sqlTemplate(dialect)`
@@ -47,17 +48,13 @@ export function deletes(dialect: Dialect, type: DocumentType, records: string | 
 }
 
 /** Whether a UserPoint DELETE at the `ts` of `record` is clean-up. `standing` is its id's row of the links, if any. */
-export function isCleanUp(dialect: Dialect, record: string, standing: string): string {
+export function isCleanUp(dialect: Dialect, record: string, standing: string): Sql {
   const [ts, link] = [column(dialect, record, "ts"), column(dialect, standing, "link_ts")];
-  return `(${link} IS NOT NULL AND ${dialect.epochMicros(ts)} >= ${dialect.epochMicros(link)} - ${CLEAN_UP_MICROS})`;
+  return fragment`(${link} IS NOT NULL AND ${dialect.epochMicros(ts)} >= ${dialect.epochMicros(link)} - ${CLEAN_UP_MICROS})`;
 }
 
 /** `deletes_user_point`, which leaves out the clean-up after merges (rule 2). */
-export function userPointDeletes(
-  dialect: Dialect,
-  links: string | TableRef,
-  records: string | TableRef,
-): Cte {
+export function userPointDeletes(dialect: Dialect, links: Sql | TableRef, records: Sql | TableRef): Cte {
   return {
     name: "deletes_user_point",
     sql: sqlTemplate(dialect)`
@@ -70,12 +67,12 @@ export function userPointDeletes(
 }
 
 /** A query for each of `deletes_<table>`, under every user point that it reaches. */
-export function reachingDeletes(dialect: Dialect, type: DocumentType): string {
+export function reachingDeletes(dialect: Dialect, type: DocumentType): Sql {
   return sqlTemplate(dialect)`
-    SELECT ${columnList(dialect, undefined, [USER_POINT, ...type.key])}, "ts" FROM deletes_${type.table}
+    SELECT ${columnList(dialect, undefined, [USER_POINT, ...type.key])}, "ts" FROM deletes_${bare(type.table)}
     UNION ALL
     SELECT r."user_point_id", ${columnList(dialect, "d", [...type.key, { name: "ts" }])}
-    FROM deletes_${type.table} AS d
+    FROM deletes_${bare(type.table)} AS d
     JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
     WHERE d."ts" >= r."since_ts"`;
 }

@@ -1,4 +1,5 @@
 // Which rows of a state table one merge recomputes.
+import { bare, fragment, joined, type Sql } from "../../../base/sql.js";
 import type { Dialect } from "../../../connectors/warehouse/dialect.js";
 import { type Cte, type Statement, sqlTemplate } from "../../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../../model/documents/declaration.js";
@@ -14,7 +15,7 @@ export interface Scope {
   readonly ctes: readonly Cte[];
   readonly sources: Sources;
   /** A condition on the state table under the alias `c`, for the rows that the sources decide. */
-  readonly shown: string;
+  readonly shown: Sql;
   /** The partitions that those rows lie in, and their replacements. */
   readonly days?: readonly DayRange[];
 }
@@ -22,18 +23,18 @@ export interface Scope {
 export const EVERY_ROW: Scope = { ctes: [], sources: WHOLE_MEMORY, shown: "TRUE" };
 
 /** A condition on the rows whose `name` a cut-off has passed over. */
-export function crossed(dialect: Dialect, name: string, crossing: Crossing | undefined): string[] {
+export function crossed(dialect: Dialect, name: string, crossing: Crossing | undefined): Sql[] {
   if (!crossing) return [];
   const column = dialect.identifier(name);
   const to = dialect.timestamp(crossing.to);
   return [
     crossing.from === undefined
-      ? `${column} <= ${to}`
-      : `${column} BETWEEN ${dialect.timestamp(crossing.from)} AND ${to}`,
+      ? fragment`${column} <= ${to}`
+      : fragment`${column} BETWEEN ${dialect.timestamp(crossing.from)} AND ${to}`,
   ];
 }
 
-export function crossings(dialect: Dialect, { clock, retained }: Pending): string[] {
+export function crossings(dialect: Dialect, { clock, retained }: Pending): Sql[] {
   return [...crossed(dialect, "expiration_ts", clock), ...crossed(dialect, "ts", retained)];
 }
 
@@ -51,7 +52,7 @@ export function selectAffectedTables(
     const conditions = {
       expiry: crossed(dialect, "expiration_ts", pending.clock),
       retention: crossed(dialect, "ts", pending.retained),
-      links: follows ? ["TRUE"] : [],
+      links: follows ? [fragment`TRUE`] : [],
     };
     return REASONS.flatMap((reason) =>
       conditions[reason].map(
@@ -61,11 +62,13 @@ export function selectAffectedTables(
       ),
     );
   });
-  return selects.length > 0 ? { step: "find_affected_tables", sql: selects.join("\nUNION ALL ") } : undefined;
+  return selects.length > 0
+    ? { step: "find_affected_tables", sql: joined(selects, "\nUNION ALL ") }
+    : undefined;
 }
 
 /** The families of the ids that the query `touched` gives. Their members compete for the same rows. */
-function ofFamilies(dialect: Dialect, type: DocumentType, touched: string, tableOf = memoryTable): Scope {
+function ofFamilies(dialect: Dialect, type: DocumentType, touched: Sql, tableOf = memoryTable): Scope {
   const sql = sqlTemplate(dialect);
   const inFamily = sql`"user_point_id" IN (SELECT "user_point_id" FROM family)`;
   return {
@@ -77,22 +80,22 @@ function ofFamilies(dialect: Dialect, type: DocumentType, touched: string, table
         sql: sql`SELECT * FROM ${tableOf(input)} WHERE ${inFamily}`,
       })),
     ],
-    sources: { records: ({ table }) => `records_${table}`, links: "family_links" },
-    shown: `c.${inFamily}`,
+    sources: { records: ({ table }) => fragment`records_${bare(table)}`, links: fragment`family_links` },
+    shown: fragment`c.${inFamily}`,
   };
 }
 
-function pendingIds(dialect: Dialect, type: DocumentType, pending: Pending, tableOf = memoryTable): string {
+function pendingIds(dialect: Dialect, type: DocumentType, pending: Pending, tableOf = memoryTable): Sql {
   const sql = sqlTemplate(dialect);
   const isNew = sql`"batch" > ${pending.settled}`;
   const touched = inputsOf(type).map((input) => {
     const condition =
       input === type
-        ? [isNew, ...crossings(dialect, pending)].join(" OR ")
+        ? joined([isNew, ...crossings(dialect, pending)], " OR ")
         : sql`${isNew} AND "op" = 'DELETE'`;
     return sql`SELECT "user_point_id" FROM ${tableOf(input)} WHERE ${condition}`;
   });
-  return [...touched, sql`SELECT "user_point_id" FROM ${LINKS} WHERE ${isNew}`].join("\nUNION ALL ");
+  return joined([...touched, sql`SELECT "user_point_id" FROM ${LINKS} WHERE ${isNew}`], "\nUNION ALL ");
 }
 
 /** The families in which anyone has something pending. */
@@ -116,6 +119,6 @@ export function inPart(
   const everyone = [...inputsOf(type).map(memoryTable), LINKS, stateTable(type)].map(
     (table) => sql`SELECT "user_point_id" FROM ${table}`,
   );
-  const ids = pending ? pendingIds(dialect, type, pending) : everyone.join("\nUNION ALL ");
+  const ids = pending ? pendingIds(dialect, type, pending) : joined(everyone, "\nUNION ALL ");
   return ofFamilies(dialect, type, sql`SELECT * FROM (${ids}) AS ids WHERE ${part(sql`"user_point_id"`)}`);
 }

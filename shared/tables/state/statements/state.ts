@@ -1,3 +1,4 @@
+import { fragment, joined, type Sql } from "../../../base/sql.js";
 import type { Dialect, TableRef } from "../../../connectors/warehouse/dialect.js";
 import { type Cte, cteList, type Statement, sqlTemplate } from "../../../connectors/warehouse/sql.js";
 import type { DocumentType, StateColumn } from "../../../model/documents/declaration.js";
@@ -18,8 +19,8 @@ export function wantedValue(
   dialect: Dialect,
   { name, field, compute }: StateColumn,
   prefixes: TechnicalIdPrefixes,
-): string {
-  const ofWinner = (fieldName: string): string => column(dialect, "w", fieldName);
+): Sql {
+  const ofWinner = (fieldName: string): Sql => column(dialect, "w", fieldName);
   if (compute) return compute(ofWinner, dialect, prefixes);
   if (name === "user_point_id") return ofWinner("survivor_id");
   return field.type === "json" || field.type === "list"
@@ -35,12 +36,13 @@ export function wantedRows(
   options: StateOptions,
 ): Cte[] {
   const values = type.state.map(
-    (state) => `${wantedValue(dialect, state, options.prefixes)} AS ${dialect.identifier(state.name)}`,
+    (state) =>
+      fragment`${wantedValue(dialect, state, options.prefixes)} AS ${dialect.identifier(state.name)}`,
   );
   return [
     ...scope.ctes,
     ...winners(dialect, type, scope.sources, options.cutoffs),
-    { name: "wanted", sql: `SELECT ${values.join(",\n  ")}\nFROM winners AS w` },
+    { name: "wanted", sql: fragment`SELECT ${joined(values, ",\n  ")}\nFROM winners AS w` },
   ];
 }
 
@@ -50,7 +52,7 @@ function matchKey(type: DocumentType): KeyColumn[] {
 }
 
 /** Each column that is written to a state table, and its value for a row of state's columns under the alias `s`. */
-function writtenColumns(dialect: Dialect, type: DocumentType): Map<string, string> {
+function writtenColumns(dialect: Dialect, type: DocumentType): Map<Sql, Sql> {
   const ts = column(dialect, "s", "ts");
   const { identifier, partitionTime } = dialect;
   return new Map([
@@ -61,22 +63,17 @@ function writtenColumns(dialect: Dialect, type: DocumentType): Map<string, strin
 }
 
 /** Adds `rows`, a table or a query in brackets with state's columns, to a table that is shaped like the state table. */
-export function insertRows(
-  dialect: Dialect,
-  type: DocumentType,
-  into: TableRef,
-  rows: string | TableRef,
-): string {
+export function insertRows(dialect: Dialect, type: DocumentType, into: TableRef, rows: Sql | TableRef): Sql {
   const written = writtenColumns(dialect, type);
   return sqlTemplate(dialect)`
-    INSERT INTO ${into} (${[...written.keys()].join(", ")})
-    SELECT ${[...written.values()].join(", ")}
+    INSERT INTO ${into} (${[...written.keys()]})
+    SELECT ${[...written.values()]}
     FROM ${rows} AS s`;
 }
 
 /** Fills a state table that is known to be empty, which needs no comparison. */
 export function fillState(dialect: Dialect, type: DocumentType, options: StateOptions): Statement {
-  const rows = `(\nWITH ${cteList(wantedRows(dialect, type, EVERY_ROW, options))}\nSELECT * FROM wanted\n)`;
+  const rows = fragment`(\nWITH ${cteList(wantedRows(dialect, type, EVERY_ROW, options))}\nSELECT * FROM wanted\n)`;
   return { step: `merge_${type.table}`, sql: insertRows(dialect, type, stateTable(type), rows) };
 }
 
@@ -92,20 +89,22 @@ export function mergeState(
   const key = matchKey(type);
   const values = table.columns.filter(({ name }) => !key.some((part) => part.name === name));
   const differs = values.map(({ name, type: columnType }) =>
-    ["w", "c"]
-      .map((alias) => column(dialect, alias, name))
-      .map((value) => (columnType === "json" ? dialect.jsonText(value) : value))
-      .join(" IS DISTINCT FROM "),
+    joined(
+      ["w", "c"]
+        .map((alias) => column(dialect, alias, name))
+        .map((value) => (columnType === "json" ? dialect.jsonText(value) : value)),
+      " IS DISTINCT FROM ",
+    ),
   );
-  const either = (name: string): string =>
-    `COALESCE(${column(dialect, "w", name)}, ${column(dialect, "c", name)}) AS ${dialect.identifier(name)}`;
+  const either = (name: string): Sql =>
+    fragment`COALESCE(${column(dialect, "w", name)}, ${column(dialect, "c", name)}) AS ${dialect.identifier(name)}`;
   const written = writtenColumns(dialect, type);
   const updated = [...values, ...dialect.extraStateColumns].map(({ name }) => dialect.identifier(name));
   const matches = [
     sameKey(dialect, "t", "s", key),
     ...(scope.days ? [stateInDays(dialect, "t", scope.days)] : []),
   ];
-  const { read, carry, on } = targetMatch(dialect, matches.join("\n  AND "));
+  const { read, carry, on } = targetMatch(dialect, joined(matches, "\n  AND "));
   const shown = { name: "shown", sql: sql`SELECT ${read}c.* FROM ${table} AS c WHERE ${scope.shown}` };
   return {
     step: `merge_${type.table}`,
@@ -113,28 +112,31 @@ export function mergeState(
       MERGE INTO ${table} AS t
       USING (
         WITH ${cteList([...wantedRows(dialect, type, scope, options), shown])}
-        SELECT ${carry}${key.map(({ name }) => either(name)).join(",\n  ")},
+        SELECT ${carry}${joined(
+          key.map(({ name }) => either(name)),
+          ",\n  ",
+        )},
           ${columnList(dialect, "w", values)},
           (w."user_point_id" IS NULL) AS "gone"
         FROM wanted AS w
         FULL JOIN shown AS c ON ${sameKey(dialect, "w", "c", key)}
         WHERE w."user_point_id" IS NULL OR c."user_point_id" IS NULL
-          OR ${differs.join("\nOR ")}
+          OR ${joined(differs, "\nOR ")}
       ) AS s
       ON ${on}
       WHEN MATCHED AND s."gone" THEN DELETE
       WHEN MATCHED THEN
-        UPDATE SET ${updated.map((name) => `${name} = ${written.get(name)}`).join(", ")}
+        UPDATE SET ${updated.map((name) => fragment`${name} = ${written.get(name) ?? ""}`)}
       WHEN NOT MATCHED AND NOT s."gone" THEN
-        INSERT (${[...written.keys()].join(", ")})
-        VALUES (${[...written.values()].join(", ")})`,
+        INSERT (${[...written.keys()]})
+        VALUES (${[...written.values()]})`,
   };
 }
 
 export function removeUnmatchableRows(dialect: Dialect, type: DocumentType): Statement {
   const inWrongPartition =
     dialect.partitionTime && isKeptByDay(type)
-      ? [`${dialect.partitionTime} IS DISTINCT FROM ${dayOfSql(dialect, dialect.identifier("ts"))}`]
+      ? [fragment`${dialect.partitionTime} IS DISTINCT FROM ${dayOfSql(dialect, dialect.identifier("ts"))}`]
       : [];
   return {
     step: `mend_${type.table}`,

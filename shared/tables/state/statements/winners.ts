@@ -1,4 +1,5 @@
 // The state rules, as named queries that read from top to bottom.
+import { bare, fragment, joined, type Sql } from "../../../base/sql.js";
 import type { Dialect, TableRef } from "../../../connectors/warehouse/dialect.js";
 import { type Cte, sqlTemplate } from "../../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../../model/documents/declaration.js";
@@ -15,8 +16,8 @@ import { deleted, deletes, reach } from "./reach.js";
 /** What the rules are applied to. Each is a table, or the name of an earlier query. */
 export interface Sources {
   /** A type's records. Those that compete for a row or delete it must be all there, or all absent. */
-  records(type: DocumentType): string | TableRef;
-  readonly links: string | TableRef;
+  records(type: DocumentType): Sql | TableRef;
+  readonly links: Sql | TableRef;
 }
 
 export const WHOLE_MEMORY: Sources = { records: memoryTable, links: LINKS };
@@ -37,17 +38,17 @@ function deletions(dialect: Dialect, type: DocumentType, sources: Sources): Cte[
   const types = killers(type);
   if (types.length === 0) return [];
   const deleters = types.map(
-    ({ table }) => sqlTemplate(dialect)`SELECT "user_point_id" FROM deletes_${table}`,
+    ({ table }) => sqlTemplate(dialect)`SELECT "user_point_id" FROM deletes_${bare(table)}`,
   );
   return [
     ...types.map((killer) => deletes(dialect, killer, sources.records(killer))),
-    ...reach(dialect, sources.links, deleters.join(" UNION ALL ")),
+    ...reach(dialect, sources.links, joined(deleters, " UNION ALL ")),
     ...types.map((killer) => deleted(dialect, killer)),
   ];
 }
 
 /** The UPDATEs that no DELETE kills (rules 1 to 3), each with its survivor. */
-function living(dialect: Dialect, type: DocumentType, sources: Sources, columns = "m.*"): Cte {
+function living(dialect: Dialect, type: DocumentType, sources: Sources, columns = fragment`m.*`): Cte {
   const sql = sqlTemplate(dialect);
   const kills = killers(type).map(({ table, key }) => ({
     name: `deleted_${table}`,
@@ -56,11 +57,13 @@ function living(dialect: Dialect, type: DocumentType, sources: Sources, columns 
   const lines = [
     sql`SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", ${columns} FROM ${sources.records(type)} AS m`,
     sql`LEFT JOIN ${standings(dialect, sources.links)} AS s ON s."user_point_id" = m."user_point_id"`,
-    ...kills.map(({ name, key }) => `LEFT JOIN ${name} ON ${sameKey(dialect, name, "m", key)}`),
+    ...kills.map(({ name, key }) => fragment`LEFT JOIN ${bare(name)} ON ${sameKey(dialect, name, "m", key)}`),
     sql`WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")`,
-    ...kills.map(({ name }) => `  ${sql`AND (${name}."ts" IS NULL OR m."ts" > ${name}."ts")`}`),
+    ...kills.map(
+      ({ name }) => fragment`  ${sql`AND (${bare(name)}."ts" IS NULL OR m."ts" > ${bare(name)}."ts")`}`,
+    ),
   ];
-  return { name: `living_${type.table}`, sql: lines.join("\n") };
+  return { name: `living_${type.table}`, sql: joined(lines, "\n") };
 }
 
 /** Ends in `newest`: the winner of each survivor and key. */
@@ -68,7 +71,7 @@ function newest(dialect: Dialect, type: DocumentType, sources: Sources): Cte[] {
   const key = columnList(dialect, "l", [{ name: "survivor_id" }, ...type.key]);
   const order = winnerFirst(dialect, type, "l");
   if (dialect.firstOfEach && typeof sources.records(type) === "object") {
-    const rows = living(dialect, type, sources, `m.${dialect.rowId} AS row_id, m.*`).sql;
+    const rows = living(dialect, type, sources, fragment`m.${dialect.rowId ?? ""} AS row_id, m.*`).sql;
     return [living(dialect, type, sources), { name: "newest", sql: dialect.firstOfEach(rows, key, order) }];
   }
   const sql = sqlTemplate(dialect)`
@@ -77,7 +80,7 @@ function newest(dialect: Dialect, type: DocumentType, sources: Sources): Cte[] {
         PARTITION BY ${key}
         ORDER BY ${order}
       ) AS "place"
-      FROM living_${type.table} AS l
+      FROM living_${bare(type.table)} AS l
     ) AS ranked
     WHERE "place" = 1`;
   return [living(dialect, type, sources), { name: "newest", sql }];
@@ -105,18 +108,20 @@ function notSuperseded(dialect: Dialect, sources: Sources): Cte[] {
 }
 
 /** Cut-offs as times, or as SQL for them. */
-export type Bounds = { readonly [Name in keyof Cutoffs]: bigint | string };
+export type Bounds = { readonly [Name in keyof Cutoffs]: bigint | Sql };
 
 /** Rules 5 and 6: of the rows of `source`, those within their expiry and retention are the winners. */
-function current(dialect: Dialect, source: string, { clock, retained }: Bounds): Cte {
+function current(dialect: Dialect, source: Sql, { clock, retained }: Bounds): Cte {
   const sql = sqlTemplate(dialect);
-  const time = (bound: bigint | string): string =>
-    typeof bound === "string" ? bound : dialect.timestamp(bound);
+  const time = (bound: bigint | Sql): Sql => (typeof bound === "string" ? bound : dialect.timestamp(bound));
   const conditions = [
     ...(clock === undefined ? [] : [sql`("expiration_ts" IS NULL OR "expiration_ts" > ${time(clock)})`]),
     ...(retained === undefined ? [] : [sql`"ts" >= ${time(retained)}`]),
   ];
-  return { name: "winners", sql: `SELECT * FROM ${source} WHERE ${conditions.join(" AND ") || "TRUE"}` };
+  return {
+    name: "winners",
+    sql: fragment`SELECT * FROM ${source} WHERE ${joined(conditions, " AND ") || "TRUE"}`,
+  };
 }
 
 /** A link's row stays under the merged-away id, and names the survivor. */
@@ -137,6 +142,6 @@ export function winners(dialect: Dialect, type: DocumentType, sources: Sources, 
     ...deletions(dialect, type, sources),
     ...newest(dialect, type, sources),
     ...(type === userEvent ? notSuperseded(dialect, sources) : []),
-    current(dialect, type === userEvent ? "not_superseded" : "newest", cutoffs),
+    current(dialect, type === userEvent ? fragment`not_superseded` : fragment`newest`, cutoffs),
   ];
 }
