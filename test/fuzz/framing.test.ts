@@ -41,7 +41,7 @@ test("every layout, encoding and chunking gives the messages that were written",
     (text) => Buffer.from(text),
     (text) => Buffer.from(`\ufeff${text}`, "utf16le"),
     (text) => gzipSync(text),
-    (text) => gzipSync(gzipSync(Buffer.from(text, "utf16le").swap16())),
+    (text) => gzipSync(gzipSync(Buffer.from(`\ufeff${text}`, "utf16le").swap16())),
     (text) => Buffer.concat([gzipSync(text), Buffer.alloc(40)]),
   );
   await fc.assert(

@@ -18,7 +18,7 @@ export function whyNotReplayable({ truncated, code, place, data }: DeadLetter): 
   if (code === "bad_envelope") return "its envelope was broken; mend it and ingest it again";
   // Taken for a message, a broken line would be tried as Version 2.
   const fromLine = code === "bad_json" && place.line !== undefined && place.message_id === undefined;
-  if (!fromLine || objectIn(Buffer.from(data, "base64"))) return undefined;
+  if (!fromLine || objectIn(Buffer.from(data, "base64"))?.isUtf8) return undefined;
   return "its bytes are a broken line; mend it and ingest it again";
 }
 

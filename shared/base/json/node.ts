@@ -51,6 +51,11 @@ export class JsonNode {
     return this.source.lineBreaks;
   }
 
+  /** Of the whole scanned text, too. */
+  get isUtf8(): boolean {
+    return this.source.isUtf8;
+  }
+
   /** The value as it was written, except that invalid UTF-8 and lone surrogates are U+FFFD. */
   text(): string {
     const text = this.slice(this.word(this.index), this.end);

@@ -1,6 +1,8 @@
+import type { TextDecoder } from "node:util";
 import { createGunzip } from "node:zlib";
 import { ByteStream } from "../../base/byte-stream.js";
 import { BadInput } from "../../base/errors.js";
+import { isBadText, NOT_UTF8, textDecoderFor } from "../../base/text.js";
 
 const UNSUPPORTED: [magic: string, what: string, unpack?: string][] = [
   ["504b0304", "a zip archive"],
@@ -82,20 +84,17 @@ async function* gunzip(
   }
 }
 
-async function* toUtf8(stream: ByteStream, encoding: string): AsyncGenerator<Buffer> {
-  const decoder = new TextDecoder(encoding);
-  for await (const chunk of stream.rest()) yield Buffer.from(decoder.decode(chunk, { stream: true }));
-  yield Buffer.from(decoder.decode());
+async function* toUtf8(stream: ByteStream, decoder: TextDecoder, onDamage: OnDamage): AsyncGenerator<Buffer> {
+  try {
+    for await (const chunk of stream.rest()) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+    yield Buffer.from(decoder.decode());
+  } catch (error) {
+    if (!isBadText(error)) throw error;
+    onDamage(NOT_UTF8);
+  }
 }
 
-function utf16Encoding([a, b, c, d]: Buffer): string | undefined {
-  // Without a BOM, JSON's first characters are ASCII, which leaves every other byte zero.
-  if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return "utf-16le";
-  if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return "utf-16be";
-  return undefined;
-}
-
-/** Undoes gzip and UTF-16, going by content and not by file name. Damaged gzip ends the stream early. */
+/** Undoes gzip and UTF-16, going by content and not by file name. Damage ends the stream early. */
 export async function decodeInput(
   stream: ByteStream,
   onDamage: OnDamage,
@@ -115,6 +114,7 @@ export async function decodeInput(
     const pipe = unpack ? `, or run "${unpack} FILE | martsync ingest -"` : "";
     throw new BadInput("unreadable_file", `it is ${what}; give JSON or Avro, plain or gzipped${pipe}`);
   }
-  const encoding = utf16Encoding(head);
-  return encoding ? new ByteStream(toUtf8(stream, encoding)) : stream;
+  const decoder = textDecoderFor(head);
+  // Avro passes as it is, and so does UTF-8, which is checked item by item so that a bad byte costs only its own.
+  return decoder.encoding === "utf-8" ? stream : new ByteStream(toUtf8(stream, decoder, onDamage));
 }

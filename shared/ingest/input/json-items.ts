@@ -3,7 +3,8 @@ import { BadInput } from "../../base/errors.js";
 import { JsonNode } from "../../base/json/node.js";
 import { isSpace, scanJson, skipSpace } from "../../base/json/scan.js";
 import { MAX_ENVELOPE_BYTES } from "../../base/limits.js";
-import { type Message, NO_ATTRIBUTES } from "../../model/messages/message.js";
+import { NOT_UTF8 } from "../../base/text.js";
+import { type Message, NO_ATTRIBUTES, type Place } from "../../model/messages/message.js";
 import { BrokenItemEnd, JunkEnd, scanUpTo } from "./broken-item.js";
 
 const NEWLINE = 0x0a;
@@ -39,6 +40,10 @@ function trimEnd(bytes: Buffer): Buffer {
   let end = bytes.length;
   while (end > 0 && isSpace(bytes[end - 1])) end--;
   return bytes.subarray(0, end);
+}
+
+function notUtf8(data: Buffer, place: Place): Message {
+  return { data, attributes: NO_ATTRIBUTES, place, problem: new BadInput("bad_json", NOT_UTF8) };
 }
 
 /** Why a pass over the buffered bytes stopped: it needs this many ahead, or it met a broken item. */
@@ -101,7 +106,8 @@ export class JsonItems {
           this.unclosed < MAX_UNCLOSED ? scanJson(bytes, at) : scanUpTo(this.endFinder(), bytes, at);
         if (json instanceof JsonNode) {
           const data = bytes.subarray(at, json.end);
-          group.push({ data, attributes: NO_ATTRIBUTES, place: { file: this.file, line: this.line }, json });
+          const place = { file: this.file, line: this.line };
+          group.push(json.isUtf8 ? { data, attributes: NO_ATTRIBUTES, place, json } : notUtf8(data, place));
           this.line += json.lineBreaks;
           this.atLineStart = false;
           at = json.end;

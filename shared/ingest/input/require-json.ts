@@ -27,11 +27,14 @@ export async function* requireJson(groups: AsyncIterable<Message[]>): AsyncGener
   const [first] = held ?? [];
   if (!held || !first) return;
   // Empty objects, or one broken one, are better told by their own reasons.
-  if (held.every(({ json }) => json) || (count === 1 && first.data.toString("latin1", 0, 1) === "{"))
+  if (
+    held.every(({ json }) => json) ||
+    (count === 1 && /^\{(?!\0)/.test(first.data.toString("latin1", 0, 2)))
+  )
     return yield* release(held, count);
   throw new BadInput(
     "unreadable_file",
-    `it holds no JSON object, and starts with ${excerpt(first.data.toString("utf8", 0, 400))}; ingest reads JSON Lines, JSON and Avro, plain or gzipped, but not CSV or other text`,
+    `it holds no JSON object, and starts with ${excerpt(first.data.toString("utf8", 0, 400))}; ingest reads JSON Lines and JSON in UTF-8, and Avro, plain or gzipped, but not CSV or other text`,
   );
 }
 

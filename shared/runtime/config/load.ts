@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import type * as z from "zod";
 import { messageOf, UsageError } from "../../base/errors.js";
+import { isBadText, NOT_UTF8, textDecoderFor } from "../../base/text.js";
 import { type Config, configSchema } from "./schema.js";
 
 type Settings = Record<string, unknown>;
@@ -15,20 +16,19 @@ export interface ConfigSource {
   readonly directory: string;
 }
 
-const BY_BOM: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
-
 export async function readSettingsFile(path: string, what: string): Promise<string> {
   try {
     const bytes = await readFile(path);
-    const encoding = BY_BOM[bytes.toString("hex", 0, 2)] ?? "utf-8";
     // YAML doesn't end a line at a lone CR, so a first comment would swallow the whole file.
-    return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
+    return textDecoderFor(bytes).decode(bytes).replace(/\r\n?/g, "\n");
   } catch (error) {
-    throw new UsageError(`can't read ${what}: ${messageOf(error)}`);
+    const reason = isBadText(error) ? `${path}: ${NOT_UTF8}` : messageOf(error);
+    throw new UsageError(`can't read ${what}: ${reason}`);
   }
 }
 
 async function parseSettings(text: string, name: string): Promise<Settings> {
+  if (text.includes("\0")) throw new UsageError(`${name}: ${NOT_UTF8}`);
   let settings: unknown;
   try {
     settings = JSON.parse(text);
@@ -57,6 +57,8 @@ export async function findConfig(env: NodeJS.ProcessEnv, file?: string): Promise
   }
   if (!env.MARTSYNC_CONFIG) return undefined;
   const name = "MARTSYNC_CONFIG";
+  // Node has put this character in the place of each bad byte.
+  if (env.MARTSYNC_CONFIG.includes("\ufffd")) throw new UsageError(`${name} is not UTF-8 text`);
   return { settings: await parseSettings(env.MARTSYNC_CONFIG, name), name, directory: "." };
 }
 

@@ -67,7 +67,7 @@ test.each(
     "pretty objects one after another": MESSAGES.map(pretty).join(""),
     "pretty objects without indentation": MESSAGES.map(pretty).join("\n").replace(/^ +/gm, ""),
     "UTF-16": Buffer.from(`\ufeff${LINES}`, "utf16le"),
-    "big-endian UTF-16 without a BOM": Buffer.from(LINES, "utf16le").swap16(),
+    "big-endian UTF-16": Buffer.from(`\ufeff${LINES}`, "utf16le").swap16(),
     "gzip in two members": Buffer.concat([gzipSync(`${ONE}\n`), gzipSync(`${TWO}\n${THREE}`)]),
     "gzipped UTF-16": gzipSync(Buffer.from(`\ufeff${LINES}`, "utf16le")),
     "push bodies": MESSAGES.map((message) => JSON.stringify(pushBody(message))).join("\n"),
@@ -129,6 +129,21 @@ describe("broken input", () => {
     expect(messages.map(({ problem }) => problem?.message)).toEqual([
       expect.stringMatching(/no JSON object.*ingest reads JSON Lines/),
     ]);
+  });
+
+  test("a line that isn't UTF-8 is kept as it is, and not read garbled", async () => {
+    const line = '{"type":"identify","userId":"René"}';
+    const parts = [Buffer.from(`${ONE}\n`), Buffer.from(line, "latin1"), Buffer.from(`\n${TWO}`)];
+    expect(await read(Buffer.concat(parts))).toMatchObject([1, { line: 2, code: "bad_json", text: line }, 2]);
+  });
+
+  test.each([
+    ["without a byte order mark", Buffer.from(`${ONE}\n${TWO}\n`, "utf16le")],
+    ["in one line without a byte order mark", Buffer.from(ONE, "utf16le")],
+    ["with half a character", Buffer.from(`\ufeff{"userId":"\ud83d"}`, "utf16le")],
+  ])("UTF-16 %s is refused in words that name UTF-8", async (_, bytes) => {
+    const messages = (await collect(readInput([bytes], "in"))).flat();
+    expect(messages.at(-1).problem.message).toContain("UTF-8");
   });
 
   test("each line of junk keeps its own bytes and number", async () => {

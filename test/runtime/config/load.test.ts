@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { UsageError } from "../../../shared/base/errors.js";
 import { type ConfigSource, findConfig, parseConfig } from "../../../shared/runtime/config/load.js";
 import { tempDir, testRuntime } from "../../support/workspace.js";
 
@@ -26,8 +27,21 @@ test("a file may be in UTF-16, and end its lines in CR", async () => {
   expect((await findConfig({}, path))?.settings.replication).toEqual({ id: 7 });
 });
 
+test.each([
+  ["Windows-1252", Buffer.from("events: {workspace_id: café}", "latin1")],
+  ["UTF-16 without a byte order mark", Buffer.from(YAML, "utf16le")],
+  ["UTF-16 that is cut short", Buffer.from(`\ufeff${YAML}`, "utf16le").subarray(0, -1)],
+])("a file in %s is refused", async (_, bytes) => {
+  const path = join(tempDir(), "c.yaml");
+  writeFileSync(path, bytes);
+  const error = await findConfig({}, path).catch((error) => error);
+  expect(error).toBeInstanceOf(UsageError);
+  expect(error.message).toContain(`${path}: it is not UTF-8`);
+});
+
 test("the environment may hold the configuration itself", async () => {
   expect((await findConfig({ MARTSYNC_CONFIG: YAML }))?.settings.replication).toEqual({ id: 7 });
+  await expect(findConfig({ MARTSYNC_CONFIG: "a: caf\ufffd" })).rejects.toThrow("not UTF-8");
   await expect(findConfig({ MARTSYNC_CONFIG: "a: [" })).rejects.toThrow(
     "MARTSYNC_CONFIG is neither JSON nor YAML",
   );
