@@ -4,7 +4,7 @@ import { BadField } from "./bad-call.js";
 import { member, membersOf, objectText, optionalText, textField } from "./call-fields.js";
 import type { CallMetadata, Sender } from "./call-metadata.js";
 import { readTimes } from "./call-times.js";
-import { firstConsent, readConsent } from "./consent.js";
+import { readConsent } from "./consent.js";
 import { STANDARD_TYPES, tableStem } from "./names.js";
 import type { EventRecord } from "./record.js";
 
@@ -100,9 +100,6 @@ export function recordOf(call: Call, metadata: CallMetadata, sender: Sender): Ev
     name: textField(json, "name") ?? optionalText(view, "name") ?? null,
     category: textField(json, "category") ?? optionalText(view, "category") ?? null,
     server_ip: metadata.serverIp ?? null,
-    ...firstConsent(
-      readConsent(inContext("consent"), inContext("consentManagement")),
-      member(json.get("traits"), "consent") ?? member(inContext("traits"), "consent"),
-    ),
+    ...readConsent(json, own, shared),
   };
 }

@@ -61,7 +61,7 @@ export const callFilter = z
   })
   .refine(({ types, events, where }) => types ?? events ?? where, "give types, events or where");
 
-export const consentCategories = z.array(z.string().regex(KEY, KEY_RULE)).max(50);
+export const consentCategories = z.array(z.string().trim().regex(KEY, KEY_RULE)).max(50);
 
 export type Scalar = z.infer<typeof scalar>;
 export type Condition = z.infer<typeof condition>;
