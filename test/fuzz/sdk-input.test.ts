@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { BadInput } from "../../shared/base/errors.js";
 import { parseJson } from "../../shared/base/json/scan.js";
 import { parseRequestBody } from "../../shared/ingest/events/request-body.js";
-import { redactJson, redactSettings } from "../../shared/model/calls/redaction.js";
+import { hashValue, redactJson, redactSettings } from "../../shared/model/calls/redaction.js";
 import { readSentTime } from "../../shared/model/calls/sdk-times.js";
 import { attempt, damage, damaged, JSON_PIECES, runs } from "./runs.js";
 
@@ -101,7 +101,10 @@ test("redaction changes the fields that it names, wherever lists put them, and n
   fc.assert(
     fc.property(value, value, (properties, traits) => {
       const redacted = JSON.parse(
-        redactJson(nodeOf({ batch: [{ properties, traits }] }), settings, "secret"),
+        redactJson(nodeOf({ batch: [{ properties, traits }] }), settings, {
+          isHashed: () => false,
+          hash: (value) => hashValue(value, "secret"),
+        }),
       );
       expect(redacted).toEqual({ batch: [{ properties: expected(properties, "properties"), traits }] });
     }),

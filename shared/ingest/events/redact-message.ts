@@ -4,7 +4,7 @@ import { JsonNode, Kind } from "../../base/json/node.js";
 import { scanWholeJson } from "../../base/json/scan.js";
 import { RedactedProblem } from "../../model/calls/bad-call.js";
 import { itemsOf } from "../../model/calls/batch.js";
-import { redactIp, redactJson, withCopies } from "../../model/calls/redaction.js";
+import { hashValue, redactIp, redactJson } from "../../model/calls/redaction.js";
 import type { EventsSettings, Source } from "../../model/calls/settings.js";
 import type { Attributes, Message } from "../../model/messages/message.js";
 
@@ -67,14 +67,21 @@ export function redactMessage(settings: EventsSettings, source: Source, message:
   if (typeof body === "string")
     return { data: NO_BYTES, attributes: { ...attributes, event_unreadable: body }, place };
 
-  const done = event_hashed?.split(",") ?? [];
-  const due = withCopies(redact.hash).filter((path) => !done.includes(tagOf(path)));
-  const tags = [...done, ...due.map(tagOf)];
-  if (tags.length > 0) attributes.event_hashed = tags.join(",");
-  // An address that is hashed already is no address, and truncating would drop it.
-  const ip = redact.ip === "truncate" && done.includes(tagOf("context.ip")) ? "keep" : redact.ip;
-  const secret = due.length > 0 ? hashSecret(settings, source) : "";
-  return { data: Buffer.from(redactJson(body, { ...redact, hash: due, ip }, secret)), attributes, place };
+  const done = new Set(event_hashed?.split(","));
+  const tags = new Set([...done, ...redact.hash.map((path) => tagOf(path.normalize()))]);
+  // Without the secret nothing is taken, whether or not this call has a field to hash.
+  if (tags.size > done.size) hashSecret(settings, source);
+  const text = redactJson(body, redact, {
+    type: attributes.event_type,
+    isHashed: (path) => done.has(tagOf(path)),
+    hash(value, path) {
+      // A copy is listed only if the call has it, since the attribute has no room for them all.
+      tags.add(tagOf(path));
+      return hashValue(value, hashSecret(settings, source));
+    },
+  });
+  if (tags.size > 0) attributes.event_hashed = [...tags].join(",");
+  return { data: Buffer.from(text), attributes, place };
 }
 
 /** Whether a file's item that is no message and no call may be a broken call of a source that redacts. */
