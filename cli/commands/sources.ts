@@ -55,7 +55,7 @@ async function printSource(source: SourceInfo | SourceWithKey, options: Options)
   }
   if (source.rules.length === 0)
     note(
-      `No rule takes this source, so its events are dropped. See: ${suggestion(options, "rules add --help")}`,
+      `No rule takes this source, so its calls are logged but reach no table. See: ${suggestion(options, "rules add --help")}`,
     );
   if (goodKeys(source).length === 0) note(plain(`The source ${source.id} has no good key left.`));
 }

@@ -92,6 +92,21 @@ test("a stored rule makes the tables of its preview, and each call's fate is tol
   );
 });
 
+test("a call that no rule takes waits in the log for one that does", async () => {
+  const mart = await openWith({ sources: [WEB], rules: [] });
+  const stream = Readable.from([JSON.stringify(call("1"))]);
+  expect(await mart.run({ name: "calls", stream })).toMatchObject({
+    written: 1,
+    complete: true,
+    event_tables: [],
+  });
+  await mart.rules.add({});
+  const { tables } = await mart.merge({ full: true });
+  expect(tables).toContainEqual(
+    expect.objectContaining({ table: "signalsmith_events.tracks", rows_changed: 1 }),
+  );
+});
+
 test("a writer that is behind collect drops nothing", () => {
   const decode = createEventDecoder(
     eventsSettings.parse({ sources: [{ ...WEB, allowed_types: ["page"] }], rules: [] }),

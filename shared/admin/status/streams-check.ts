@@ -24,7 +24,7 @@ export const checkStreams: StatusCheck = async (runtime) => {
     warnings: [
       ...sourcesWithoutRule(streams).map(
         ({ id }) =>
-          `no rule takes the source ${id}, so its events are dropped; add one with "martsync rules add"`,
+          `no rule takes the source ${id}, so its calls are logged but reach no table; run "martsync rules add", then "martsync merge --only events --full"`,
       ),
       ...(streams.ignored ?? []).map(
         ({ kind, id, reason }) =>

@@ -37,7 +37,7 @@ export interface SourceInfo extends Omit<Source, "write_keys"> {
   /** Null for a source of the configuration. */
   readonly revision: number | null;
   readonly keys: KeyInfo[];
-  /** The ids of the rules that take it. Without one, its calls are dropped. */
+  /** The ids of the rules that take it. Without one, its calls are only logged. */
   readonly rules: string[];
 }
 

@@ -6,7 +6,6 @@ import { callOf } from "../../model/calls/batch.js";
 import { type Call, recordOf } from "../../model/calls/call.js";
 import { type CallMetadata, readCallMetadata } from "../../model/calls/call-metadata.js";
 import { trackingEvent } from "../../model/calls/record.js";
-import { takes } from "../../model/calls/rules.js";
 import type { Source } from "../../model/calls/settings.js";
 import { allowsType, senderOf, sourceOfFileCall } from "../../model/calls/sources.js";
 import type { Streams } from "../../model/calls/streams.js";
@@ -50,12 +49,10 @@ function decodeCall(
     const reason = `the type ${excerpt(record.type)} is not among the allowed_types of the source ${excerpt(sender.id)}`;
     throw new BadInput("type_not_allowed", reason);
   }
-  return isBehind || streams.rules.some((rule) => takes(rule, sender.id))
-    ? [{ type: trackingEvent, record }]
-    : [];
+  return [{ type: trackingEvent, record }];
 }
 
-/** Decodes messages that carry call metadata. A call of a source that no rule takes is filtered. */
+/** Decodes messages that carry call metadata. Rules play no part: one that is added later finds the call in the log. */
 export function createEventDecoder(streams: Streams): Decoder {
   return (message) => {
     const metadata = readCallMetadata(message.attributes);

@@ -20,7 +20,7 @@ export function sourceOfFileCall(streams: Streams, call: Call | undefined): Sour
   return key === undefined ? undefined : findKey(streams, key)?.source;
 }
 
-/** Their calls are acknowledged and dropped. */
+/** Their calls are logged, and reach no table. */
 export function sourcesWithoutRule({ sources, rules }: EventsSettings): Source[] {
   return sources.filter(({ id }) => !rules.some((rule) => takes(rule, id)));
 }

@@ -139,8 +139,8 @@ test("damaged attributes make a dead letter", () => {
   expect(() => decoderFor()(asMessage(call("1"), { event_via: "http" }))).toThrow(failsWith("bad_envelope"));
 });
 
-test("a call that no rule takes is filtered", () => {
-  expect(decoderFor({ rules: [{ source: "mobile" }] })(collected(call("1")))).toEqual([]);
+test("a call that no rule takes is logged", () => {
+  expect(decoderFor({ rules: [{ source: "mobile" }] })(collected(call("1")))).toHaveLength(1);
 });
 
 test("a file's call is its write key's source's", () => {
