@@ -33,6 +33,12 @@ locals {
       query    = "sum(increase(${local.series.quarantined}{${local.on_run}}[1h])) > 0"
       duration = "0s"
     }
+    stopped_run = {
+      title    = "Stopped run"
+      meaning  = "A scheduled merge, load or compaction failed in a way that a retry can't mend."
+      query    = "sum(increase(${local.series.stopped_runs}{${local.on_run}}[1h])) > 0"
+      duration = "0s"
+    }
     no_successful_merge = {
       title    = "No successful merge"
       meaning  = "No merge has completed for over a day, so the state tables are out of date."

@@ -13,6 +13,7 @@ locals {
     refreshes     = { event = "log_refreshed", value = null, label = "table", unit = "1" }
     quarantined   = { event = "file_quarantined", value = null, label = null, unit = "1" }
     merges        = { event = "merge_finished", value = null, label = "outcome", unit = "1" }
+    stopped_runs  = { event = "run_stopped", value = null, label = null, unit = "1" }
     merge_seconds = { event = "merge_finished", value = "seconds", label = null, unit = "s" }
     bytes_billed  = { event = "table_merged", value = "bytes_billed", label = "table", unit = "By" }
   }

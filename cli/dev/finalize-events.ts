@@ -35,6 +35,7 @@ async function send(url: string, { name, generation, size, createdAt }: StoredOb
 async function loadLogs(url: string): Promise<void> {
   const response = await fetch(`${url}/merge?only=logs`, { method: "POST" });
   const text = await response.text();
+  // A failure that a retry can't mend is a 200, and the function has logged it.
   if (!response.ok) throw new Error(`the log load answered ${response.status} ${text}`);
 }
 

@@ -16,6 +16,7 @@ import { checkFiles } from "./files-check.js";
 import type { Findings } from "./findings.js";
 import { checkForwarding } from "./forwarding-check.js";
 import { countDeadLetters, countQuarantined, type DeadLetterCount } from "./rejected-input.js";
+import { checkStoppedRuns } from "./stopped-runs.js";
 import { checkStreams } from "./streams-check.js";
 import { NO_FACTS, readWarehouseFacts } from "./warehouse-facts.js";
 
@@ -26,7 +27,7 @@ const NEAR_LIMIT = 0.8 * BIGQUERY_FILE_LIMIT;
 const ABORTED = 10;
 /** A day, and an hour for the merge to run. */
 const OVERDUE_HOURS = 25;
-const CHECKS = [checkErasures, checkFiles, checkStreams, checkForwarding];
+const CHECKS = [checkErasures, checkFiles, checkStreams, checkForwarding, checkStoppedRuns];
 
 export interface TableStatus extends Arrivals {
   readonly table: string;
