@@ -51,6 +51,12 @@ export interface LogLoader {
   /** A query for at least these files' records, once loaded, that reads no other hour folder. */
   select(type: RecordType, files: readonly LogFile[]): Sql;
 
+  /** The table that `selectUnmerged` reads, where that is not the log table. `load` makes both. */
+  liveSource?(type: RecordType): TableRef;
+
+  /** How long another load of this type would wait for the warehouse's quota, in milliseconds. */
+  restMs?(type: RecordType): number;
+
   /** For a view: a query on the log table for at least the records that aren't merged. */
   selectUnmerged(type: RecordType, merged: Merged): Sql;
 
