@@ -7,10 +7,10 @@ import { createStoredStreams } from "../shared/lake/stored-streams.js";
 import type { Runtime } from "../shared/runtime/runtime.js";
 import { EVENT_JOB } from "../shared/tables/events/load.js";
 import { LOG_JOB } from "../shared/tables/log/load-logs.js";
+import { MERGE_JOB } from "../shared/tables/merge/merge.js";
 import { mergeEverything } from "../shared/tables/merge-everything.js";
 import type { Job } from "../shared/tables/run/job.js";
 import type { MergeOptions } from "../shared/tables/run/run.js";
-import { MERGE_JOB } from "../shared/tables/state/merge.js";
 import { type HttpHandler, refusedMethod, type Service } from "./service.js";
 
 interface Failure {

@@ -5,7 +5,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, wr
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { zipSync } from "fflate";
-import { FORMAT_VERSION } from "../shared/tables/run/meta.js";
+import { FORMAT_VERSION } from "../shared/tables/run/checkpoints.js";
 
 const NOW = "2026-01-02T00:00:00Z";
 const CLI = resolve("dist/cli/main.js");

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { listHourFolders } from "../../shared/lake/lake.js";
 import { hourFolder, type LogFile } from "../../shared/lake/layout.js";
 import type { Runtime } from "../../shared/runtime/runtime.js";
-import { merge } from "../../shared/tables/state/merge.js";
+import { merge } from "../../shared/tables/merge/merge.js";
 import { runtimeIn } from "./log.js";
 import { allBytes, type Charge, type Meter } from "./meter.js";
 import { attachLog, meteredWarehouse } from "./warehouse.js";

@@ -17,7 +17,6 @@ export const BULK_DAYS = 8;
 export const BILLING_CASES = {
   quiet: { scattered: false, settings: {} },
   scattered: { scattered: true, settings: {} },
-  scattered_weekly: { scattered: true, settings: { old_rows: { after_days: 7, every_days: 7 } } },
 };
 type CaseName = keyof typeof BILLING_CASES;
 

@@ -5,7 +5,7 @@ import { trustedSql } from "../../shared/base/sql.js";
 import type { DocumentType } from "../../shared/model/documents/declaration.js";
 import { withWarehouse } from "../../shared/runtime/runtime.js";
 import { loadLogs } from "../../shared/tables/log/load-logs.js";
-import { merge } from "../../shared/tables/state/merge.js";
+import { merge } from "../../shared/tables/merge/merge.js";
 
 const [job, dir = ""] = process.argv.slice(2);
 const runtime = await openRuntime({ dir });

@@ -65,11 +65,6 @@ async function describeStatus(status: Status, options: GlobalOptions): Promise<s
     `Last merge:    ${time(status.last_merge, warehouseUnread ? "unknown" : "never")}`,
     `Next merge:    ${time(status.next_merge, "not scheduled")}`,
     `Waiting:       ${describeWaiting(status, options.now ?? Date.now())}`,
-    ...(status.deferred_before
-      ? [
-          `Deferred:      user point merges and DELETEs, for activities and events from before ${time(status.deferred_before, "")}`,
-        ]
-      : []),
     ...status.leases.map(describeLease),
     `Dead letters:  ${describeDeadLetters(status, options)}`,
     `Quarantined:   ${status.quarantined_files === null ? "unknown" : number(status.quarantined_files).replace(/^0$/, "none")}`,

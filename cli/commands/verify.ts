@@ -44,11 +44,6 @@ async function describeReport(report: VerifyResult, options: GlobalOptions): Pro
     ...listFiles("merged but gone from the bucket, whose rows may count as extra", sound(report.files_gone)),
     ...listFiles("changed or damaged since the merge", report.files_damaged),
     "",
-    ...(report.deferred_before
-      ? [
-          `Merged and deleted user points' activities and events from before ${report.deferred_before} wait for merge.old_rows, and were not compared.`,
-        ]
-      : []),
     ...(report.merge_unfinished ? ["The last merge didn't finish."] : []),
     differences > 0
       ? `${counted(differences, "difference")}. To mend state: ${suggestion(options, "merge --full")}`

@@ -42,7 +42,7 @@ const timelineEntry = z.object({
   op: z.string(),
   user_point_id: z.string().describe("Empty for a tracking call"),
   key: z.string(),
-  fate: z.string().describe("Such as state, superseded, deleted, expired, deferred or not_merged"),
+  fate: z.string().describe("Such as state, superseded, deleted, expired or not_merged"),
   explanation: z.string(),
 });
 export type TimelineEntry = z.infer<typeof timelineEntry>;

@@ -10,7 +10,7 @@ import type { Named } from "../admin/person/identifiers.js";
 import { messageOf, UsageError } from "../base/errors.js";
 import type { PersonId } from "../lake/erasure/person-id.js";
 import { type Runtime, withWarehouse } from "../runtime/runtime.js";
-import { readMeta } from "../tables/run/meta.js";
+import { readCheckpoints } from "../tables/run/checkpoints.js";
 import { hasWarehouse, requireBucket } from "./local-data.js";
 import { readNamed, withHoldings } from "./person.js";
 import type { IdOptions } from "./person-ids.js";
@@ -47,7 +47,7 @@ async function glance(runtime: Runtime, named: Named, work: Work, wanted: boolea
   return withWarehouse(impatient, async (warehouse) => {
     const tables = await warehouse.listTables("internal");
     readingMeta = true;
-    await readMeta(warehouse, tables);
+    await readCheckpoints(warehouse, tables);
     readingMeta = false;
     return wanted ? find(await Holdings.open(runtime, warehouse, work)) : undefined;
   }).catch((error: unknown) => {

@@ -5,7 +5,7 @@ import type { Sender } from "../model/calls/call-metadata.js";
 import { senderOf, sourcesOrDev } from "../model/calls/sources.js";
 import { readStreams } from "../runtime/live-streams.js";
 import { type Runtime, withWarehouse } from "../runtime/runtime.js";
-import { readMeta } from "../tables/run/meta.js";
+import { readCheckpoints } from "../tables/run/checkpoints.js";
 import type { Input, Inputs } from "./input-files.js";
 import { hasWarehouse } from "./local-data.js";
 import type { Session, Work, WorkOptions } from "./session.js";
@@ -58,9 +58,7 @@ async function ingest(runtime: Runtime, inputs: Inputs, options: IngestOptions, 
 /** The merge would refuse it too, but only after the bucket has been written to. */
 async function refuseNewerFormat(runtime: Runtime): Promise<void> {
   if (!hasWarehouse(runtime)) return;
-  await withWarehouse(runtime, async (warehouse) =>
-    readMeta(warehouse, await warehouse.listTables("internal")),
-  );
+  await withWarehouse(runtime, async (warehouse) => readCheckpoints(warehouse));
 }
 
 async function run(runtime: Runtime, inputs: Inputs, options: RunOptions, work: Work): Promise<RunResult> {

@@ -1,12 +1,13 @@
 import { messageOf } from "../base/errors.js";
+import { isLasting } from "../base/lasting.js";
 import { LeaseHeld } from "../lake/lease.js";
 import { recordMergeRun } from "../lake/merge-runs.js";
 import { trackingEvent } from "../model/calls/record.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { loadEvents } from "./events/load.js";
 import { loadLogs } from "./log/load-logs.js";
+import { merge } from "./merge/merge.js";
 import type { MergeOptions, MergeReport, TableReport } from "./run/run.js";
-import { merge } from "./state/merge.js";
 
 async function mergeAndLoadEvents(runtime: Runtime, options: MergeOptions): Promise<MergeReport> {
   const state = await merge(runtime, options);
@@ -27,7 +28,11 @@ async function mergeAndLoadEvents(runtime: Runtime, options: MergeOptions): Prom
     }
     const { table } = trackingEvent;
     runtime.logger.error({ event: "table_failed", table, err: error }, "events could not be loaded");
-    return { ...state, complete: false, failures: [...state.failures, { table, error: messageOf(error) }] };
+    return {
+      ...state,
+      complete: false,
+      failures: [...state.failures, { table, error: messageOf(error), lasting: isLasting(error) }],
+    };
   }
   return {
     ...state,

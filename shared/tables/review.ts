@@ -7,25 +7,26 @@ import { Erasures } from "../lake/erasure/erasure-list.js";
 import { partitionId } from "../lake/file-names.js";
 import { MemoryStorage } from "../lake/storage/memory.js";
 import { trackingEvent } from "../model/calls/record.js";
+import { rulesOf } from "../model/calls/rules.js";
 import { userEvent } from "../model/documents/types/user-event.js";
 import { userPointParent } from "../model/documents/types/user-point-parent.js";
 import { readStreams } from "../runtime/live-streams.js";
 import { dialectContext, type Runtime } from "../runtime/runtime.js";
 import { EVENT_JOB } from "./events/load.js";
+import { dayOf } from "./memory/days.js";
+import { MERGE_JOB } from "./merge/merge.js";
+import type { Checkpoints } from "./run/checkpoints.js";
 import { type Job, runSteps } from "./run/job.js";
-import type { Meta } from "./run/meta.js";
 import { Run } from "./run/run.js";
-import { dayOf } from "./state/days.js";
-import { MERGE_JOB } from "./state/merge.js";
 
 const WRITER = "100000000000";
 
 /** What the warehouse would answer on a day that brings something for every table. */
-function busyDay({ config, clock }: Runtime, meta: Meta): Record<string, ResultPage["rows"]> {
+function busyDay({ config, clock }: Runtime, checkpoints: Checkpoints): Record<string, ResultPage["rows"]> {
   const now = String(toMicros(clock()));
-  const sources = new Set(config.events.rules.map(({ source }) => source ?? ""));
+  const sources = new Set(rulesOf(config.events).map(({ source }) => source ?? ""));
   return {
-    read_meta: [...meta],
+    read_meta: checkpoints.rows,
     find_affected_tables: [
       [userEvent.table, "expiry"],
       [userPointParent.table, "links"],
@@ -57,12 +58,12 @@ export async function statementsForReview(real: Runtime, dialect: DialectName): 
   const context = { ...dialectContext(runtime), lake, logger, statementTimeoutSeconds: 0, env: {} };
   const warehouse = openRecording(dialect, config.warehouse, context, ({ step }) => answers[step] ?? []);
 
-  async function play(job: Job, now: number): Promise<Meta> {
+  async function play(job: Job, now: number): Promise<Checkpoints> {
     const run = new Run({ ...runtime, clock: () => now }, warehouse, {}, job.lease, "run");
     await runSteps(run, job);
     const [failure] = run.report.failures;
     if (failure) throw new Error(`${failure.table} failed: ${failure.error}`);
-    return run.meta;
+    return run.checkpoints;
   }
 
   const now = real.clock();

@@ -2,7 +2,7 @@ import { readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { open } from "../../shared/api.js";
-import { merge } from "../../shared/tables/state/merge.js";
+import { merge } from "../../shared/tables/merge/merge.js";
 import { MERGE_JOB, startScheduler } from "../connectors/scheduler/server.js";
 import { asVersion2, V2_SCHEMA } from "../support/avsc.js";
 import { A, HOUR, NOW, remove, T, update } from "../support/messages.js";

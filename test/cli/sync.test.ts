@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { merge } from "../../shared/tables/state/merge.js";
+import { merge } from "../../shared/tables/merge/merge.js";
 import { martsync } from "../support/processes.js";
 import { ingest, testRuntime } from "../support/workspace.js";
 import { canonical, readState } from "../tables/state/histories.js";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { erase } from "../../shared/admin/erase/erase.js";
-import { merge } from "../../shared/tables/state/merge.js";
+import { merge } from "../../shared/tables/merge/merge.js";
 import { link, remove, update } from "../support/messages.js";
 import { martsync } from "../support/processes.js";
 import { ingest, query, tempDir, testRuntime, withOneConnection } from "../support/workspace.js";

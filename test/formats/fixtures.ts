@@ -1,9 +1,13 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { unzipSync } from "fflate";
 import { expect } from "vitest";
 import { withWarehouse } from "../../shared/runtime/runtime.js";
 import { rowsOf, tempDir, testRuntime } from "../support/workspace.js";
+
+export const STORED_FORMATS = readdirSync("test/fixtures/formats").flatMap(
+  (name) => Number.parseInt(name, 10) || [],
+);
 
 export async function openFixture(version: number, settings = {}) {
   const dir = tempDir();

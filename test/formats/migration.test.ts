@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { countDifferences, verify } from "../../shared/admin/verify/verify.js";
-import { merge } from "../../shared/tables/state/merge.js";
+import { merge } from "../../shared/tables/merge/merge.js";
 import { query, testRuntime, withOneConnection } from "../support/workspace.js";
 import { openFixture } from "./fixtures.js";
 import { checkMigration, MIGRATED } from "./migration.js";

@@ -5,50 +5,44 @@ import { describe, expect, test } from "vitest";
 import { countDifferences, verify } from "../../shared/admin/verify/verify.js";
 import { listDeadLetters } from "../../shared/lake/dead-letters.js";
 import { mergeEverything } from "../../shared/tables/merge-everything.js";
-import { FORMAT_VERSION } from "../../shared/tables/run/meta.js";
+import { FORMAT_VERSION } from "../../shared/tables/run/checkpoints.js";
 import { A } from "../support/messages.js";
 import { martsync } from "../support/processes.js";
 import { collect, query, testRuntime } from "../support/workspace.js";
-import { openFixture } from "./fixtures.js";
+import { openFixture, STORED_FORMATS } from "./fixtures.js";
 
-describe.each(Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1))(
-  "what format %i stored",
-  (version) => {
-    test("opens whole, with its progress, deletes and erasures", async () => {
-      const { runtime, expected, expectTables } = await openFixture(version);
-      const { complete, tables } = await mergeEverything(runtime);
-      expect([complete, tables.filter((line) => line.files_read + line.rows_changed > 0)]).toEqual([
-        true,
-        [],
-      ]);
-      await expectTables();
-      const report = await verify(runtime);
-      expect(countDifferences(report)).toBe(0);
-      expect(report.history[0].same).toBeGreaterThan(0);
-      expect(await query(runtime, "FROM user_segment_live ORDER BY ALL")).toEqual(
-        await query(runtime, "FROM user_segment ORDER BY ALL"),
-      );
-      expect(await collect(listDeadLetters(runtime.lake))).toEqual(expected.dead_letters);
+describe.each(STORED_FORMATS)("what format %i stored", (version) => {
+  test("opens whole, with its progress, deletes and erasures", async () => {
+    const { runtime, expected, expectTables } = await openFixture(version);
+    const { complete, tables } = await mergeEverything(runtime);
+    expect([complete, tables.filter((line) => line.files_read + line.rows_changed > 0)]).toEqual([true, []]);
+    await expectTables();
+    const report = await verify(runtime);
+    expect(countDifferences(report)).toBe(0);
+    expect(report.history[0].same).toBeGreaterThan(0);
+    expect(await query(runtime, "FROM user_segment_live ORDER BY ALL")).toEqual(
+      await query(runtime, "FROM user_segment ORDER BY ALL"),
+    );
+    expect(await collect(listDeadLetters(runtime.lake))).toEqual(expected.dead_letters);
 
-      const updates = expected.input.split("\n").filter((line) => !line.includes('"DELETE"'));
-      await martsync(["run", "-", "--dir", runtime.dir, "--now", expected.now], {
-        input: updates.join("\n"),
-      });
-      await expectTables(/(?<!_log)$/);
+    const updates = expected.input.split("\n").filter((line) => !line.includes('"DELETE"'));
+    await martsync(["run", "-", "--dir", runtime.dir, "--now", expected.now], {
+      input: updates.join("\n"),
     });
+    await expectTables(/(?<!_log)$/);
+  });
 
-    test("gives the same tables from its bucket alone", async () => {
-      const { runtime, expectTables } = await openFixture(version);
-      const fresh = await testRuntime({ warehouse: { type: "duckdb", path: "fresh.duckdb" } }, runtime.dir);
-      runtime.openWarehouse = fresh.openWarehouse;
-      await mergeEverything(runtime);
-      await expectTables();
-    });
-  },
-);
+  test("gives the same tables from its bucket alone", async () => {
+    const { runtime, expectTables } = await openFixture(version);
+    const fresh = await testRuntime({ warehouse: { type: "duckdb", path: "fresh.duckdb" } }, runtime.dir);
+    runtime.openWarehouse = fresh.openWarehouse;
+    await mergeEverything(runtime);
+    await expectTables();
+  });
+});
 
 test("a newer format is refused, and not a byte is changed", async () => {
-  const { runtime } = await openFixture(FORMAT_VERSION);
+  const { runtime } = await openFixture(2);
   const { dir } = runtime;
   await query(
     runtime,

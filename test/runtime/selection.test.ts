@@ -4,7 +4,7 @@ import { activate } from "../../shared/admin/lifecycle/activate.js";
 import { readStatus } from "../../shared/admin/status/status.js";
 import { requireSameSelection } from "../../shared/runtime/selection.js";
 import { loadLogs } from "../../shared/tables/log/load-logs.js";
-import { merge } from "../../shared/tables/state/merge.js";
+import { merge } from "../../shared/tables/merge/merge.js";
 import { A, update } from "../support/messages.js";
 import { collect, ingest, tempDir, testRuntime } from "../support/workspace.js";
 

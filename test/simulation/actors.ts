@@ -17,8 +17,8 @@ import { userSegment } from "../../shared/model/documents/types/user-segment.js"
 import { loadEvents } from "../../shared/tables/events/load.js";
 import { loadLogs } from "../../shared/tables/log/load-logs.js";
 import { Refresher } from "../../shared/tables/log/refresher.js";
+import { merge } from "../../shared/tables/merge/merge.js";
 import type { MergeOptions, MergeReport } from "../../shared/tables/run/run.js";
-import { merge } from "../../shared/tables/state/merge.js";
 import { deletedUpdates } from "./checks.js";
 import { confirmedSince } from "./reconciled.js";
 import { CLOCKS, type Sent } from "./traffic.js";

@@ -54,7 +54,9 @@ export async function backToFormat1({ warehouse, direct: { selection }, schedule
     ...memory,
     ...internal.filter((name) => !FORMAT_1_TABLES.test(name)).map((name) => `DROP TABLE ${name}`),
     "CREATE TABLE marks (scope VARCHAR, user_point_id VARCHAR); CREATE TABLE ancestry (user_point_id VARCHAR)",
-    "DELETE FROM meta WHERE NOT regexp_matches(name, '^(clock:|erasure|merged_at|prefixes|rebuild)')",
+    `INSERT INTO meta SELECT 'clock:' || name[7:], coalesce(value->>'$.clock[0]', 'none') FROM meta WHERE name LIKE 'table:%'
+     UNION ALL SELECT 'merged_at', value->>'finished_at' FROM meta WHERE name = 'merge'`,
+    "DELETE FROM meta WHERE NOT regexp_matches(name, '^(clock:|erasure|purge:|merged_at$)')",
     "INSERT INTO meta VALUES ('format_version', '1')",
     "DELETE FROM merged_files WHERE record_name LIKE 'history%'",
     "USE main",

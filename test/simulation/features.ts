@@ -7,7 +7,6 @@ export function featuresOf(seed: number) {
     activities: seed % 3 === 0,
     /** The warehouse is put back into format 1 on the way. */
     migration: seed % 5 === 1,
-    deferral: seed % 7 < 4,
     retention: seed % 11 > 6,
     /** Not with the migration, since format 1 had no reconcile. */
     reconcile: seed % 5 !== 1 && seed % 13 < 8,
@@ -18,13 +17,12 @@ export type Features = ReturnType<typeof featuresOf>;
 /** The clocks carry each cut-off through the middle of the traffic's times. */
 export const RETENTION_DAYS = { user_segment: 10, user_activity: 12, user_event: 12 };
 
-export function mergeSettingsOf({ deferral, retention, activities }: Features) {
+export function mergeSettingsOf({ retention, activities }: Features) {
   const retained = {
     UserSegment: RETENTION_DAYS.user_segment,
     ...(activities && { UserActivity: RETENTION_DAYS.user_activity }),
   };
   return {
-    old_rows: deferral ? { after_days: 11, every_days: 7 } : undefined,
     retention_days: retention ? retained : {},
   };
 }

@@ -37,8 +37,8 @@ const PLANTS: [string, (features: Features) => boolean, Plant, RegExp][] = [
     /an acknowledged message is lost|an event is lost/,
   ],
   [
-    "deferred rows that are never caught up",
-    ({ activities, deferral, retention }) => activities && deferral && !retention,
+    "activities that never follow their user point",
+    ({ activities, retention }) => activities && !retention,
     skipping(/^follow_/),
     /state differs from the model/,
   ],

@@ -121,7 +121,7 @@ async function play(world: World, actors: Actors) {
   async function pause(change: () => Promise<unknown>) {
     await finishWithoutFaults();
     scheduler.passTime();
-    await finish(() => actors.merge({ catchUp: true }));
+    await finish(() => actors.merge());
     await change();
     scheduler.faulty = true;
   }
@@ -191,7 +191,7 @@ async function play(world: World, actors: Actors) {
   await finish(() => actors.replay());
   for (const object of [...world.finalizeEvents])
     if (random.chance(50)) await finish(() => actors.refresh(object));
-  await finish(() => actors.merge({ catchUp: true }));
+  await finish(() => actors.merge());
   await finish(() => actors.loadEvents());
   expect(world.failures, "recovery failed").toEqual([]);
   expect(world.unacknowledged.size, "messages are left in the queue").toBe(0);
@@ -210,11 +210,7 @@ async function play(world: World, actors: Actors) {
   world.failures.length = 0;
   await finish(() => actors.restoreList());
   await finish(() => actors.drain([...world.unacknowledged]));
-  for (const start of [
-    () => actors.replay(),
-    () => actors.merge({ catchUp: true }),
-    () => actors.loadEvents(),
-  ])
+  for (const start of [() => actors.replay(), () => actors.merge(), () => actors.loadEvents()])
     await finish(start);
   expect(world.failures, "the restore failed").toEqual([]);
 }

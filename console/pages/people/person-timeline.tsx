@@ -18,7 +18,6 @@ const AT_ONCE = 50 * PAGE_SIZE;
 const FATE_TONES: Partial<Record<string, Tone>> = {
   state: "good",
   deleted: "bad",
-  deferred: "warning",
   not_merged: "info",
 };
 

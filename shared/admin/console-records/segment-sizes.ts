@@ -4,8 +4,8 @@ import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { queryRows, type Warehouse } from "../../connectors/warehouse/warehouse.js";
 import { readControl, writeControl } from "../../lake/control.js";
 import { type Runtime, withWarehouse } from "../../runtime/runtime.js";
-import { readMeta } from "../../tables/run/meta.js";
-import { ownedNames } from "../../tables/views/public-names.js";
+import { readCheckpoints } from "../../tables/run/checkpoints.js";
+import { ownedNames } from "../../tables/run/public-names.js";
 import { lastMerge } from "./last-merge.js";
 
 const NAME = "console/segment-sizes.json";
@@ -37,8 +37,8 @@ export async function readSegmentSizes(runtime: Runtime): Promise<SegmentSizes> 
 }
 
 async function querySizes(warehouse: Warehouse): Promise<Pick<Counted, "days" | "segments">> {
-  const meta = await readMeta(warehouse, await warehouse.listTables("internal"));
-  if (!ownedNames(meta).includes(VIEW.name)) return { days: [], segments: [] };
+  const checkpoints = await readCheckpoints(warehouse);
+  if (!ownedNames(checkpoints).includes(VIEW.name)) return { days: [], segments: [] };
   const sql = sqlTemplate(warehouse.dialect)`
     SELECT "day", "segment_id", "members" FROM (
       SELECT "day", "segment_id", "members", DENSE_RANK() OVER (ORDER BY "peak" DESC, "segment_id") AS "place"

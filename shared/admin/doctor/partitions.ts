@@ -7,7 +7,7 @@ import type { BigQuerySettings } from "../../connectors/warehouse/bigquery/setti
 import { dropTable } from "../../connectors/warehouse/sql.js";
 import { queryRows, type Warehouse } from "../../connectors/warehouse/warehouse.js";
 import { type Runtime, withWarehouse } from "../../runtime/runtime.js";
-import { inDays } from "../../tables/state/days.js";
+import { inDays } from "../../tables/memory/days.js";
 import { type Checklist, failed, passed, skipped } from "./checklist.js";
 import { AS_OPERATOR } from "./replication.js";
 import type { Outcome } from "./report.js";

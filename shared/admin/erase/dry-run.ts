@@ -9,10 +9,10 @@ import { distinctIds, type HashedId, type PersonId } from "../../lake/erasure/pe
 import { sweepRejected } from "../../lake/erasure/sweep-rejected.js";
 import type { Lake } from "../../lake/lake.js";
 import { eventTargets } from "../../tables/events/purge.js";
+import { purgeReplication } from "../../tables/merge/purge.js";
 import { digestsOf } from "../../tables/run/erased-rows.js";
 import { countByDigests, type PurgeTarget, type Purging, purgeTables } from "../../tables/run/erasures.js";
 import { Run } from "../../tables/run/run.js";
-import { purgeReplication } from "../../tables/state/purge.js";
 import { findPeople } from "../person/find-people.js";
 import type { Holdings } from "../person/holdings.js";
 import { IDS_PER_STATEMENT } from "./find-person.js";
@@ -32,7 +32,7 @@ class CountingRun extends Run implements Purging {
       yield { columns: [], rows: [] };
     }
     super(real.runtime, { ...real.warehouse, query }, real.options);
-    this.meta = real.meta;
+    this.checkpoints = real.checkpoints;
   }
 
   override async execute(): Promise<number> {
@@ -95,7 +95,7 @@ export async function countErasure(holdings: Holdings, ids: readonly PersonId[])
   const { runtime, warehouse, options, onStep } = holdings;
   const { lake } = runtime;
   const run = warehouse && new Run(runtime, warehouse, options);
-  if (run) run.meta = holdings.meta;
+  if (run) run.checkpoints = holdings.checkpoints;
   const given = distinctIds(ids);
   const { ids: people } = await findPeople(holdings, { ids, identifiers: [] });
   const found = new Set<string>();

@@ -13,12 +13,13 @@ import type { Lease } from "../../lake/lease.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { requireSameSelection } from "../../runtime/selection.js";
 import { EVENT_JOB, hasEvents } from "../../tables/events/load.js";
+import { MERGE } from "../../tables/memory/checkpoints.js";
+import { MERGE_JOB } from "../../tables/merge/merge.js";
+import { readCheckpoints } from "../../tables/run/checkpoints.js";
 import { runSteps } from "../../tables/run/job.js";
 import { underLease, withLeasedWarehouse } from "../../tables/run/leased-warehouse.js";
-import { readMeta } from "../../tables/run/meta.js";
 import { Progress } from "../../tables/run/progress.js";
 import { Run } from "../../tables/run/run.js";
-import { MERGE_JOB } from "../../tables/state/merge.js";
 import { findOwnDevices } from "./find-devices.js";
 import { findFamilies } from "./find-person.js";
 import { ErasingRun, purgeWarehouse } from "./purge-warehouse.js";
@@ -38,18 +39,15 @@ export function withBothLeases<T>(
   );
 }
 
-/**
- * Merges what is waiting, since it may link further ids, and applies what `merge.old_rows` defers.
- * The clock stays, so that no one else's rows expire.
- */
+/** Merges what is waiting, since it may link further ids. The clock stays, so that no one else's rows expire. */
 export async function catchUp(
   runtime: Runtime,
   warehouse: Warehouse,
   options: EraseOptions,
 ): Promise<ErasingRun> {
-  const mergedAt = (await readMeta(warehouse, await warehouse.listTables("internal"))).get("merged_at");
+  const mergedAt = (await readCheckpoints(warehouse)).get(MERGE).finished_at;
   const clock = mergedAt ? () => Date.parse(mergedAt) : runtime.clock;
-  const run = new ErasingRun({ ...runtime, clock }, warehouse, { ...options, catchUp: true });
+  const run = new ErasingRun({ ...runtime, clock }, warehouse, options);
   await runSteps(run, MERGE_JOB);
   const [failure] = run.report.failures;
   if (failure) {

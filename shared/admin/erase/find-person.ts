@@ -6,7 +6,7 @@ import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { queryRows, type Warehouse } from "../../connectors/warehouse/warehouse.js";
 import { distinctIds, type HashedId, type IdKind } from "../../lake/erasure/person-id.js";
-import { survivors } from "../../tables/state/statements/fragments.js";
+import { survivors } from "../../tables/families/links.js";
 
 export const IDS_PER_STATEMENT = 2000;
 

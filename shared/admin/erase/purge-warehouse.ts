@@ -1,6 +1,8 @@
 import type { ErasureList } from "../../lake/erasure/erasure-list.js";
 import type { HashedId } from "../../lake/erasure/person-id.js";
 import { purgeEvents } from "../../tables/events/purge.js";
+import { purgeReplication } from "../../tables/merge/purge.js";
+import { readCheckpoints } from "../../tables/run/checkpoints.js";
 import { USER_POINT_COLUMNS } from "../../tables/run/erased-rows.js";
 import {
   catchUpWithErasures,
@@ -10,10 +12,8 @@ import {
   type Purging,
   type RemovedRows,
 } from "../../tables/run/erasures.js";
-import { readMeta } from "../../tables/run/meta.js";
 import { Run } from "../../tables/run/run.js";
 import { META } from "../../tables/run/tables.js";
-import { purgeReplication } from "../../tables/state/purge.js";
 import { ofKind, startsLikeOneOf } from "./find-person.js";
 
 /** The two sets of tables, each with the kinds of id that it can hold. */
@@ -52,13 +52,13 @@ export async function purgeWarehouse(
   added: readonly HashedId[] | undefined,
 ): Promise<void> {
   // The event load keeps its own.
-  const meta = await readMeta(run.warehouse, [META.name]);
+  const checkpoints = await readCheckpoints(run.warehouse, [META.name]);
   for (const [part, purge, kinds] of PARTS) {
     const cleaning = async (): Promise<RemovedRows> => {
       const nothingElse =
         added &&
         before.with(added).stamp === run.runtime.erasures.current.stamp &&
-        (before.version === 0 || isPurged(meta, part, before));
+        (before.version === 0 || isPurged(checkpoints, part, before));
       run.only = nothingElse ? ofKind(added, ...kinds) : undefined;
       return run.only?.length === 0 ? {} : purge(run);
     };

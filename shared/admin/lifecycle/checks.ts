@@ -8,7 +8,7 @@ import { queryRows } from "../../connectors/warehouse/warehouse.js";
 import { configuredSchema } from "../../ingest/create-intake.js";
 import { type Runtime, withWarehouse } from "../../runtime/runtime.js";
 import { compareSelection } from "../../runtime/selection.js";
-import { readMeta } from "../../tables/run/meta.js";
+import { readCheckpoints } from "../../tables/run/checkpoints.js";
 import { topicFormat } from "../publish/topic-format.js";
 import { FIXES, FixableError, type Problem, problemOf, serviceProblem } from "./problem.js";
 
@@ -28,7 +28,7 @@ export async function checkBucket({ lake: { storage, layout } }: Runtime): Promi
 export function checkWarehouse(runtime: Runtime): Promise<void> {
   return withWarehouse(runtime, async (warehouse) => {
     await warehouse.listTables("public");
-    await readMeta(warehouse, await warehouse.listTables("internal"));
+    await readCheckpoints(warehouse);
     await queryRows(warehouse, { step: "check", sql: fragment`SELECT 1` });
   });
 }

@@ -3,18 +3,14 @@ import { formatMicros } from "../../base/time.js";
 import type { HashedId } from "../../lake/erasure/person-id.js";
 import { trackingEvent } from "../../model/calls/record.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
-import type { LogRecord } from "../../model/documents/fields.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
-import { deferralOf } from "../../tables/state/old-rows.js";
-import { stateTable } from "../../tables/state/tables.js";
-import { mergeIsUnfinished, settledCutoffs } from "../../tables/state/watermarks.js";
-import { documentKey } from "./deletions.js";
+import { mergeIsUnfinished, settledCutoffs } from "../../tables/memory/watermarks.js";
 import { explanationOf } from "./explanations.js";
-import { type Fate, Fates, type Judged, type Verdict } from "./fates.js";
+import { type Fate, Fates, type Judged } from "./fates.js";
 import { findPeople } from "./find-people.js";
 import { everyRecord, fingerprinter, type HeldRecord, searchByIds } from "./held-records.js";
-import { type Holdings, recordOfRow, whereTheirs } from "./holdings.js";
+import { type Holdings, whereTheirs } from "./holdings.js";
 import type { Named } from "./identifiers.js";
 import { type Found, Traces } from "./look-up.js";
 
@@ -73,50 +69,6 @@ async function readRecords(
   });
 }
 
-/** Marks the records whose rows aren't yet as the rules say, because `merge.old_rows` lets them wait. */
-async function markDeferred(
-  holdings: Holdings,
-  type: DocumentType,
-  ids: readonly HashedId[],
-  fates: Fates,
-  verdicts: Map<Judged, Verdict>,
-): Promise<void> {
-  const deferral = deferralOf(holdings.meta, type);
-  const table = stateTable(type);
-  if (!deferral || !holdings.has(table)) return;
-  const fields = type.fields.filter(
-    (field) => /^(?:ts|user_point_id)$/.test(field.name) || type.key.includes(field),
-  );
-  const versionOf = (record: LogRecord): string => documentKey(type, String(record.ts), record);
-  // The user points that state has each version of a document under.
-  const owners = new Map<string, Set<string>>();
-  for await (const row of holdings.rows(table, fields, (dialect) => whereTheirs(dialect, fields, ids))) {
-    const version = versionOf(recordOfRow(fields, row));
-    owners.set(version, (owners.get(version) ?? new Set<string>()).add(String(row.user_point_id)));
-  }
-  const claim = ({ record }: Judged, among?: readonly string[]): boolean => {
-    const left = owners.get(versionOf(record)) ?? new Set<string>();
-    return (among ?? [...left]).some((id) => left.delete(id));
-  };
-
-  const old = [...verdicts].filter(
-    ([held]) => held.type === type && (held.record.ts as bigint) < deferral.before,
-  );
-  let unclaimed = [
-    ...old.filter(([held, { fate }]) => fate === "state" && !claim(held, [fates.ownerOf(held)])),
-    ...old.filter(([, { fate }]) => fate === "deleted" || fate === "superseded"),
-  ];
-  const above = (held: Judged): string[] =>
-    [...fates.links.above(String(held.record.user_point_id))].map(({ id }) => id);
-  // A row that waits is under an id on the way to its survivor, unless an older link has changed that way.
-  for (const among of [above, () => undefined]) {
-    const lingering = new Set(unclaimed.filter(([held]) => claim(held, among(held))));
-    for (const [held, verdict] of lingering) verdicts.set(held, { ...verdict, fate: "deferred" });
-    unclaimed = unclaimed.filter((entry) => !lingering.has(entry));
-  }
-  for (const [held, { fate }] of unclaimed) if (fate === "state") verdicts.set(held, { fate: "deferred" });
-}
-
 /** The event tables that hold each of their calls, by the call's id. */
 async function findEventRows(
   holdings: Holdings,
@@ -152,7 +104,7 @@ function keyOf({ type, record }: Judged | Call): ExplainedRecord["key"] {
 }
 
 export async function explainPerson(holdings: Holdings, named: Named): Promise<Explanation> {
-  const { meta, runtime } = holdings;
+  const { checkpoints, runtime } = holdings;
   holdings.requireMigrated();
   const subject = await findPeople(holdings, named);
   const traces = new Traces(named, subject);
@@ -161,9 +113,8 @@ export async function explainPerson(holdings: Holdings, named: Named): Promise<E
   for (const type of DOCUMENT_TYPES) byType.push(await readRecords(holdings, type, subject.related));
   const documents = byType.flat().sort(inTimeOrder);
   const merged = documents.filter((held) => held.merged);
-  const fates = new Fates(merged, (type) => settledCutoffs(meta, type));
+  const fates = new Fates(merged, (type) => settledCutoffs(checkpoints, type));
   const verdicts = new Map(merged.map((held) => [held, fates.of(held)]));
-  for (const type of DOCUMENT_TYPES) await markDeferred(holdings, type, subject.related, fates, verdicts);
 
   const calls: Call[] = [];
   for await (const held of everyRecord(holdings, searchByIds(trackingEvent, subject.ids))) calls.push(held);
@@ -209,5 +160,5 @@ export async function explainPerson(holdings: Holdings, named: Named): Promise<E
     return { ...facts, explanation: explanationOf(facts, record) };
   });
   await traces.searchRejected(holdings);
-  return { ...traces.found, records, merge_unfinished: mergeIsUnfinished(meta) };
+  return { ...traces.found, records, merge_unfinished: mergeIsUnfinished(checkpoints, runtime.selection) };
 }

@@ -29,10 +29,6 @@ const SENTENCES: Record<Fate, (facts: Facts, record: LogRecord) => string> = {
   deleted: loss,
   expired: (_, { expiration_ts }) => `expired at ${formatMicros(expiration_ts as bigint)} (rule 5)`,
   past_retention: () => "older than merge.retention_days (rule 6)",
-  deferred: (facts) =>
-    facts.by === undefined && facts.rule === undefined
-      ? "becomes the survivor's state row when merge.old_rows catches up"
-      : `${loss(facts)}, but its row stays until merge.old_rows catches up`,
   not_merged: () => "not merged yet",
   not_selected: () => "current, but its type has no state table",
   applied: ({ reconcile_run }) =>

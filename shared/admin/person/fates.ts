@@ -1,13 +1,13 @@
 // The state rules of docs/reference/state.md, applied to single records, so that each can say what became of it.
+
 import { hash } from "node:crypto";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userActivity } from "../../model/documents/types/user-activity.js";
 import { userEvent } from "../../model/documents/types/user-event.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
-import type { Cutoffs } from "../../tables/state/cutoffs.js";
-import { precedence } from "../../tables/state/statements/fragments.js";
-import { rememberedFields } from "../../tables/state/tables.js";
+import type { Cutoffs } from "../../tables/memory/cutoffs.js";
+import { precedence, rememberedFields } from "../../tables/memory/tables.js";
 import { Deletions, documentKey } from "./deletions.js";
 import type { HeldRecord } from "./held-records.js";
 import { Links } from "./links.js";
@@ -22,7 +22,6 @@ export type Fate =
   | "deleted"
   | "expired"
   | "past_retention"
-  | "deferred"
   | "not_merged"
   | "not_selected"
   | "applied"

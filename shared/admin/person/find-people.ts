@@ -9,8 +9,8 @@ import { distinctIds, type HashedId, hashed } from "../../lake/erasure/person-id
 import type { LogRecord } from "../../model/documents/fields.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
+import { memoryTable } from "../../tables/memory/tables.js";
 import { Run } from "../../tables/run/run.js";
-import { memoryTable } from "../../tables/state/tables.js";
 import { findOwnDevices } from "../erase/find-devices.js";
 import { findFamilies, IDS_PER_STATEMENT, isOneOf, ofKind } from "../erase/find-person.js";
 import { lookUpRecords } from "./held-records.js";

@@ -1,4 +1,5 @@
 // A person's log records. The bucket has them whole, and the warehouse those whose files have expired.
+
 import { hash } from "node:crypto";
 import { inChunks } from "../../base/chunks.js";
 import { allFinished } from "../../base/concurrency.js";
@@ -14,8 +15,8 @@ import type { DocumentType } from "../../model/documents/declaration.js";
 import type { Field, LogRecord, RecordType } from "../../model/documents/fields.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import { versionsTable } from "../../tables/history/tables.js";
-import { retentionDays } from "../../tables/state/cutoffs.js";
-import { memoryTable, rememberedFields } from "../../tables/state/tables.js";
+import { retentionDays } from "../../tables/memory/cutoffs.js";
+import { memoryTable, rememberedFields } from "../../tables/memory/tables.js";
 import { ofKind } from "../erase/find-person.js";
 import { FILES_AT_ONCE, visitRecords } from "../erase/search-log.js";
 import { type Holdings, recordOfRow, type Where, whereTheirs } from "./holdings.js";

@@ -16,13 +16,12 @@ import type { Field, FieldValue, LogRecord, RecordType } from "../../model/docum
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { EVENT_COLUMNS, listEventTables, qualifiedName } from "../../tables/events/tables.js";
+import { Checkpoints, FORMAT_VERSION, readCheckpoints } from "../../tables/run/checkpoints.js";
 import { digestsOf } from "../../tables/run/erased-rows.js";
-import { FORMAT_VERSION, type Meta, readMeta } from "../../tables/run/meta.js";
 import { Progress } from "../../tables/run/progress.js";
 import type { MergeOptions } from "../../tables/run/run.js";
 import { stateTable } from "../../tables/state/tables.js";
-import { CHANGES } from "../../tables/views/changes.js";
-import { ownedTables } from "../../tables/views/for-analysts.js";
+import { CHANGES, ownedTables } from "../../tables/views/changes.js";
 import { IDS_PER_STATEMENT, isOneOf, ofKind } from "../erase/find-person.js";
 import type { OnStep } from "../erase/search-log.js";
 
@@ -91,7 +90,7 @@ export class Holdings {
     /** Absent when there is none yet. */
     readonly warehouse: Warehouse | undefined,
     readonly options: ReadOptions,
-    readonly meta: Meta,
+    readonly checkpoints: Checkpoints,
     /** Absent unless the warehouse has been merged in today's format. The bucket then stands in for memory. */
     readonly progress: Progress | undefined,
     private readonly tables: Readonly<Record<"public" | "internal", readonly string[]>>,
@@ -106,10 +105,12 @@ export class Holdings {
       public: (await warehouse?.listTables("public")) ?? [],
       internal: (await warehouse?.listTables("internal")) ?? [],
     };
-    const meta: Meta = warehouse ? await readMeta(warehouse, tables.internal) : new Map();
-    const isCurrent = warehouse && meta.get("format_version") === String(FORMAT_VERSION);
+    const checkpoints: Checkpoints = warehouse
+      ? await readCheckpoints(warehouse, tables.internal)
+      : Checkpoints.NONE;
+    const isCurrent = warehouse && checkpoints.format === FORMAT_VERSION;
     const progress = isCurrent ? await Progress.read(warehouse, runtime.lake) : undefined;
-    return new Holdings(runtime, warehouse, options, meta, progress, tables);
+    return new Holdings(runtime, warehouse, options, checkpoints, progress, tables);
   }
 
   readonly onStep: OnStep = async (what, done = 0, total = 0) => {
@@ -119,7 +120,7 @@ export class Holdings {
 
   /** For what needs memory or the merge's progress, which an older format keeps elsewhere. */
   requireMigrated(): void {
-    if (this.meta.has("format_version") && !this.progress)
+    if (this.checkpoints.format && !this.progress)
       throw new UsageError('the warehouse is in an older format; run "martsync merge" first');
   }
 
@@ -149,7 +150,7 @@ export class Holdings {
       tables
         .filter((table) => userPoints > 0 && this.has(table))
         .map((table) => ({ label: table.name, part, table }));
-    const owned = ownedTables(this.meta);
+    const owned = ownedTables(this.checkpoints);
     const events = this.warehouse && userPoints < ids.length ? await listEventTables(this.warehouse) : [];
     return [
       ...ofUserPoints("state", DOCUMENT_TYPES.map(stateTable)),

@@ -17,10 +17,10 @@ import type { DocumentType } from "../../model/documents/declaration.js";
 import { findDocumentType } from "../../model/documents/registry.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
 import type { Runtime } from "../../runtime/runtime.js";
+import { MERGE_JOB } from "../../tables/merge/merge.js";
 import { runSteps } from "../../tables/run/job.js";
 import { withLeasedWarehouse } from "../../tables/run/leased-warehouse.js";
 import { type MergeOptions, Run } from "../../tables/run/run.js";
-import { MERGE_JOB } from "../../tables/state/merge.js";
 import { plan, refuseIfLogHasExpired, type TablePlan } from "./plan.js";
 import { typesWithDeadLetters } from "./rejected-input.js";
 import type { TablesByType } from "./statements.js";
@@ -157,7 +157,7 @@ export async function reconcile(runtime: Runtime, options: ReconcileOptions): Pr
   const backlogs = await backlogsOf(runtime);
   const withDeadLetters = await typesWithDeadLetters(runtime, from);
   return withLeasedWarehouse(runtime, "merge", async (warehouse, lease) => {
-    const run = await mergeWhole(runtime, warehouse, { signal, onProgress, catchUp: true });
+    const run = await mergeWhole(runtime, warehouse, { signal, onProgress });
     return run.droppingWorkTables(async () => {
       const { tables, deletes } = await plan(run, { from, types, withDeadLetters });
       const report: ReconcileReport = {

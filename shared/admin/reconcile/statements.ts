@@ -1,21 +1,16 @@
 // Finds the rows of state that nothing has confirmed, and the DELETEs that remove them.
 import { bare, fragment, joined, type Sql } from "../../base/sql.js";
+import { column, columnList, type KeyColumn, sameKey } from "../../connectors/warehouse/columns.js";
 import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import { type Cte, cteList, type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
-import {
-  column,
-  columnList,
-  type KeyColumn,
-  sameKey,
-  standings,
-  USER_POINT,
-} from "../../tables/state/statements/fragments.js";
-import { normalizedRecords } from "../../tables/state/statements/memory.js";
-import { isCleanUp } from "../../tables/state/statements/reach.js";
-import { WHOLE_MEMORY, winners } from "../../tables/state/statements/winners.js";
-import { memoryTable, stateKey, stateTable } from "../../tables/state/tables.js";
+import { standings } from "../../tables/families/links.js";
+import { isCleanUp } from "../../tables/families/reach.js";
+import { normalizedRecords } from "../../tables/memory/statements.js";
+import { memoryTable, USER_POINT } from "../../tables/memory/tables.js";
+import { stateKey, stateTable } from "../../tables/state/tables.js";
+import { WHOLE_MEMORY, winners } from "../../tables/state/winners.js";
 
 const SURVIVOR: KeyColumn = { name: "survivor_id" };
 const EXAMPLES = 5;

@@ -47,8 +47,6 @@ export interface Status {
   readonly last_merge: string | null;
   readonly next_merge: string | null;
   readonly waiting: Waiting | null;
-  /** While `merge.old_rows` defers something: activities and events from before it may not show a user point's merge or DELETE. */
-  readonly deferred_before: string | null;
   /** Who has the DuckDB file. What only the warehouse knows is then null, without a problem. */
   readonly warehouse_held_by: string | null;
   readonly leases: HeldLease[];
@@ -181,7 +179,6 @@ export async function readStatus(
     last_merge: facts.mergedAt,
     next_merge: job?.nextAt ?? null,
     waiting,
-    deferred_before: facts.deferredBefore ?? null,
     warehouse_held_by: facts.heldBy ?? null,
     leases,
     dead_letters: deadLetters,

@@ -3,12 +3,12 @@ import { DatabaseBusy } from "../../connectors/warehouse/duckdb/failures.js";
 import { countRows } from "../../connectors/warehouse/row-counts.js";
 import { queryRows, type Warehouse } from "../../connectors/warehouse/warehouse.js";
 import { type Runtime, withWarehouse } from "../../runtime/runtime.js";
+import { MERGE } from "../../tables/memory/checkpoints.js";
+import { mergeIsUnfinished } from "../../tables/memory/watermarks.js";
 import { migrationNotice } from "../../tables/migrations/migrate.js";
-import { readMeta } from "../../tables/run/meta.js";
+import { readCheckpoints } from "../../tables/run/checkpoints.js";
 import { selectFingerprints } from "../../tables/run/progress-statements.js";
-import { deferredBefore } from "../../tables/state/old-rows.js";
 import { stateTable } from "../../tables/state/tables.js";
-import { mergeIsUnfinished } from "../../tables/state/watermarks.js";
 import { readTableClocks } from "../../tables/views/table-clocks.js";
 import type { MergedFolders } from "./arrivals.js";
 
@@ -25,8 +25,6 @@ export interface WarehouseFacts {
   readonly tableClocks?: ReadonlyMap<string, string>;
   /** A merge is running, or stopped short. */
   readonly unfinished: boolean;
-  /** Set while `merge.old_rows` defers something. */
-  readonly deferredBefore?: string;
   /** Set while the warehouse is in an older format. */
   readonly migration?: string;
   /** Who has the DuckDB file, if that is why nothing is known. */
@@ -61,23 +59,22 @@ export async function readWarehouseFacts(
 function queryFacts(runtime: Runtime): Promise<WarehouseFacts> {
   return withWarehouse(runtime, async (warehouse) => {
     const { dialect } = warehouse;
-    const meta = await readMeta(warehouse, await warehouse.listTables("internal"));
+    const checkpoints = await readCheckpoints(warehouse);
     const rows = await countRows(warehouse, runtime.selection.selected.map(stateTable));
-    if (meta.size === 0) return { ...NO_FACTS, rows };
+    if (checkpoints.rows.length === 0) return { ...NO_FACTS, rows };
     const merged = new Map<string, Map<string, number>>();
     for (const [name, folder, files] of await queryRows(warehouse, selectFingerprints(dialect))) {
       const folders = merged.get(String(name)) ?? new Map<string, number>();
       merged.set(String(name), folders.set(String(folder), Number(files)));
     }
-    const unfinished = mergeIsUnfinished(meta);
+    const unfinished = mergeIsUnfinished(checkpoints, runtime.selection);
     return {
       rows,
       merged,
-      mergedAt: meta.get("merged_at") ?? null,
-      tableClocks: readTableClocks(meta, runtime.selection.selected),
+      mergedAt: checkpoints.get(MERGE).finished_at ?? null,
+      tableClocks: readTableClocks(checkpoints, runtime.selection.selected),
       unfinished,
-      deferredBefore: deferredBefore(meta, runtime.selection.selected),
-      migration: await migrationNotice(runtime, warehouse, meta),
+      migration: await migrationNotice(runtime, warehouse, checkpoints),
     };
   });
 }

@@ -1,6 +1,7 @@
 // Queries for the documents that state shows. They read memory, which has what state leaves out.
 
 import { fragment, joined, type Sql } from "../../base/sql.js";
+import { column } from "../../connectors/warehouse/columns.js";
 import { type Dialect, logTable, type TableRef } from "../../connectors/warehouse/dialect.js";
 import { cteList, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
@@ -8,11 +9,10 @@ import type { Field } from "../../model/documents/fields.js";
 import { userActivity } from "../../model/documents/types/user-activity.js";
 import { userEvent } from "../../model/documents/types/user-event.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
-import type { Cutoffs } from "../../tables/state/cutoffs.js";
-import { column } from "../../tables/state/statements/fragments.js";
-import { foldedMemory } from "../../tables/state/statements/memory.js";
-import { WHOLE_MEMORY, winners } from "../../tables/state/statements/winners.js";
-import { rememberedFields } from "../../tables/state/tables.js";
+import type { Cutoffs } from "../../tables/memory/cutoffs.js";
+import { foldedMemory } from "../../tables/memory/statements.js";
+import { rememberedFields } from "../../tables/memory/tables.js";
+import { WHOLE_MEMORY, winners } from "../../tables/state/winners.js";
 
 export interface Source {
   readonly dialect: Dialect;

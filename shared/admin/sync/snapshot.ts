@@ -8,13 +8,14 @@ import type { Field, FieldValue, LogRecord } from "../../model/documents/fields.
 import { userActivity } from "../../model/documents/types/user-activity.js";
 import { userEvent } from "../../model/documents/types/user-event.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
+import { MERGE } from "../../tables/memory/checkpoints.js";
+import { type Cutoffs, cutoffsAt } from "../../tables/memory/cutoffs.js";
+import { mergeIsUnfinished } from "../../tables/memory/watermarks.js";
+import { MERGE_JOB } from "../../tables/merge/merge.js";
 import { migrate } from "../../tables/migrations/migrate.js";
+import { readCheckpoints } from "../../tables/run/checkpoints.js";
 import { prepareRun } from "../../tables/run/job.js";
-import { readMeta } from "../../tables/run/meta.js";
 import type { MergeOptions, Run } from "../../tables/run/run.js";
-import { type Cutoffs, cutoffsAt } from "../../tables/state/cutoffs.js";
-import { MERGE_JOB } from "../../tables/state/merge.js";
-import { mergeIsUnfinished } from "../../tables/state/watermarks.js";
 import { selectCarriers, selectDocuments, selectEventCounts, sentFields } from "./current-documents.js";
 
 export interface SnapshotPart {
@@ -85,12 +86,12 @@ export class Snapshot {
   /** Halfway through a merge, memory may have an UPDATE and lack its DELETE. */
   private async requireFinishedMerge(): Promise<void> {
     const { run } = this;
-    run.meta = await readMeta(run.warehouse, await run.warehouse.listTables("internal"));
-    this.mergedAt = run.meta.get("merged_at") ?? "";
+    run.checkpoints = await readCheckpoints(run.warehouse);
+    this.mergedAt = run.checkpoints.get(MERGE).finished_at ?? "";
     if (!this.mergedAt) throw new Error('no merge has finished yet; run "martsync merge" first');
     await prepareRun(run, MERGE_JOB);
     await migrate(run);
-    if (mergeIsUnfinished(run.meta)) {
+    if (mergeIsUnfinished(run.checkpoints, run.runtime.selection)) {
       throw new Error('the last merge did not finish; run "martsync merge" first');
     }
   }

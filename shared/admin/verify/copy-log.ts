@@ -1,17 +1,17 @@
+import { columnList } from "../../connectors/warehouse/columns.js";
 import type { TableRef } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { findSuccessors } from "../../lake/joined-files.js";
 import { type LogFile, originalsOf } from "../../lake/layout.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
+import { normalizedRecords } from "../../tables/memory/statements.js";
+import { memoryTable, recordColumns } from "../../tables/memory/tables.js";
 import type { MissingFile } from "../../tables/run/find-missing.js";
 import { inParts } from "../../tables/run/in-parts.js";
 import { isFileFault } from "../../tables/run/load-slices.js";
 import type { ChangedFolder, Progress } from "../../tables/run/progress.js";
 import type { Run } from "../../tables/run/run.js";
 import { slices } from "../../tables/run/slices.js";
-import { columnList } from "../../tables/state/statements/fragments.js";
-import { normalizedRecords } from "../../tables/state/statements/memory.js";
-import { memoryTable, recordColumns } from "../../tables/state/tables.js";
 import { narrowRecord } from "./fingerprints.js";
 
 export interface FileFindings {

@@ -1,15 +1,14 @@
 import { fragment, joined, type Sql } from "../../base/sql.js";
+import { column, columnList, type KeyColumn } from "../../connectors/warehouse/columns.js";
 import type { Dialect, TableDefinition, TableRef } from "../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
 import type { TechnicalIdPrefixes } from "../../model/documents/values/technical-ids.js";
+import type { Cutoffs } from "../../tables/memory/cutoffs.js";
 import type { Part } from "../../tables/run/in-parts.js";
-import type { Cutoffs } from "../../tables/state/cutoffs.js";
-import type { Deferral } from "../../tables/state/old-rows.js";
-import { column, columnList, type KeyColumn } from "../../tables/state/statements/fragments.js";
-import { wantedValue } from "../../tables/state/statements/state.js";
-import { LINKS, stateKey, stateTable } from "../../tables/state/tables.js";
+import { wantedValue } from "../../tables/state/statements.js";
+import { stateKey, stateTable } from "../../tables/state/tables.js";
 import type { Sources } from "./expected-links.js";
 import { expectedRecords, survivorsFrom } from "./expected-state.js";
 import { hashOf, narrowRows } from "./fingerprints.js";
@@ -41,21 +40,9 @@ export function selectUnsettled(dialect: Dialect, types: readonly DocumentType[]
     SELECT s."user_point_id" FROM ${survivorsFrom(dialect, sources)} AS s JOIN kept ON kept."user_point_id" = s."survivor_id"`;
 }
 
-/** A condition that leaves out the old rows of the families whose changes are deferred. */
-function notDeferred(dialect: Dialect, deferral: Deferral | undefined): Sql {
-  if (!deferral) return "TRUE";
-  const sql = sqlTemplate(dialect);
-  const changed = (name: string): Sql =>
-    sql`SELECT ${dialect.identifier(name)} FROM ${LINKS} WHERE "batch" > ${deferral.settled}`;
-  return sql`
-    NOT COALESCE("ts" < ${dialect.timestamp(deferral.before)}
-      AND "user_point_id" IN (${changed("user_point_id")} UNION ALL ${changed("survivor_id")}), FALSE)`;
-}
-
 export interface Comparison {
   readonly sources: Sources;
   readonly cutoffs: Cutoffs;
-  readonly deferral: Deferral | undefined;
   readonly prefixes: TechnicalIdPrefixes;
 }
 
@@ -83,16 +70,14 @@ export function stateValues(dialect: Dialect, type: DocumentType, prefixes: Tech
 export function stateSides(
   dialect: Dialect,
   type: DocumentType,
-  { sources, cutoffs, deferral, prefixes }: Comparison,
+  { sources, cutoffs, prefixes }: Comparison,
 ): Sides {
   const sql = sqlTemplate(dialect);
   const table = stateTable(type);
   const expected = sql`
-    SELECT * FROM (
-      SELECT ${stateValues(dialect, type, prefixes)}
-      FROM (${expectedRecords(dialect, type, sources, cutoffs)}) AS w
-    ) AS e WHERE ${notDeferred(dialect, deferral)}`;
-  const shown = sql`SELECT * FROM (${narrowRows(dialect, table)}) AS n WHERE ${notDeferred(dialect, deferral)}`;
+    SELECT ${stateValues(dialect, type, prefixes)}
+    FROM (${expectedRecords(dialect, type, sources, cutoffs)}) AS w`;
+  const shown = narrowRows(dialect, table);
   return { table, key: stateKey(type), expected, shown };
 }
 

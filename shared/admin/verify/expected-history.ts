@@ -2,13 +2,14 @@
 // The merge works with stretches of time instead, so the two share no query.
 import { fragment, joined, type Sql } from "../../base/sql.js";
 import { DAY_MS, toMicros } from "../../base/time.js";
+import { columnList, sameKey } from "../../connectors/warehouse/columns.js";
 import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import { contentColumns, historyTable, periodKey } from "../../tables/history/tables.js";
+import { USER_POINT } from "../../tables/memory/tables.js";
 import type { Run } from "../../tables/run/run.js";
-import { columnList, sameKey, USER_POINT } from "../../tables/state/statements/fragments.js";
 import { stateKey } from "../../tables/state/tables.js";
 import { type Comparison, type Sides, stateValues } from "./differences.js";
 import type { Sources } from "./expected-links.js";

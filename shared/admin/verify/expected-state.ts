@@ -1,6 +1,7 @@
 // The state rules once more, straight from the log. Nothing here reads what the merge remembers.
 
 import { fragment, joined, type Sql } from "../../base/sql.js";
+import { columnList, sameKey } from "../../connectors/warehouse/columns.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { type DocumentType, hasField } from "../../model/documents/declaration.js";
@@ -8,8 +9,8 @@ import { userActivity } from "../../model/documents/types/user-activity.js";
 import { userEvent } from "../../model/documents/types/user-event.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
-import type { Cutoffs } from "../../tables/state/cutoffs.js";
-import { columnList, sameKey, USER_POINT } from "../../tables/state/statements/fragments.js";
+import type { Cutoffs } from "../../tables/memory/cutoffs.js";
+import { USER_POINT } from "../../tables/memory/tables.js";
 import { countedDeletes, type Sources } from "./expected-links.js";
 import { winnerFirst } from "./fingerprints.js";
 

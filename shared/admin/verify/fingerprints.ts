@@ -1,11 +1,11 @@
 // Verify only asks whether JSON is equal. It keeps a hash of each value, so that its rows stay narrow.
 import { fragment, joined, type Sql } from "../../base/sql.js";
+import { column } from "../../connectors/warehouse/columns.js";
 import type { Column, Dialect, TableDefinition } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
-import { digest } from "../../tables/state/statements/digest.js";
-import { column, precedence } from "../../tables/state/statements/fragments.js";
-import { recordColumns } from "../../tables/state/tables.js";
+import { digest } from "../../tables/memory/digest.js";
+import { precedence, recordColumns } from "../../tables/memory/tables.js";
 
 function fingerprint(dialect: Dialect, json: Sql): Sql {
   return dialect.md5(dialect.jsonText(json));

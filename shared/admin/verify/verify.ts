@@ -6,15 +6,14 @@ import type { DocumentType } from "../../model/documents/declaration.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { historyIsBehind, settledHistory } from "../../tables/history/history.js";
 import { historyTable } from "../../tables/history/tables.js";
+import { mergeIsUnfinished, settledCutoffs } from "../../tables/memory/watermarks.js";
+import { MERGE_JOB } from "../../tables/merge/merge.js";
 import { adoptErasures } from "../../tables/run/erasures.js";
 import { inParts } from "../../tables/run/in-parts.js";
 import { prepareRun } from "../../tables/run/job.js";
 import { withLeasedWarehouse } from "../../tables/run/leased-warehouse.js";
 import { Progress } from "../../tables/run/progress.js";
 import { type MergeOptions, Run } from "../../tables/run/run.js";
-import { MERGE_JOB } from "../../tables/state/merge.js";
-import { deferralOf, deferredBefore } from "../../tables/state/old-rows.js";
-import { mergeIsUnfinished, settledCutoffs } from "../../tables/state/watermarks.js";
 import { copyLog, type FileFindings } from "./copy-log.js";
 import {
   type Comparison,
@@ -47,8 +46,6 @@ export interface VerifyReport {
   readonly user_points_not_compared: number;
   /** The last merge didn't finish, so differences are to be expected. */
   readonly merge_unfinished: boolean;
-  /** Set while `merge.old_rows` defers something: merged and deleted user points' activities and events from before it were not compared. */
-  readonly deferred_before?: string;
 }
 
 export function countDifferences({ tables, history }: VerifyReport): number {
@@ -116,12 +113,11 @@ async function compare(run: Run): Promise<VerifyReport> {
     show(`comparing ${type.table}`, logged.length + index);
     const comparison: Comparison = {
       sources,
-      cutoffs: settledCutoffs(run.meta, type),
-      deferral: deferralOf(run.meta, type),
+      cutoffs: settledCutoffs(run.checkpoints, type),
       prefixes: runtime.prefixes,
     };
     tables.push(await compareTable(run, stateSides(dialect, type, comparison), unsettled));
-    const settled = settledHistory(run.meta, type);
+    const settled = settledHistory(run.checkpoints, type);
     if (!settled) continue;
     const sides = await historySides(run, type, comparison, settled.retention_days);
     history.push(await compareTable(run, sides, unsettled));
@@ -133,8 +129,7 @@ async function compare(run: Run): Promise<VerifyReport> {
     files_gone: files.gone,
     files_damaged: files.damaged,
     user_points_not_compared: Number(counted?.[0]),
-    merge_unfinished: mergeIsUnfinished(run.meta) || historyIsBehind(run),
-    deferred_before: deferredBefore(run.meta, selected),
+    merge_unfinished: mergeIsUnfinished(run.checkpoints, runtime.selection) || historyIsBehind(run),
   };
 }
 
@@ -148,7 +143,10 @@ export function verify(
     await prepareRun(run, MERGE_JOB);
     const existing = await warehouse.listTables("public");
     const absent = runtime.selection.selected
-      .flatMap((type) => [type.table, ...(settledHistory(run.meta, type) ? [historyTable(type).name] : [])])
+      .flatMap((type) => [
+        type.table,
+        ...(settledHistory(run.checkpoints, type) ? [historyTable(type).name] : []),
+      ])
       .find((table) => !existing.includes(table));
     if (absent) throw new Error(`there is no table ${absent}; "martsync merge" makes it`);
     await adoptErasures(run);

@@ -1,3 +1,4 @@
+import { LastingError } from "../../base/lasting.js";
 import type { Area, Dialect, TableRef } from "./dialect.js";
 import type { LogLoader } from "./log-loader.js";
 import type { Statement } from "./sql.js";
@@ -26,7 +27,7 @@ interface StatementResult {
 export class UnsettledStatement extends Error {}
 
 /** A statement that changed nothing, and might succeed on fewer rows. */
-export class OutOfMemory extends Error {}
+export class OutOfMemory extends LastingError {}
 
 export interface TableAdmin {
   /** What reading all of it bills. 0 for a table that doesn't exist. */

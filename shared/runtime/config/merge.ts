@@ -39,8 +39,12 @@ export const mergeSettings = z.strictObject({
   keep_expired: z.boolean().default(false),
   /** The types that get a history table. Without it, UserSegment if that is selected. */
   history: z.array(historyType).optional(),
-  /** Defers what user point merges and DELETEs do to old activities and events. */
-  old_rows: z.strictObject({ after_days: days, every_days: days }).optional(),
+  old_rows: z
+    .never({
+      error:
+        "is gone, since activities and events are now exact after every merge; remove it, and the next merge catches up",
+    })
+    .optional(),
   retention_days: z.record(retainedType, days).default({}),
   slice_bytes: count.default(16 * GB),
   statement_timeout_seconds: count.default(900),

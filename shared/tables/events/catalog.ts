@@ -1,3 +1,4 @@
+import { LastingError } from "../../base/lasting.js";
 import { asRequests } from "../../connectors/warehouse/dialect.js";
 import type { Rule } from "../../model/calls/rules.js";
 import type { Run } from "../run/run.js";
@@ -94,7 +95,7 @@ export class Catalog {
     if (this.checked.has(name)) return;
     const actual = await this.run.warehouse.partitionColumn?.(table);
     if (actual !== undefined && actual !== table.partitionBy) {
-      throw new Error(
+      throw new LastingError(
         `${name} is ${actual === null ? "not partitioned" : `partitioned on ${actual}`}, and its rule asks for ${table.partitionBy}, which can't be changed in place. Put partition_column back, or give the rule another table or schema; or drop the table and run "martsync merge --full", which refills it from the files that are still in the bucket`,
       );
     }

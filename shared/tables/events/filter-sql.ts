@@ -1,6 +1,7 @@
 // A rule's filters over the batch, `b`. model/calls/filters.ts says the same for one record.
 // Every condition here is true or false, never NULL, so that NOT means what it says.
 import { fragment, joined, type Sql } from "../../base/sql.js";
+import { column } from "../../connectors/warehouse/columns.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import { jsonPaths } from "../../connectors/warehouse/json-paths.js";
 import {
@@ -12,7 +13,6 @@ import {
   fieldAt,
   type Scalar,
 } from "../../model/calls/filters.js";
-import { column } from "../state/statements/fragments.js";
 
 function among(sql: Sql, values: readonly Sql[]): Sql[] {
   return values.length > 0 ? [fragment`COALESCE(${sql} IN (${values}), FALSE)`] : [];

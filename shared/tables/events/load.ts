@@ -54,7 +54,7 @@ export const EVENT_JOB: Job = {
   event: "events_loaded",
   logsTables: true,
   lease: "events",
-  round: "round:events",
+  round: "events",
   tables: () => [EVENT_TABLES],
   async begin(run) {
     await catchUpWithErasures(run, "events", purgeEvents);

@@ -1,16 +1,20 @@
+import * as z from "zod";
 import { DAY_MS, toMicros } from "../../base/time.js";
 import { type Rule, retentionCutoff } from "../../model/calls/rules.js";
+import { Checkpoint } from "../run/checkpoints.js";
 import type { Run } from "../run/run.js";
 import { deleteExpired } from "./statements.js";
 import { type KnownTable, qualifiedName } from "./tables.js";
 
-function metaKey(rule: Rule): string {
-  return `event_retention:${JSON.stringify([rule.schema, rule.key])}`;
+/** The rule's last deletion: its setting and its cutoff. */
+function checkpointOf(rule: Rule): Checkpoint<{ days?: number; cutoff?: number }> {
+  const shape = z.object({ days: z.number().optional(), cutoff: z.number().optional() }).prefault({});
+  return new Checkpoint(`rule:${JSON.stringify([rule.schema, rule.key])}`, shape);
 }
 
 /** The cutoff of the rule's last deletion, if that was under the same setting. */
 function lastCutoff(run: Run, rule: Rule): number {
-  const [days, cutoff] = (run.meta.get(metaKey(rule)) ?? "").split(" ").map(Number);
+  const { days, cutoff } = run.checkpoints.get(checkpointOf(rule));
   return days === rule.retention_days && cutoff !== undefined ? cutoff : -Infinity;
 }
 
@@ -45,6 +49,6 @@ export async function dropExpiredEvents(
       });
       done &&= deleted;
     }
-    if (done) await run.setMeta({ [metaKey(rule)]: `${rule.retention_days} ${cutoff}` });
+    if (done) await run.save(checkpointOf(rule).update({ days: rule.retention_days, cutoff }));
   }
 }

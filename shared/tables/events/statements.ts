@@ -1,11 +1,11 @@
 import { fragment, joined, type Sql } from "../../base/sql.js";
 import { DAY_MS, toMicros } from "../../base/time.js";
+import { column, columnList } from "../../connectors/warehouse/columns.js";
 import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { ORIGINAL_TIMESTAMP } from "../../model/calls/call.js";
 import { type PartitionColumn, trackingEvent } from "../../model/calls/record.js";
 import type { Rule } from "../../model/calls/rules.js";
-import { column, columnList } from "../state/statements/fragments.js";
 import { EVENT_COLUMNS, type EventTable } from "./tables.js";
 
 const DAY = toMicros(DAY_MS);

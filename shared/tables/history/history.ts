@@ -1,73 +1,80 @@
 // A history table follows its state table: the same families are recomputed, before the watermark rises.
-// One that misses a turn is noted in meta, and has every row recomputed.
+// One that misses a turn has every row recomputed.
 import { DAY_MS, toMicros } from "../../base/time.js";
 import { queryRows } from "../../connectors/warehouse/warehouse.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
-import type { Meta } from "../run/meta.js";
+import { tableCheckpoint } from "../memory/checkpoints.js";
+import { cutoffsAt, retentionDays } from "../memory/cutoffs.js";
+import { inputsOf } from "../memory/tables.js";
+import { type Pending, settledBatch, unsettle, type Watermarks } from "../memory/watermarks.js";
+import type { Change, Checkpoints } from "../run/checkpoints.js";
+import { ownedNames, type PublicNames } from "../run/public-names.js";
 import type { Run } from "../run/run.js";
-import { cutoffsAt, retentionDays } from "../state/cutoffs.js";
 import type { Applied } from "../state/recompute.js";
-import { inputsOf } from "../state/statements/winners.js";
-import type { MetaValues, Pending, Watermarks } from "../state/watermarks.js";
-import { ownedNames, type PublicNames } from "../views/public-names.js";
 import type { HistoryOptions } from "./periods.js";
 import { dropOldHistory, fillHistory, mendHistory, mergeHistory, selectExpired } from "./statements.js";
 import { historyTable, historyTypes, POSSIBLE_HISTORY } from "./tables.js";
 import { Versions } from "./versions.js";
 
-const BEHIND = "null";
-
-function nameOf({ table }: DocumentType): string {
-  return `history:${table}`;
-}
-
 /** What a history table was made with. Absent unless it is as recent as its state table. */
-export function settledHistory(meta: Meta, type: DocumentType): { retention_days?: number } | undefined {
-  return JSON.parse(meta.get(nameOf(type)) ?? BEHIND) ?? undefined;
+export function settledHistory(
+  checkpoints: Checkpoints,
+  type: DocumentType,
+): { retention_days?: number } | undefined {
+  const history = checkpoints.get(tableCheckpoint(historyTable(type).name));
+  return history.batch !== undefined && history.batch === settledBatch(checkpoints, type.table)
+    ? history
+    : undefined;
 }
 
 /** Whether the last merge left a history table that it should have brought up to date. */
-export function historyIsBehind({ meta, runtime }: Run): boolean {
+export function historyIsBehind({ checkpoints, runtime }: Run): boolean {
   return historyTypes(runtime).some(
-    (type) => ownedNames(meta).includes(historyTable(type).name) && !settledHistory(meta, type),
+    (type) => ownedNames(checkpoints).includes(historyTable(type).name) && !settledHistory(checkpoints, type),
   );
 }
 
 /** One merge's work on the history tables. */
 export class History {
-  /** To write to meta, together with the state tables' watermarks. */
-  readonly done: MetaValues = {};
+  /** To save together with the state tables' watermarks. */
+  readonly done: Change[] = [];
   /** Those whose table is ours to keep. */
   readonly types: readonly DocumentType[];
   readonly versions: Versions;
 
   constructor(
     private readonly run: Run,
-    watermarks: Watermarks,
+    private readonly watermarks: Watermarks,
     private readonly names: PublicNames,
   ) {
     this.types = historyTypes(run.runtime).filter((type) => names.mayUse(historyTable(type).name));
     this.versions = new Versions(run, watermarks, this.types);
   }
 
-  /** To write to meta before the merge changes anything: the tables that are dropped, or no longer kept up. */
-  lapses(): MetaValues {
-    const lapsed = POSSIBLE_HISTORY.filter((type) => settledHistory(this.run.meta, type)).filter(
+  /** To save before the merge changes anything: the tables that are dropped, or no longer kept up. */
+  lapses(): Change[] {
+    const lapsed = POSSIBLE_HISTORY.filter((type) => settledHistory(this.run.checkpoints, type)).filter(
       (type) => !this.types.includes(type) || !this.names.exists(historyTable(type).name),
     );
-    return Object.fromEntries(lapsed.map((type) => [nameOf(type), BEHIND]));
+    return unsettle(lapsed.map((type) => historyTable(type).name));
   }
 
   async follow(applied: Applied, now: number): Promise<void> {
     const { run } = this;
     const { type } = applied;
     if (!this.types.includes(type)) return;
-    const settings = JSON.stringify({ retention_days: retentionDays(run.runtime.config.merge, type) });
-    const pending = run.meta.get(nameOf(type)) === settings ? applied.pending : undefined;
+    const retention_days = retentionDays(run.runtime.config.merge, type);
+    const settled = settledHistory(run.checkpoints, type);
+    const pending = settled && settled.retention_days === retention_days ? applied.pending : undefined;
     const succeeded =
       inputsOf(type).every((input) => this.versions.isWhole(input)) &&
       (await run.attempt(historyTable(type).name, () => this.update({ ...applied, pending }, now)));
-    this.done[nameOf(type)] = succeeded ? settings : BEHIND;
+    const { name } = historyTable(type);
+    this.done.push(
+      ...(succeeded
+        ? [this.watermarks.settled({ name, type }, now), tableCheckpoint(name).update({ retention_days })]
+        : unsettle([name])),
+    );
   }
 
   private optionsAt(type: DocumentType, now: number): HistoryOptions {
@@ -92,8 +99,7 @@ export class History {
     const { dialect } = run;
     if (pending && !recomputed && (await this.isUntouched(type, pending))) return;
     // Should this run die, the next must not trust a table that has moved on without its watermark.
-    if (!pending || !recomputed)
-      await run.setMeta(settledHistory(run.meta, type) ? { [nameOf(type)]: BEHIND } : {});
+    if (!pending || !recomputed) await run.save(...unsettle([historyTable(type).name]));
     const options = this.optionsAt(type, now);
     const statements = (await this.names.createTable(historyTable(type)))
       ? [fillHistory(dialect, type, options)]

@@ -2,18 +2,20 @@
 // and at any moment the newest that lives is the winner.
 import { bare, fragment, joined, type Sql } from "../../base/sql.js";
 import { MAX_MICROS } from "../../base/time.js";
+import { column, columnList, sameKey } from "../../connectors/warehouse/columns.js";
 import type { Column, Dialect } from "../../connectors/warehouse/dialect.js";
 import { type Cte, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import type { TechnicalIdPrefixes } from "../../model/documents/values/technical-ids.js";
-import type { Cutoffs } from "../state/cutoffs.js";
-import { winnerFirst } from "../state/statements/digest.js";
-import { column, columnList, sameKey, standings, USER_POINT } from "../state/statements/fragments.js";
-import { deletes, reach, reachingDeletes, userPointDeletes } from "../state/statements/reach.js";
-import { wantedValue } from "../state/statements/state.js";
-import { inputsOf, type Sources } from "../state/statements/winners.js";
-import { memoryTable, stateKey } from "../state/tables.js";
+import { standings } from "../families/links.js";
+import { deletes, reach, reachingDeletes, userPointDeletes } from "../families/reach.js";
+import type { Cutoffs } from "../memory/cutoffs.js";
+import { winnerFirst } from "../memory/digest.js";
+import { inputsOf, memoryTable, USER_POINT } from "../memory/tables.js";
+import { wantedValue } from "../state/statements.js";
+import { stateKey } from "../state/tables.js";
+import type { Sources } from "../state/winners.js";
 import { contentColumns, historyTable } from "./tables.js";
 
 export interface HistoryOptions {

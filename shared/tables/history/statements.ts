@@ -1,19 +1,14 @@
 import { fragment, joined, type Sql } from "../../base/sql.js";
+import { assignments, column, columnList, sameKey } from "../../connectors/warehouse/columns.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import { cteList, type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
-import {
-  assignments,
-  column,
-  columnList,
-  deleteUnmatchable,
-  sameKey,
-  standings,
-  targetMatch,
-} from "../state/statements/fragments.js";
-import { byUserPoint, crossed, type Scope } from "../state/statements/scope.js";
-import { LINKS, recordColumns, stateKey } from "../state/tables.js";
-import type { Crossing, Pending } from "../state/watermarks.js";
+import { LINKS, standings } from "../families/links.js";
+import { recordColumns } from "../memory/tables.js";
+import type { Crossing, Pending } from "../memory/watermarks.js";
+import { byUserPoint, crossed, type Scope } from "../state/scope.js";
+import { deleteUnmatchable, targetMatch } from "../state/statements.js";
+import { stateKey } from "../state/tables.js";
 import { contentHash, type HistoryOptions, wantedPeriods } from "./periods.js";
 import { historyTable, periodKey, versionsTable } from "./tables.js";
 

@@ -1,11 +1,11 @@
+import type { KeyColumn } from "../../connectors/warehouse/columns.js";
 import type { Column, TableDefinition } from "../../connectors/warehouse/dialect.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { DOCUMENT_TYPES, findDocumentType } from "../../model/documents/registry.js";
 import { canHaveHistory } from "../../runtime/config/merge.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import type { KeyColumn } from "../state/statements/fragments.js";
-import { inputsOf } from "../state/statements/winners.js";
-import { memoryTable, stateKey, stateTable } from "../state/tables.js";
+import { inputsOf, memoryTable } from "../memory/tables.js";
+import { stateKey, stateTable } from "../state/tables.js";
 
 /** Whatever the settings are now, these may have been given a history. */
 export const POSSIBLE_HISTORY = DOCUMENT_TYPES.filter(canHaveHistory);

@@ -5,27 +5,29 @@ import { logTable } from "../../connectors/warehouse/dialect.js";
 import type { LogFile } from "../../lake/layout.js";
 import { runOfFolder } from "../../lake/reconcile-runs.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
+import { memoryCheckpoint } from "../memory/checkpoints.js";
+import { asMemoryRows, emptyTable, normalizedRecords } from "../memory/statements.js";
+import { memoryTable } from "../memory/tables.js";
+import type { Watermarks } from "../memory/watermarks.js";
+import type { Change } from "../run/checkpoints.js";
 import type { Consumer, LoadedSlice } from "../run/job.js";
 import { Progress } from "../run/progress.js";
 import { forgetFiles } from "../run/progress-statements.js";
 import type { Run } from "../run/run.js";
 import { slices } from "../run/slices.js";
-import { asMemoryRows, emptyTable, normalizedRecords } from "../state/statements/memory.js";
-import { memoryTable } from "../state/tables.js";
-import type { MetaValues, Watermarks } from "../state/watermarks.js";
 import { addVersions, foldVersions, forgetVersionsOfRun } from "./statements.js";
 import { backfillKey, historyTable, POSSIBLE_HISTORY, versionedTypes, versionsTable } from "./tables.js";
 
 /** Which of a type's records its versions hold, all the way back. An owner is needed only for its DELETEs. */
 type Holding = "all" | "deletes" | "none";
 
-function nameOf({ table }: DocumentType): string {
-  return `versions:${table}`;
+function holdingOf({ checkpoints }: Run, { table }: DocumentType): Holding | undefined {
+  return checkpoints.get(memoryCheckpoint(table)).versions;
 }
 
 /** The types that have versions, or had them under earlier settings. */
-function everVersioned({ meta }: Run): DocumentType[] {
-  return POSSIBLE_HISTORY.filter((type) => meta.has(nameOf(type)));
+function everVersioned(run: Run): DocumentType[] {
+  return POSSIBLE_HISTORY.filter((type) => holdingOf(run, type) !== undefined);
 }
 
 /** For a rebuild from scratch, in which history must forget what memory does. */
@@ -49,14 +51,16 @@ export class Versions {
   }
 
   isWhole(type: DocumentType): boolean {
-    return this.run.meta.get(nameOf(type)) === this.wanted(type);
+    return holdingOf(this.run, type) === this.wanted(type);
   }
 
-  /** To write to meta before any file is read. A new warehouse has no past to catch up with. */
-  holdings(isNew: boolean): MetaValues {
+  /** To save before any file is read. A new warehouse has no past to catch up with. */
+  holdings(isNew: boolean): Change[] {
     const types = new Set([...everVersioned(this.run), ...versionedTypes(this.types)]);
-    return Object.fromEntries(
-      [...types].map((type) => [nameOf(type), isNew || this.isWhole(type) ? this.wanted(type) : "none"]),
+    return [...types].map((type) =>
+      memoryCheckpoint(type.table).update({
+        versions: isNew || this.isWhole(type) ? this.wanted(type) : "none",
+      }),
     );
   }
 
@@ -114,7 +118,7 @@ export class Versions {
         await this.addRows(type, fragment`SELECT * FROM ${dialect.table(memoryTable(type))}`);
         await run.execute(foldVersions(dialect, type), type.table);
         await run.execute(forgetFiles(dialect, [backfillKey(type)]), type.table);
-        await run.setMeta({ [nameOf(type)]: this.wanted(type) });
+        await run.save(memoryCheckpoint(type.table).update({ versions: this.wanted(type) }));
       },
     };
   }

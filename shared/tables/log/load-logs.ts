@@ -15,7 +15,7 @@ export const LOG_JOB: Job = {
   event: "logs_loaded",
   logsTables: false,
   lease: "merge",
-  round: "round:logs",
+  round: "logs",
   tables: () => [],
   async begin(run) {
     await adoptErasures(run);

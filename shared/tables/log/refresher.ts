@@ -4,8 +4,8 @@ import type { StoredObject } from "../../lake/storage/storage.js";
 import { trackingEvent } from "../../model/calls/record.js";
 import type { RecordType } from "../../model/documents/fields.js";
 import { type Runtime, withWarehouse } from "../../runtime/runtime.js";
+import { type Checkpoints, readCheckpoints } from "../run/checkpoints.js";
 import { requireListAsNew } from "../run/erasure-copy.js";
-import { type Meta, readMeta } from "../run/meta.js";
 import { loadFiles, screenFiles } from "../run/screen-files.js";
 import { showFirstFiles, typesWithoutLog } from "../views/first-files.js";
 
@@ -41,7 +41,7 @@ export class Refresher {
   private readonly screening = pLimit(SCREENED_AT_ONCE);
   /** The types that are known to have a log table, or that no live view reads. */
   private readonly loaded = new Set<RecordType>([trackingEvent]);
-  private meta: Meta | undefined;
+  private checkpoints: Checkpoints | undefined;
 
   constructor(private readonly runtime: Runtime) {}
 
@@ -112,10 +112,10 @@ export class Refresher {
     try {
       await withWarehouse(runtime, async (warehouse) => {
         // Reading it refuses a warehouse in a newer format.
-        this.meta ??= await readMeta(warehouse, await warehouse.listTables("internal"));
+        this.checkpoints ??= await readCheckpoints(warehouse);
         // A fresh look: after an erasure, merges watch the log table only for as long as a COPY can take.
         const list = await runtime.erasures.refresh();
-        await requireListAsNew(runtime.lake, list, this.meta);
+        await requireListAsNew(runtime.lake, list, this.checkpoints);
         const outdated = list.version > erasureVersion;
         const good = outdated
           ? (await screenFiles(runtime, type, [...files.values()])).good

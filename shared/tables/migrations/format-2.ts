@@ -2,19 +2,22 @@
 // `ancestry` and `marks`. It is made from the warehouse alone, since the log's files may have expired.
 
 import { messageOf } from "../../base/errors.js";
+import { LastingError } from "../../base/lasting.js";
 import { fragment } from "../../base/sql.js";
 import type { TableRef } from "../../connectors/warehouse/dialect.js";
 import { dropTable, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { queryRows } from "../../connectors/warehouse/warehouse.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
+import { LINKS } from "../families/links.js";
+import { updateLinks } from "../families/update-links.js";
+import { MERGE, tableCheckpoint } from "../memory/checkpoints.js";
+import { rebuildIndex } from "../memory/key-index.js";
+import { asMemoryRows } from "../memory/statements.js";
+import { isKeptByDay, memoryTable } from "../memory/tables.js";
 import type { Run } from "../run/run.js";
 import { createTable } from "../run/tables.js";
-import { LINKS_CHANGED } from "../state/old-rows.js";
-import { rebuildIndex } from "../state/statements/key-index.js";
-import { asMemoryRows } from "../state/statements/memory.js";
-import { insertRows } from "../state/statements/state.js";
-import { isKeptByDay, LINKS, memoryTable, stateTable } from "../state/tables.js";
-import { updateLinks } from "../state/update-links.js";
+import { insertRows } from "../state/statements.js";
+import { stateTable } from "../state/tables.js";
 import type { Migration, MigrationStep } from "./migration.js";
 
 const internal = (name: string): TableRef => ({ area: "internal", name });
@@ -53,8 +56,10 @@ function setWatermarks(run: Run): MigrationStep {
       const settled = run.runtime.selection.selected
         .map(({ table }) => table)
         .filter((table) => !marked.includes(table) && !marked.includes("links"));
-      const watermarks = [LINKS.name, ...settled].map((table) => [`settled:${table}`, "0"]);
-      await run.setMeta({ batch: "0", [LINKS_CHANGED]: "0", ...Object.fromEntries(watermarks) });
+      await run.save(
+        MERGE.update({ links_changed: 0 }),
+        ...[LINKS.name, ...settled].map((table) => tableCheckpoint(table).update({ batch: 0 })),
+      );
     },
   };
 }
@@ -142,7 +147,7 @@ export const toFormat2: Migration = {
     for (const type of runtime.selection.selected.filter(isKeptByDay)) {
       const restrictions = (await warehouse.tables?.restrictions(stateTable(type))) ?? [];
       if (restrictions.length === 0) continue;
-      throw new Error(
+      throw new LastingError(
         `format 2 replaces ${type.table} with a copy, which would show its readers everything, since it would lack ${restrictions.join(" and ")}. Take the readers' access away, remove those, merge, and put both back`,
       );
     }

@@ -1,5 +1,6 @@
 // Each warehouse keeps the whole erasure list: for SQL to join, as proof that there was one, and to restore it from.
 
+import * as z from "zod";
 import { inChunks } from "../../base/chunks.js";
 import { fragment, joined } from "../../base/sql.js";
 import type { TableRef } from "../../connectors/warehouse/dialect.js";
@@ -9,24 +10,34 @@ import { ErasureList, type ListEntry } from "../../lake/erasure/erasure-list.js"
 import { UNKNOWN_TAG } from "../../lake/erasure/person-id.js";
 import { ErasureListLost, listName, markVersion } from "../../lake/erasure/stored-list.js";
 import type { Lake } from "../../lake/lake.js";
+import { Checkpoint, type Checkpoints, readCheckpoints } from "./checkpoints.js";
 import { ERASED, FOR_EVER } from "./erased-rows.js";
-import { type Meta, readMeta } from "./meta.js";
 import type { Run } from "./run.js";
 import { createTable } from "./tables.js";
 
 const ROWS_PER_STATEMENT = 2000;
-/** In meta: `<version>:<stamp>` of the list that was last copied whole. */
-const COPIED = "erasure_list";
-/** Format 1 kept only the digests, in this table, and noted that under this name. */
+/** The list that was last copied whole. */
+const COPIED = new Checkpoint(
+  "erasure_copy",
+  z
+    .object({
+      version: z.int().optional(),
+      stamp: z.string().optional(),
+      digests_only: z.boolean().optional(),
+    })
+    .prefault({}),
+);
+/** Format 1 kept only the digests, in this table. */
 const DIGESTS: TableRef = { area: "internal", name: "erased" };
-const DIGESTS_COPIED = "erasures_listed";
 
-function labelOf(list: ErasureList): string {
-  return `${list.version}:${list.stamp}`;
+function isCopyOf(list: ErasureList, checkpoints: Checkpoints): boolean {
+  const { version, stamp } = checkpoints.get(COPIED);
+  return version === list.version && stamp === list.stamp;
 }
 
-function versionIn(meta: Meta): number {
-  return Number.parseInt(meta.get(COPIED) ?? (meta.has(DIGESTS_COPIED) ? "1" : "0"), 10);
+function versionIn(checkpoints: Checkpoints): number {
+  const { version, digests_only } = checkpoints.get(COPIED);
+  return version ?? (digests_only ? 1 : 0);
 }
 
 function untilOf({ until }: ListEntry): bigint {
@@ -51,18 +62,22 @@ async function readDigests(warehouse: Warehouse): Promise<ListEntry[]> {
 /** Its version is 0 if there is no copy, or none that is known to be whole. */
 export async function readListCopy(warehouse: Warehouse): Promise<ErasureList> {
   const tables = await warehouse.listTables("internal");
-  const meta = await readMeta(warehouse, tables);
+  const checkpoints = await readCheckpoints(warehouse, tables);
   const older = tables.includes(DIGESTS.name) ? await readDigests(warehouse) : [];
   const rows = tables.includes(ERASED.name) ? await readRows(warehouse) : [];
   // An interrupted update can leave an id twice, and the later time is the safe one.
   const entries = [...older, ...rows.sort((a, b) => Number(untilOf(a) - untilOf(b)))];
-  const copy = ErasureList.of(versionIn(meta), entries);
-  return meta.get(COPIED) === labelOf(copy) ? copy : ErasureList.of(0, entries);
+  const copy = ErasureList.of(versionIn(checkpoints), entries);
+  return isCopyOf(copy, checkpoints) ? copy : ErasureList.of(0, entries);
 }
 
 /** Throws if the warehouse has seen a newer list, and marks the bucket, so that the writers stop too. */
-export async function requireListAsNew(lake: Lake, list: ErasureList, meta: Meta): Promise<void> {
-  const version = versionIn(meta);
+export async function requireListAsNew(
+  lake: Lake,
+  list: ErasureList,
+  checkpoints: Checkpoints,
+): Promise<void> {
+  const version = versionIn(checkpoints);
   if (version <= list.version) return;
   await markVersion(lake, version);
   const fault = list.version === 0 ? "is missing" : "is older than the warehouse's copy";
@@ -70,12 +85,15 @@ export async function requireListAsNew(lake: Lake, list: ErasureList, meta: Meta
 }
 
 export async function updateListCopy(run: Run, list: ErasureList): Promise<void> {
-  const { dialect, warehouse, meta } = run;
-  if (meta.get(COPIED) === labelOf(list)) return;
+  const { dialect, warehouse, checkpoints } = run;
+  if (isCopyOf(list, checkpoints)) return;
   const sql = sqlTemplate(dialect);
   await run.execute(createTable(dialect, ERASED));
   const rows = await readRows(warehouse);
-  const older = meta.has(DIGESTS_COPIED) && !meta.has(COPIED) ? await readDigests(warehouse) : [];
+  const older =
+    checkpoints.get(COPIED).digests_only && !checkpoints.get(COPIED).version
+      ? await readDigests(warehouse)
+      : [];
   if ([...older, ...rows].some(({ digest }) => list.until(digest) === undefined))
     throw new ErasureListLost(
       `the erasure list, ${listName(run.runtime.lake)}, lacks ids that the warehouse's copy has`,
@@ -104,5 +122,5 @@ export async function updateListCopy(run: Run, list: ErasureList): Promise<void>
       sql: sql`DELETE FROM ${ERASED} WHERE "digest" || '@' || ${dialect.text(dialect.identifier("erased_until"))} IN (${keys})`,
     });
   }
-  await run.setMeta({ [COPIED]: labelOf(list) });
+  await run.save(COPIED.set({ version: list.version, stamp: list.stamp }));
 }

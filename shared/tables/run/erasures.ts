@@ -1,5 +1,6 @@
 // Works from the list's hashes alone, so any later run can finish it, on any warehouse that reads the bucket.
 
+import * as z from "zod";
 import { fragment, type Sql } from "../../base/sql.js";
 import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import { UNSCRUBBED } from "../../connectors/warehouse/duckdb/unscrubbed.js";
@@ -9,9 +10,9 @@ import type { ErasureList } from "../../lake/erasure/erasure-list.js";
 import { trackingEvent } from "../../model/calls/record.js";
 import type { RecordType } from "../../model/documents/fields.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
+import { Checkpoint, type Checkpoints } from "./checkpoints.js";
 import { digestsOf, isErased, predatesAllowance } from "./erased-rows.js";
 import { requireListAsNew, updateListCopy } from "./erasure-copy.js";
-import type { Meta } from "./meta.js";
 import type { Run } from "./run.js";
 import { createTable } from "./tables.js";
 
@@ -80,7 +81,7 @@ export async function deleteErased(
 /** Copies the bucket's list into the warehouse, and from then on keeps its people out of all that the run reads. */
 export async function adoptErasures(run: Run): Promise<ErasureList> {
   const list = await run.runtime.erasures.refresh();
-  await requireListAsNew(run.runtime.lake, list, run.meta);
+  await requireListAsNew(run.runtime.lake, list, run.checkpoints);
   if (list.version === 0) return list;
   await updateListCopy(run, list);
   run.hasErasures = true;
@@ -117,27 +118,38 @@ export function logTargets({ warehouse }: Run, types: readonly RecordType[]): Pu
 
 type Part = "replication" | "events";
 
+const purgeShape = z
+  .object({
+    /** Of the list that the part was last purged for. */
+    stamp: z.string().optional(),
+    /** Until this time, a COPY from before that purge may still commit. */
+    watch_until: z.number().optional(),
+  })
+  .prefault({});
+
+function purgeCheckpoint(part: Part): Checkpoint<z.infer<typeof purgeShape>> {
+  return new Checkpoint(`purge:${part}`, purgeShape);
+}
+
 /**
  * `refresh` holds no lease, so a COPY that it began before an erasure can commit after the purge. Every run
  * therefore purges the log tables again, up to the first that begins when no such COPY can be left.
  */
 async function purgeLateCopies(run: Run, part: Part): Promise<RemovedRows> {
-  const name = `erasures_watched_until:${part}`;
-  const until = run.meta.get(name);
-  if (!until || until === "none") return {};
-  const over = run.runtime.wallClock() > Date.parse(until);
+  const until = run.checkpoints.get(purgeCheckpoint(part)).watch_until;
+  if (until === undefined) return {};
+  const over = run.runtime.wallClock() > until;
   const removed = await purgeTables(
     run,
     logTargets(run, part === "events" ? [trackingEvent] : DOCUMENT_TYPES),
   );
-  if (over) await run.setMeta({ [name]: "none" });
+  if (over) await run.save(purgeCheckpoint(part).update({ watch_until: undefined }));
   return removed;
 }
 
-function watchForLateCopies({ warehouse, runtime }: Run, part: Part): Record<string, string> {
-  if (warehouse.exclusive || !warehouse.logs.copyOf) return {};
-  const until = runtime.wallClock() + runtime.config.merge.statement_timeout_seconds * 1000 + COPY_MARGIN_MS;
-  return { [`erasures_watched_until:${part}`]: new Date(until).toISOString() };
+function lastLateCopy({ warehouse, runtime }: Run): number | undefined {
+  if (warehouse.exclusive || !warehouse.logs.copyOf) return undefined;
+  return runtime.wallClock() + runtime.config.merge.statement_timeout_seconds * 1000 + COPY_MARGIN_MS;
 }
 
 /** Has deleted rows' bytes removed on closing, if that is `due`, or a run that was killed still owes it. */
@@ -149,8 +161,8 @@ async function scrub(run: Run, due: boolean): Promise<void> {
 }
 
 /** Whether `part` has been purged for exactly this list. */
-export function isPurged(meta: Meta, part: Part, list: ErasureList): boolean {
-  return meta.get(`erasures_purged:${part}`) === list.stamp;
+export function isPurged(checkpoints: Checkpoints, part: Part, list: ErasureList): boolean {
+  return checkpoints.get(purgeCheckpoint(part)).stamp === list.stamp;
 }
 
 /** Runs `purge` unless it has been run for the list as it stands. `part` names what it covers. */
@@ -162,12 +174,12 @@ export async function catchUpWithErasures(
 ): Promise<RemovedRows> {
   const list = await adoptErasures(run);
   if (list.version === 0) return {};
-  const due = always || !isPurged(run.meta, part, list);
+  const due = always || !isPurged(run.checkpoints, part, list);
   await scrub(run, due);
   if (!due) return purgeLateCopies(run, part);
   const failures = run.report.failures.length;
   const removed = await purge(run);
   if (run.report.failures.length === failures)
-    await run.setMeta({ [`erasures_purged:${part}`]: list.stamp, ...watchForLateCopies(run, part) });
+    await run.save(purgeCheckpoint(part).set({ stamp: list.stamp, watch_until: lastLateCopy(run) }));
   return removed;
 }

@@ -4,9 +4,9 @@ import type { TableDefinition } from "../../connectors/warehouse/dialect.js";
 import { dropTable } from "../../connectors/warehouse/sql.js";
 import type { RecordType } from "../../model/documents/fields.js";
 import type { Runtime } from "../../runtime/runtime.js";
+import { readCheckpoints } from "./checkpoints.js";
 import { withLeasedWarehouse } from "./leased-warehouse.js";
 import { type LoadedSlice, loadSlices, takeSlice, withChecksums } from "./load-slices.js";
-import { readMeta } from "./meta.js";
 import { Progress } from "./progress.js";
 import { recordFiles } from "./progress-statements.js";
 import { Round } from "./round.js";
@@ -46,7 +46,7 @@ export interface Job {
   /** Whether each table gets a log entry too. */
   readonly logsTables: boolean;
   readonly lease: LeaseName;
-  /** Where meta keeps its unfinished round. */
+  /** Names its unfinished round. */
   readonly round: string;
   /** Its internal tables, besides the runner's. */
   tables(runtime: Runtime): TableDefinition[];
@@ -57,7 +57,7 @@ export interface Job {
 export async function prepareRun(run: Run, job: Pick<Job, "tables">): Promise<void> {
   const { dialect, warehouse } = run;
   const existing = await warehouse.listTables("internal");
-  run.meta = await readMeta(warehouse, existing);
+  run.checkpoints = await readCheckpoints(warehouse, existing);
   for (const table of [META, MERGED_FILES, ...job.tables(run.runtime)]) {
     if (!existing.includes(table.name)) await run.execute(createTable(dialect, table));
   }

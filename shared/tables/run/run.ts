@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { messageOf } from "../../base/errors.js";
+import { isLasting } from "../../base/lasting.js";
 import { fragment, joined, type Sql } from "../../base/sql.js";
 import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import { dropTable, type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
@@ -8,9 +9,9 @@ import type { LogFile } from "../../lake/layout.js";
 import type { QuarantinedFile } from "../../lake/quarantine.js";
 import type { RecordType } from "../../model/documents/fields.js";
 import type { Runtime } from "../../runtime/runtime.js";
+import { type Change, Checkpoints } from "./checkpoints.js";
 import { isNotErased, predatesAllowance } from "./erased-rows.js";
 import { endsTheRun } from "./leased-warehouse.js";
-import { type Meta, writeMeta } from "./meta.js";
 
 export interface MergeOptions {
   /** Read every file again and recompute every row, keeping what is remembered. */
@@ -19,8 +20,6 @@ export interface MergeOptions {
   readonly fromScratch?: boolean;
   /** With `fromScratch`: files that are gone don't stop it, and their rows leave the log tables too. */
   readonly acceptMissingFiles?: boolean;
-  /** Apply what `merge.old_rows` has deferred, whether or not it is due. */
-  readonly catchUp?: boolean;
   /** On the wall clock. No new piece of work starts after it. */
   readonly deadline?: number;
   /** Stops the run before its next statement. The next run finishes the work. */
@@ -37,6 +36,13 @@ export interface TableReport {
   bytes_billed: number;
 }
 
+export interface TableFailure {
+  readonly table: string;
+  readonly error: string;
+  /** Whether it will fail again until a person changes something. */
+  readonly lasting: boolean;
+}
+
 export interface MergeReport {
   /** False when the deadline or a failure left work for the next merge. */
   complete: boolean;
@@ -44,7 +50,7 @@ export interface MergeReport {
   resumed_from?: string;
   readonly tables: TableReport[];
   readonly quarantined: QuarantinedFile[];
-  readonly failures: { table: string; error: string }[];
+  readonly failures: TableFailure[];
   /** How many events became dead letters for want of a table. Absent when none did. */
   events_turned_away?: number;
 }
@@ -58,7 +64,7 @@ export class Run {
   readonly report: MergeReport = { complete: true, tables: [], quarantined: [], failures: [] };
   readonly dialect: Dialect;
   readonly now: number;
-  meta: Meta = new Map();
+  checkpoints = Checkpoints.NONE;
   /** Whether the warehouse has an erasure list, which reads of the log must then apply. */
   hasErasures = false;
   /** Whether the deadline has left work undone. */
@@ -107,11 +113,12 @@ export class Run {
       WHERE ${joined([isNotErased(dialect, type.fields), ...allowedLater], "\n  AND ")}`;
   }
 
-  async setMeta(values: Readonly<Record<string, string>>): Promise<void> {
-    const changed = Object.entries(values).filter(([name, value]) => this.meta.get(name) !== value);
-    if (changed.length === 0) return;
-    await this.execute(writeMeta(this.dialect, Object.fromEntries(changed)));
-    for (const [name, value] of changed) this.meta.set(name, value);
+  /** Saves these changes in one statement. */
+  async save(...changes: Change[]): Promise<void> {
+    const next = this.checkpoints.with(changes);
+    const statement = next.savingSince(this.checkpoints, this.dialect);
+    if (statement) await this.execute(statement);
+    this.checkpoints = next;
   }
 
   /** This run's work table of that name, which lasts until `dropWorkTables`. */
@@ -163,7 +170,7 @@ export class Run {
     } catch (error) {
       if (endsTheRun(error) || this.options.signal?.aborted) throw error;
       this.report.complete = false;
-      this.report.failures.push({ table, error: messageOf(error) });
+      this.report.failures.push({ table, error: messageOf(error), lasting: isLasting(error) });
       this.runtime.logger.error(
         { event: "table_failed", table, err: error },
         "a table could not be brought up to date",

@@ -1,4 +1,6 @@
 // Takes undone runs of `reconcile` out of a warehouse. It needs only the bucket's marks, and none of the runs' files.
+
+import * as z from "zod";
 import { logTable } from "../../connectors/warehouse/dialect.js";
 import { LOG_FILES } from "../../connectors/warehouse/duckdb/log-tables.js";
 import { dateOfFolder } from "../../connectors/warehouse/remote/hour-columns.js";
@@ -7,6 +9,7 @@ import { parseHourFolder } from "../../lake/layout.js";
 import { folderOfRun, listRuns, readRun, removeRunFiles } from "../../lake/reconcile-runs.js";
 import { trackingEvent } from "../../model/calls/record.js";
 import type { RecordType } from "../../model/documents/fields.js";
+import { type Change, Checkpoint } from "./checkpoints.js";
 import { forgetFiles } from "./progress-statements.js";
 import type { Run } from "./run.js";
 
@@ -36,9 +39,10 @@ async function removeFromLogTable(run: Run, type: RecordType, folder: string): P
   );
 }
 
-/** Where meta lists the undone runs that a consumer is rid of. */
-function nameOf({ progressKeys }: Consumer): string {
-  return `undone:${progressKeys[0]}`;
+/** The undone runs that a consumer is rid of. */
+function checkpointOf({ progressKeys }: Consumer): Checkpoint<{ undone: number[] }> {
+  const shape = z.object({ undone: z.array(z.int()).default([]) }).prefault({});
+  return new Checkpoint(`consumer:${progressKeys[0]}`, shape);
 }
 
 /** Every step can be repeated, and a run is noted only after the last. */
@@ -46,14 +50,14 @@ export async function takeBackUndoneRuns(run: Run, all: readonly Consumer[]): Pr
   const { lake } = run.runtime;
   const consumers = all.filter(({ type }) => type !== trackingEvent);
   if (consumers.length === 0) return;
-  const ridOf = (consumer: Consumer): number[] => JSON.parse(run.meta.get(nameOf(consumer)) ?? "[]");
+  const ridOf = (consumer: Consumer): number[] => run.checkpoints.get(checkpointOf(consumer)).undone;
   for (const undone of (await listRuns(lake)).undone) {
     const behind = consumers.filter((consumer) => !ridOf(consumer).includes(undone));
     if (behind.length === 0) continue;
     await removeRunFiles(lake, undone);
     const record = await readRun(lake, undone);
     const folder = folderOfRun(undone);
-    const noted: Record<string, string> = {};
+    const noted: Change[] = [];
     for (const consumer of behind) {
       const { type, progressKeys } = consumer;
       const takeBack = async (): Promise<void> => {
@@ -63,8 +67,8 @@ export async function takeBackUndoneRuns(run: Run, all: readonly Consumer[]): Pr
       };
       const untouched = record !== undefined && !record.deletes[type.table];
       if (untouched || (await run.attempt(type.table, takeBack)))
-        noted[nameOf(consumer)] = JSON.stringify([...ridOf(consumer), undone]);
+        noted.push(checkpointOf(consumer).update({ undone: [...ridOf(consumer), undone] }));
     }
-    await run.setMeta(noted);
+    await run.save(...noted);
   }
 }

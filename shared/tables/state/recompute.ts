@@ -4,32 +4,19 @@ import { queryRows } from "../../connectors/warehouse/warehouse.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
+import { LINKS } from "../families/links.js";
+import { updateLinks } from "../families/update-links.js";
+import { MERGE, memoryCheckpoint, tableCheckpoint } from "../memory/checkpoints.js";
+import { cutoffsAt } from "../memory/cutoffs.js";
+import { type DayRange, rangesOf } from "../memory/days.js";
+import { inputsOf, isKeptByDay } from "../memory/tables.js";
+import { type Pending, settledBatch, stateOf, type Watermarks } from "../memory/watermarks.js";
+import type { Change } from "../run/checkpoints.js";
 import { inParts } from "../run/in-parts.js";
 import type { Run } from "../run/run.js";
-import { cutoffsAt } from "./cutoffs.js";
-import { type DayRange, rangesOf } from "./days.js";
-import { LINKS_CHANGED, lastLinkChange, planOldRows } from "./old-rows.js";
-import {
-  byActivityKey,
-  type FamilyChanges,
-  findKeys,
-  followFamilies,
-  selectDays,
-} from "./statements/activities.js";
-import {
-  byUserPoint,
-  EVERY_ROW,
-  inPart,
-  REASONS,
-  type Scope,
-  selectAffectedTables,
-} from "./statements/scope.js";
-import { fillState, mergeState, removeUnmatchableRows } from "./statements/state.js";
-import { inputsOf } from "./statements/winners.js";
-import { isKeptByDay, LINKS } from "./tables.js";
-import { sizeOf } from "./tidy-memory.js";
-import { updateLinks } from "./update-links.js";
-import { type MetaValues, type Pending, settledBatch, type Watermarks } from "./watermarks.js";
+import { byActivityKey, type FamilyChanges, findKeys, followFamilies, selectDays } from "./activities.js";
+import { byUserPoint, EVERY_ROW, inPart, REASONS, type Scope, selectAffectedTables } from "./scope.js";
+import { fillState, mergeState, removeUnmatchableRows } from "./statements.js";
 
 const LARGE_ROWS = 20_000;
 
@@ -56,8 +43,8 @@ export interface Follower {
 
 /** Brings state tables up to date with memory and one clock. */
 export class Recomputation {
-  /** To write to meta afterwards. It says how far this has got. */
-  readonly done: MetaValues = {};
+  /** To save afterwards. It says how far this has got. */
+  readonly done: Change[] = [];
   private days: readonly DayRange[] | undefined;
   /** Each is a table and one of `REASONS`. */
   private readonly affected = new Set<string>();
@@ -72,25 +59,26 @@ export class Recomputation {
     private readonly now: number,
     private readonly follower: Follower,
   ) {
-    this.linksChanged = lastLinkChange(run.meta);
+    this.linksChanged = run.checkpoints.get(MERGE).links_changed;
   }
 
   async update(types: readonly DocumentType[]): Promise<void> {
     const { run, watermarks, now } = this;
     // Without the links, a DELETE that is already remembered would not reach the rows it should.
     if (!(await run.attempt(userPointParent.table, () => this.updateLinks()))) return;
-    const oldRows = planOldRows(run, types.filter(isKeptByDay), now, this.linksChanged);
-    this.families = oldRows.changes;
+    const settled = Math.min(
+      ...types.filter(isKeptByDay).map(({ table }) => settledBatch(run.checkpoints, table) ?? -1),
+    );
+    this.families = this.linksChanged > settled ? { settled } : undefined;
     const due = await this.dueAmong(types);
     const settle = async (type: DocumentType): Promise<void> => {
-      const deferral = Object.entries(oldRows.done).filter(([name]) => name.endsWith(`:${type.table}`));
-      Object.assign(this.done, watermarks.settled(type, now), Object.fromEntries(deferral));
-      const pending = watermarks.pending(type, now);
+      this.done.push(watermarks.settled(stateOf(type), now));
+      const pending = watermarks.pending(stateOf(type), now);
       const days = pending && isKeptByDay(type) ? this.days : undefined;
       const aged = ["expiry", "retention"].some((reason) => this.affected.has(`${type.table} ${reason}`));
       await this.follower.follow({ type, pending, recomputed: due.includes(type), aged, days }, now);
     };
-    if (due.length > 0) await watermarks.tryClock(now);
+    if (due.length > 0) await run.save(...due.map((type) => watermarks.trying(stateOf(type), now)));
     for (const type of types) if (!due.includes(type)) await settle(type);
     const attempt = (type: DocumentType): Promise<boolean> =>
       run.attempt(type.table, () => this.updateTable(type, due));
@@ -115,12 +103,14 @@ export class Recomputation {
   private goesBeside(type: DocumentType): boolean {
     const { run, watermarks } = this;
     const isPlain =
-      !isKeptByDay(type) && !watermarks.empty.has(type) && watermarks.pending(type, this.now) !== undefined;
+      !isKeptByDay(type) &&
+      !watermarks.empty.has(type) &&
+      watermarks.pending(stateOf(type), this.now) !== undefined;
     return (
       run.warehouse.runsBeside === true &&
       run.options.deadline === undefined &&
       isPlain &&
-      sizeOf(run, type.table).counted >= LARGE_ROWS
+      run.checkpoints.get(memoryCheckpoint(type.table)).counted >= LARGE_ROWS
     );
   }
 
@@ -129,18 +119,17 @@ export class Recomputation {
     const behind = watermarks.isBehind(LINKS.name, [userPoint, userPointParent]);
     if (
       behind &&
-      (await updateLinks(run, settledBatch(run.meta, LINKS.name), () => watermarks.openBatch(this.now)))
+      (await updateLinks(run, settledBatch(run.checkpoints, LINKS.name), () => watermarks.openBatch()))
     ) {
       this.linksChanged = watermarks.batch;
-      this.done[LINKS_CHANGED] = String(watermarks.batch);
+      this.done.push(MERGE.update({ links_changed: watermarks.batch }));
     }
-    this.done.batch = String(watermarks.batch);
-    this.done[`settled:${LINKS.name}`] = String(watermarks.batch);
+    this.done.push(tableCheckpoint(LINKS.name).update({ batch: watermarks.batch }));
   }
 
   private pendingOf(types: readonly DocumentType[]): [DocumentType, Pending][] {
     return types.flatMap((type): [DocumentType, Pending][] => {
-      const pending = this.watermarks.pending(type, this.now);
+      const pending = this.watermarks.pending(stateOf(type), this.now);
       return pending ? [[type, pending]] : [];
     });
   }
@@ -148,7 +137,7 @@ export class Recomputation {
   private async dueAmong(types: readonly DocumentType[]): Promise<DocumentType[]> {
     const { run, watermarks } = this;
     // A table that was made for a new warehouse has nothing to show until memory has.
-    const isNew = watermarks.batch === 0 && !run.meta.has(LINKS_CHANGED);
+    const isNew = watermarks.batch === 0 && run.checkpoints.get(MERGE).links_changed < 0;
     const behind = types.filter(
       (type) => !(isNew && watermarks.empty.has(type)) && watermarks.isBehind(type.table, inputsOf(type)),
     );
@@ -175,7 +164,7 @@ export class Recomputation {
       const rows = await run.execute({ ...statement, beside: this.goesBeside(type) }, type.table);
       run.line(type.table).rows_changed += rows;
     };
-    const pending = watermarks.pending(type, this.now);
+    const pending = watermarks.pending(stateOf(type), this.now);
     const isEmpty = watermarks.empty.has(type);
     // Parts go by user point, and what is pending for activities goes by key.
     const recompute = (whole: Statement): Promise<void> =>

@@ -1,12 +1,12 @@
 // Every table and view that analysts get, with what the warehouse and dbt say of it.
 import type { Sql } from "../../base/sql.js";
+import type { KeyColumn } from "../../connectors/warehouse/columns.js";
 import type { Described, Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { describeColumn, describeRow } from "../../model/documents/descriptions.js";
 import { userSegment } from "../../model/documents/types/user-segment.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { contentColumns, historyTable, periodKey } from "../history/tables.js";
-import type { KeyColumn } from "../state/statements/fragments.js";
 import { stateKey } from "../state/tables.js";
 import { CHANGES } from "./changes.js";
 import { type LiveLog, selectLive, selectState } from "./live.js";

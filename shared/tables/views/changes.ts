@@ -1,20 +1,23 @@
 // `martsync_changes`. Its rows go in after state has changed and before the watermarks rise. So a reader who
 // finds one finds the change too, and what a crash leaves unnamed is named by the next merge.
+
+import * as z from "zod";
 import { joined, type Sql } from "../../base/sql.js";
 import { DAY_MS, toMicros } from "../../base/time.js";
 import type { Dialect, TableDefinition } from "../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
+import { LINKS, standings } from "../families/links.js";
+import { historyTable, POSSIBLE_HISTORY } from "../history/tables.js";
+import { inDays } from "../memory/days.js";
+import { selectNewIds } from "../memory/new-ids.js";
+import { inputsOf, isKeptByDay, memoryTable } from "../memory/tables.js";
+import { type Change, Checkpoint, type Checkpoints } from "../run/checkpoints.js";
+import { ownedNames } from "../run/public-names.js";
 import type { Run } from "../run/run.js";
-import { inDays } from "../state/days.js";
-import { deferralOf } from "../state/old-rows.js";
 import type { Applied } from "../state/recompute.js";
-import { standings } from "../state/statements/fragments.js";
-import { selectNewIds } from "../state/statements/new-ids.js";
-import { crossings } from "../state/statements/scope.js";
-import { inputsOf } from "../state/statements/winners.js";
-import { isKeptByDay, LINKS, memoryTable, stateTable } from "../state/tables.js";
-import type { MetaValues } from "../state/watermarks.js";
+import { crossings } from "../state/scope.js";
+import { stateTable } from "../state/tables.js";
 
 export const CHANGES: TableDefinition = {
   area: "public",
@@ -28,8 +31,8 @@ export const CHANGES: TableDefinition = {
 };
 
 const KEPT_DAYS = 30;
-/** Meta lists the days that have rows, so that no statement is needed to learn that none is due. */
-const DAYS = "change_days";
+/** It lists the days that have rows, so that no statement is needed to learn that none is due. */
+const FEED = new Checkpoint("changes", z.object({ days: z.array(z.int()).default([]) }).prefault({}));
 
 type Touched = Omit<Applied, "recomputed">;
 
@@ -50,20 +53,25 @@ function idsOfRecords(dialect: Dialect, { type, pending, aged, days }: Touched):
 }
 
 /** Queries for the ids whose rows, or whose survivor's, may have changed. */
-function touchedIds({ dialect, meta }: Run, touched: Touched): Sql[] {
+function touchedIds({ dialect }: Run, touched: Touched): Sql[] {
   const sql = sqlTemplate(dialect);
-  const { type, pending } = touched;
-  // A deferred row catches up whenever its activity is recomputed.
-  const isNew = pending ? sql`"batch" > ${deferralOf(meta, type)?.settled ?? pending.settled}` : "TRUE";
+  const { pending } = touched;
+  const isNew = pending ? sql`"batch" > ${pending.settled}` : "TRUE";
   return [...idsOfRecords(dialect, touched), sql`SELECT "user_point_id" FROM ${LINKS} WHERE ${isNew}`];
 }
 
 /** One merge's additions to the table. */
 export class ChangeFeed {
-  /** To write to meta afterwards. */
-  readonly done: MetaValues = {};
+  private days: number[];
 
-  constructor(private readonly run: Run) {}
+  constructor(private readonly run: Run) {
+    this.days = run.checkpoints.get(FEED).days;
+  }
+
+  /** To save afterwards. */
+  get done(): Change {
+    return FEED.update({ days: this.days });
+  }
 
   /** Call before every row of a table is recomputed. It names those of whom memory knows nothing, and whose rows will go. */
   async nameStrays(type: DocumentType): Promise<void> {
@@ -107,11 +115,7 @@ export class ChangeFeed {
     const before = run.dialect.timestamp(toMicros(first * DAY_MS));
     const sql = sqlTemplate(run.dialect)`DELETE FROM ${CHANGES} WHERE "merged_at" < ${before}`;
     await run.execute({ step: "drop_old_changes", sql });
-    this.done[DAYS] = JSON.stringify(this.days.filter((day) => day >= first));
-  }
-
-  private get days(): number[] {
-    return JSON.parse(this.done[DAYS] ?? this.run.meta.get(DAYS) ?? "[]");
+    this.days = this.days.filter((day) => day >= first);
   }
 
   /** Under this run's clock and not its round's, so that a resumed merge adds no rows behind a reader. */
@@ -126,6 +130,13 @@ export class ChangeFeed {
         ) AS named`,
     };
     await this.run.execute(statement);
-    this.done[DAYS] = JSON.stringify([...new Set([...this.days, Math.floor(now / DAY_MS)])]);
+    this.days = [...new Set([...this.days, Math.floor(now / DAY_MS)])];
   }
+}
+
+/** The history tables and the change feed, where they are martsync's. Those that are no longer kept up count too. */
+export function ownedTables(checkpoints: Checkpoints): TableDefinition[] {
+  return [...POSSIBLE_HISTORY.map(historyTable), CHANGES].filter(({ name }) =>
+    ownedNames(checkpoints).includes(name),
+  );
 }

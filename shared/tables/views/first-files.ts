@@ -3,7 +3,7 @@ import { logTable } from "../../connectors/warehouse/dialect.js";
 import type { Warehouse } from "../../connectors/warehouse/warehouse.js";
 import type { RecordType } from "../../model/documents/fields.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import { readMeta } from "../run/meta.js";
+import { readCheckpoints } from "../run/checkpoints.js";
 
 /** Those of these types whose log table waits for a file. */
 export async function typesWithoutLog(
@@ -27,10 +27,10 @@ export async function showFirstFiles(
   // Loaded here, since `refresh` needs them once in a type's life.
   const [{ Run }, { PublicNames }, { Publisher }] = await Promise.all([
     import("../run/run.js"),
-    import("./public-names.js"),
+    import("../run/public-names.js"),
     import("./publisher.js"),
   ]);
   const run = new Run(runtime, warehouse, {});
-  run.meta = await readMeta(warehouse, await warehouse.listTables("internal"));
+  run.checkpoints = await readCheckpoints(warehouse);
   await new Publisher(run, new PublicNames(run, existing), []).readNewLogTables();
 }

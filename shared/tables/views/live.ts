@@ -1,4 +1,5 @@
 import { bare, fragment, joined, type Sql } from "../../base/sql.js";
+import { columnList } from "../../connectors/warehouse/columns.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import type { LogLoader } from "../../connectors/warehouse/log-loader.js";
 import { type Cte, cteList, sqlTemplate } from "../../connectors/warehouse/sql.js";
@@ -6,15 +7,16 @@ import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
 import type { Runtime } from "../../runtime/runtime.js";
+import { LINKS, standings } from "../families/links.js";
+import { deleted, reach, userPointDeletes } from "../families/reach.js";
+import { cutoffsAt } from "../memory/cutoffs.js";
+import { normalizedRecords } from "../memory/statements.js";
+import { inputsOf, memoryTable, recordColumns } from "../memory/tables.js";
 import { isNotErased } from "../run/erased-rows.js";
 import { MERGED_FILES } from "../run/tables.js";
-import { cutoffsAt } from "../state/cutoffs.js";
-import { columnList, standings } from "../state/statements/fragments.js";
-import { normalizedRecords } from "../state/statements/memory.js";
-import { deleted, reach, userPointDeletes } from "../state/statements/reach.js";
-import { wantedRows } from "../state/statements/state.js";
-import { type Bounds, inputsOf } from "../state/statements/winners.js";
-import { LINKS, memoryTable, recordColumns, stateTable } from "../state/tables.js";
+import { wantedRows } from "../state/statements.js";
+import { stateTable } from "../state/tables.js";
+import type { Bounds } from "../state/winners.js";
 import { selectClock } from "./table-clocks.js";
 
 export interface LiveLog {

@@ -3,20 +3,16 @@ import type { Sql } from "../../base/sql.js";
 import { asRequests, logTable } from "../../connectors/warehouse/dialect.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { historyTable } from "../history/tables.js";
+import type { Change } from "../run/checkpoints.js";
 import { ERASED } from "../run/erased-rows.js";
 import { endsTheRun } from "../run/leased-warehouse.js";
+import { type PublicNames, VIEWS } from "../run/public-names.js";
 import type { Round } from "../run/round.js";
 import type { Run } from "../run/run.js";
 import { createTable } from "../run/tables.js";
-import type { MetaValues } from "../state/watermarks.js";
 import { type Published, publishedTables } from "./catalog.js";
 import type { LiveLog } from "./live.js";
-import type { PublicNames } from "./public-names.js";
 
-/** A hash of the SQL that each name was last defined or described by. */
-const DEFINITIONS = "definitions";
-/** Memory has every file that was in the bucket at this time. */
-const READ_AT = "log_read_at";
 // A file is named after the hour in which it was begun, and may reach the bucket in the next.
 const UPLOAD_MS = 15 * 60_000;
 
@@ -48,24 +44,24 @@ export class Publisher {
     const views = this.liveViews;
     const unknown = Object.fromEntries(views.map(({ name }) => [name, ""]));
     // First, so that a crash can't leave a view that the next merge takes for right.
-    await this.run.setMeta({ [DEFINITIONS]: JSON.stringify({ ...this.known, ...unknown }), [READ_AT]: "0" });
+    await this.run.save(VIEWS.update({ definitions: { ...this.known, ...unknown }, log_read_at: 0 }));
     const log = withLog || !this.run.warehouse.logs.copyOf ? await this.liveLog(0) : undefined;
     await this.send(views.map((view) => this.definitionOf(view, log)));
   }
 
   /** Has the live views read the log tables that there now are. The next merge defines them again, so this needs no lease. */
   async readNewLogTables(): Promise<void> {
-    const log = await this.liveLog(Number(this.run.meta.get(READ_AT) ?? 0));
+    const log = await this.liveLog(this.run.checkpoints.get(VIEWS).log_read_at);
     await this.sendEach(this.liveViews.map((view) => this.definitionOf(view, log)));
   }
 
-  /** Call while memory is whole. Returns what to write to meta. */
-  async publish(round: Round): Promise<MetaValues> {
+  /** Call while memory is whole. Returns what to save. */
+  async publish(round: Round): Promise<Change[]> {
     const { run, known } = this;
     const { selection, wallClock } = run.runtime;
     const readAt = selection.logged.every(({ table }) => round.hasRead(table))
       ? Math.min(round.now, wallClock()) - UPLOAD_MS
-      : Number(run.meta.get(READ_AT) ?? 0);
+      : run.checkpoints.get(VIEWS).log_read_at;
     const log = await this.liveLog(readAt);
     // A history table is made when its state table is first merged, which may have failed.
     const made = this.withHistory.filter((type) => this.names.existsByNow(historyTable(type).name));
@@ -82,8 +78,8 @@ export class Publisher {
     for (const definition of changed)
       known[definition.name] = failed.includes(definition) ? "" : stampOf(definition);
     const allMade = failed.length === 0 && made.length === this.withHistory.length;
-    const claims = allMade ? {} : await this.names.claimsThatExist();
-    return { [DEFINITIONS]: JSON.stringify(known), [READ_AT]: String(readAt), ...claims };
+    const claims = allMade ? [] : [await this.names.claimsThatExist()];
+    return [VIEWS.update({ definitions: known, log_read_at: readAt }), ...claims];
   }
 
   private get liveViews(): Published[] {
@@ -91,7 +87,7 @@ export class Publisher {
   }
 
   private get known(): Record<string, string> {
-    return JSON.parse(this.run.meta.get(DEFINITIONS) ?? "{}");
+    return { ...this.run.checkpoints.get(VIEWS).definitions };
   }
 
   private definitionOf(table: Published, log: LiveLog | undefined): Definition {

@@ -8,8 +8,8 @@ import { trackingEvent } from "../../../shared/model/calls/record.js";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
 import { loadEvents } from "../../../shared/tables/events/load.js";
 import { Refresher } from "../../../shared/tables/log/refresher.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { countMissingFiles } from "../../../shared/tables/run/missing-files.js";
-import { merge } from "../../../shared/tables/state/merge.js";
 import { segmentFile, segmentRecord } from "../../support/avsc.js";
 import { call, collected, DAY, readIds, WEB, write } from "../../support/calls.js";
 import {

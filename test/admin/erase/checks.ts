@@ -5,7 +5,7 @@ import { openContainer } from "../../../shared/base/avro/container-reader.js";
 import { ByteStream } from "../../../shared/base/byte-stream.js";
 import { logTable } from "../../../shared/connectors/warehouse/dialect.js";
 import { type Runtime, withWarehouse } from "../../../shared/runtime/runtime.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { A, B, C, id, link, T, update } from "../../support/messages.js";
 import { collect, ingest, objectNames, rowsOf, type TestRuntime } from "../../support/workspace.js";
 import { readState } from "../../tables/state/histories.js";

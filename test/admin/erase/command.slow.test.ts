@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { erase } from "../../../shared/admin/erase/erase.js";
 import { open } from "../../../shared/api.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { call, collected, WEB, write } from "../../support/calls.js";
 import { A, B, C, id, link, update } from "../../support/messages.js";
 import { martsync } from "../../support/processes.js";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { hourOfRun } from "../../../shared/lake/reconcile-runs.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { A, asMessage, B, decoder, HOUR, id, link, remove, T, update } from "../../support/messages.js";
 import { ingest, query, testRuntime, withOneConnection } from "../../support/workspace.js";
 import { randomHistory, writeEntries } from "../../tables/state/histories.js";

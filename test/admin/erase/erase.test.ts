@@ -7,7 +7,7 @@ import { createIntake } from "../../../shared/ingest/create-intake.js";
 import { Batch } from "../../../shared/ingest/intake.js";
 import { listDeadLetters } from "../../../shared/lake/dead-letters.js";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { asVersion2, readContainer, segmentFile, segmentRecord } from "../../support/avsc.js";
 import { A, asMessage, B, C, HOUR, id, link, NOW, pushBody, T, update } from "../../support/messages.js";
 import { martsync } from "../../support/processes.js";
@@ -160,10 +160,9 @@ test("the command asks first, checks every id, and prints what it removed", asyn
   await expectNoTrace(runtime, [...FAMILY, "customer-7"]);
 });
 
-test("it applies what old_rows defers, so that no old row outlasts it", async () => {
+test("activities go that were merged under an id which has since been merged away", async () => {
   const runtime = await testRuntime({
     replication: { documents: ["UserActivity"] },
-    merge: { old_rows: { after_days: 7, every_days: 7 } },
   });
   const stays = id(5);
   await ingest(
@@ -174,7 +173,7 @@ test("it applies what old_rows defers, so that no old row outlasts it", async ()
   await ingest(runtime, [link(A, B), link(C, stays)]);
   await merge(runtime);
   const owners = () => query(runtime, "SELECT user_point_id AS id FROM user_activity ORDER BY 1");
-  expect(await owners()).toEqual([{ id: A }, { id: C }]);
+  expect(await owners()).toEqual([B, stays].sort().map((id) => ({ id })));
   await erase(runtime, [userPoint(B)]);
   expect(await owners()).toEqual([{ id: stays }]);
 });

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { erase } from "../../../shared/admin/erase/erase.js";
 import { checkErasures } from "../../../shared/admin/status/erasure-check.js";
 import { listReceipts } from "../../../shared/lake/erasure/requests.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { A, B, T, update } from "../../support/messages.js";
 import { ingest, query, tempDir, testRuntime } from "../../support/workspace.js";
 import { bucketText, ERASE_SETTINGS, TRAFFIC, userPoint } from "./checks.js";

@@ -8,7 +8,7 @@ import { countDifferences, verify } from "../../../shared/admin/verify/verify.js
 import { listName } from "../../../shared/lake/erasure/stored-list.js";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
 import { withWarehouse } from "../../../shared/runtime/runtime.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { segmentFile, segmentRecord } from "../../support/avsc.js";
 import { A, HOUR, NOW, T, update } from "../../support/messages.js";
 import { ingest, type TestRuntime } from "../../support/workspace.js";

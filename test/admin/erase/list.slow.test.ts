@@ -8,7 +8,7 @@ import { readStatus } from "../../../shared/admin/status/status.js";
 import { createIntake } from "../../../shared/ingest/create-intake.js";
 import { Batch } from "../../../shared/ingest/intake.js";
 import { digestOf } from "../../../shared/lake/erasure/person-id.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { A, asMessage, B, C, NOW, T, update } from "../../support/messages.js";
 import { ingest, objectNames, query, tempDir, testRuntime } from "../../support/workspace.js";
 import { ERASE_SETTINGS, expectNoTrace, STAYS, TRAFFIC, userPoint } from "./checks.js";

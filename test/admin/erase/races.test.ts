@@ -6,8 +6,8 @@ import { Erasures } from "../../../shared/lake/erasure/erasure-list.js";
 import type { Storage } from "../../../shared/lake/storage/storage.js";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
 import { Refresher } from "../../../shared/tables/log/refresher.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { screenFiles } from "../../../shared/tables/run/screen-files.js";
-import { merge } from "../../../shared/tables/state/merge.js";
 import { segmentFile, segmentRecord } from "../../support/avsc.js";
 import { A, B, NOW, remove, T, update } from "../../support/messages.js";
 import {

@@ -5,7 +5,7 @@ import { activate } from "../../../shared/admin/lifecycle/activate.js";
 import { pause } from "../../../shared/admin/lifecycle/pause.js";
 import { readStatus } from "../../../shared/admin/status/status.js";
 import { startMergeJob } from "../../../shared/connectors/scheduler/scheduler.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { DRAIN_JOB, MERGE_JOB, NEXT_RUN, startScheduler } from "../../connectors/scheduler/server.js";
 import { iso, NOW } from "../../support/messages.js";
 import { objectNames, testRuntime } from "../../support/workspace.js";

@@ -9,7 +9,7 @@ import { Session } from "../../../shared/api/session.js";
 import { findDocumentType } from "../../../shared/model/documents/registry.js";
 import type { Runtime } from "../../../shared/runtime/runtime.js";
 import { loadEvents } from "../../../shared/tables/events/load.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { call, collected, WEB, write } from "../../support/calls.js";
 import { A, B, C, HOUR, id, iso, link, remove, T, update } from "../../support/messages.js";
 import { ingest, objectNames } from "../../support/workspace.js";
@@ -50,16 +50,9 @@ export async function expectFatesToBeState(runtime: Runtime, userPoint: string[]
       .map(({ table, moved, user_point_id, key, ts }) =>
         rowName(table, moved?.survivor ?? user_point_id, key, ts),
       );
-  const deferred = records.filter(({ fate }) => fate === "deferred");
-  const shown = new Set(named("state"));
-  const withoutOwner = (name: string) => JSON.parse(name).toSpliced(1, 1).join();
-  const waiting = new Set(named("deferred").map(withoutOwner));
-  expect(named("state").sort()).toEqual(
-    rows.filter((row) => shown.has(row) || !waiting.has(withoutOwner(row))).sort(),
-  );
-  for (const { table } of deferred) expect(table).toMatch(/^user_(?:activity|event)$/);
+  expect(named("state").sort()).toEqual(rows.sort());
   for (const { by, ts, fate, number } of records) {
-    if (by === undefined || fate === "deferred") continue;
+    if (by === undefined) continue;
     expect([by === number, records[by - 1].op, records[by - 1].ts >= ts]).toEqual([
       false,
       fate === "deleted" ? "DELETE" : "UPDATE",

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { hourOfRun } from "../../../shared/lake/reconcile-runs.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import {
   A,
   asMessage,
@@ -75,16 +75,16 @@ test.each(seeds(1))(
   },
 );
 
-test.each(seeds(1))("in long history %i they agree under deferral and retention", async (seed) => {
+test.each(seeds(1))("in long history %i they agree under retention", async (seed) => {
   const runtime = await testRuntime({
     replication: { documents: ["UserSegment", "UserActivity", "UserEvent"] },
-    merge: { old_rows: { after_days: 20, every_days: 30 }, retention_days: { UserActivity: 5000 } },
+    merge: { retention_days: { UserActivity: 5000 } },
   });
   const { fates } = await play(
     await withOneConnection(runtime),
     longHistory(seed, LONG ? {} : { worlds: 4, steps: 2 }),
   );
-  expect(fates).toEqual(expect.arrayContaining(["deferred", "past_retention6", "not_selected"]));
+  expect(fates).toEqual(expect.arrayContaining(["past_retention6", "not_selected"]));
 });
 
 test("each fate is put in words, and reconcile's DELETE is told from the platform's", async () => {
@@ -130,11 +130,10 @@ test("each fate is put in words, and reconcile's DELETE is told from the platfor
   ]);
 });
 
-test("a deferred row is found under a user point that its own no longer leads to", async () => {
+test("an activity is deleted by the user point that an older link leads to", async () => {
   const runtime = await withOneConnection(
     await testRuntime({
       replication: { documents: ["UserActivity"] },
-      merge: { old_rows: { after_days: 7, every_days: 7 } },
     }),
   );
   await ingest(runtime, [update("UserActivity", `${A}:${id(90)}`), link(A, B, T + HOUR)]);
@@ -143,6 +142,6 @@ test("a deferred row is found under a user point that its own no longer leads to
   await merge(runtime);
   const records = await expectFatesToBeState(runtime, [A, B]);
   expect(records.filter(({ table }) => table === "user_activity")).toMatchObject([
-    { fate: "deferred", rule: 2 },
+    { fate: "deleted", rule: 2 },
   ]);
 });

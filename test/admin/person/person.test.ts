@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { openFixture } from "../../formats/fixtures.js";
 import { call, collected, write } from "../../support/calls.js";
 import { A, B, C, link, T, update } from "../../support/messages.js";

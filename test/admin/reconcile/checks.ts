@@ -8,7 +8,7 @@ import { runOfFolder } from "../../../shared/lake/reconcile-runs.js";
 import type { LogRecord } from "../../../shared/model/documents/fields.js";
 import { userProfile } from "../../../shared/model/documents/types/user-profile.js";
 import { type Runtime, withWarehouse } from "../../../shared/runtime/runtime.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { A, B, C, HOUR, id, link, T, update } from "../../support/messages.js";
 import { ingest, rowsOf, type TestRuntime } from "../../support/workspace.js";
 import { canonical, readState } from "../../tables/state/histories.js";

@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { listReconcileRuns, reconcile } from "../../../shared/admin/reconcile/reconcile.js";
 import { userProfile } from "../../../shared/model/documents/types/user-profile.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { call, collected, WEB, write } from "../../support/calls.js";
 import { logFiles, segmentIds } from "../../support/log-files.js";
 import { A, B, C, HOUR, id, link, remove, T, update } from "../../support/messages.js";

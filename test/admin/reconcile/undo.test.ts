@@ -7,8 +7,8 @@ import { duckdbDialect } from "../../../shared/connectors/warehouse/duckdb/diale
 import { hourOfRun, markUndone, removeRunFiles } from "../../../shared/lake/reconcile-runs.js";
 import { LakeWriter, PendingFiles } from "../../../shared/lake/writer.js";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
-import { merge } from "../../../shared/tables/state/merge.js";
-import { foldMemory } from "../../../shared/tables/state/statements/memory.js";
+import { foldMemory } from "../../../shared/tables/memory/statements.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { beforeWrites, segmentIds, writeEach } from "../../support/log-files.js";
 import { A, B, C, HOUR, link, remove, T } from "../../support/messages.js";
 import { ingest, query } from "../../support/workspace.js";

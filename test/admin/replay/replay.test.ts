@@ -8,7 +8,7 @@ import { readInput } from "../../../shared/ingest/input/read-input.js";
 import { listDeadLetters } from "../../../shared/lake/dead-letters.js";
 import { attributesOfMetadata } from "../../../shared/model/calls/call-metadata.js";
 import type { Runtime } from "../../../shared/runtime/runtime.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { asVersion2, V2_SCHEMA, writeContainer } from "../../support/avsc.js";
 import { A, asMessage, HOUR, iso, micros, NOW, pushBody, T, update } from "../../support/messages.js";
 import {

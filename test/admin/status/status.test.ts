@@ -7,8 +7,8 @@ import { fileLimitWarnings, overdueWarnings, readStatus } from "../../../shared/
 import { hourFolder, Layout } from "../../../shared/lake/layout.js";
 import type { Storage } from "../../../shared/lake/storage/storage.js";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { withLeasedWarehouse } from "../../../shared/tables/run/leased-warehouse.js";
-import { merge } from "../../../shared/tables/state/merge.js";
 import { openFixture } from "../../formats/fixtures.js";
 import { A, B, HOUR, iso, link, NOW, T, update } from "../../support/messages.js";
 import { martsync } from "../../support/processes.js";
@@ -172,10 +172,9 @@ test("a log near BigQuery's file limit gets a warning", () => {
   expect(fileLimitWarnings(tables)).toEqual([expect.stringContaining("user_event_log is at 85%")]);
 });
 
-test("a late file waits though its hour was compacted, and what is deferred is said", async () => {
+test("a late file waits though its hour was compacted", async () => {
   const runtime = await testRuntime({
     replication: { documents: ["UserActivity"] },
-    merge: { old_rows: { after_days: 1, every_days: 7 } },
   });
   for (const key of [A, B]) await ingest(runtime, [update("UserActivity", `${A}:${key}`)]);
   await merge(runtime);
@@ -185,13 +184,12 @@ test("a late file waits though its hour was compacted, and what is deferred is s
   await ingest(runtime, [update("UserActivity", `${B}:${B}`)]);
   expect(await readStatus(runtime)).toMatchObject({
     waiting: { files: 1 },
-    deferred_before: "2026-06-30T00:00:00.000Z",
   });
 });
 
 test("a warehouse in an older format is told what the next merge will do", async () => {
   const { runtime } = await openFixture(1);
   expect((await readStatus(runtime)).warnings).toContainEqual(
-    expect.stringContaining("migrates this warehouse to format 2"),
+    expect.stringContaining("migrates this warehouse to format 3"),
   );
 });

@@ -4,7 +4,7 @@ import { pause } from "../../../shared/admin/lifecycle/pause.js";
 import { createEncoder } from "../../../shared/admin/publish/encoder.js";
 import { sync } from "../../../shared/admin/sync/sync.js";
 import { parseWriterSchema } from "../../../shared/base/avro/schema.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { V2_SCHEMA } from "../../support/avsc.js";
 import {
   A,

@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import { countDifferences, verify } from "../../../shared/admin/verify/verify.js";
 import { sqlTemplate } from "../../../shared/connectors/warehouse/sql.js";
 import { withWarehouse } from "../../../shared/runtime/runtime.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { A, B, C, link, T, update } from "../../support/messages.js";
 import { ingest, type TestRuntime } from "../../support/workspace.js";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { countDifferences, verify } from "../../../shared/admin/verify/verify.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { A, B, HOUR, remove, T, update } from "../../support/messages.js";
 import { martsync } from "../../support/processes.js";
 import { ingest, objectNames, query, testRuntime, withOverrides } from "../../support/workspace.js";

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { openWarehouse } from "../../../shared/connectors/warehouse/registry.js";
 import { withWarehouse } from "../../../shared/runtime/runtime.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { withLeasedWarehouse } from "../../../shared/tables/run/leased-warehouse.js";
-import { merge } from "../../../shared/tables/state/merge.js";
 import { A, remove, T, update } from "../../support/messages.js";
 import { ingest, query, testRuntime } from "../../support/workspace.js";
 import { startDatabricks } from "./databricks/server.js";

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { countDifferences, verify } from "../../../shared/admin/verify/verify.js";
 import { userPoint } from "../../../shared/model/documents/types/user-point.js";
 import { Refresher } from "../../../shared/tables/log/refresher.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { logFiles, SEGMENTS_ONLY, segmentIds, writeEach } from "../../support/log-files.js";
 import { B, HOUR, remove, T, update } from "../../support/messages.js";
 import { ingest } from "../../support/workspace.js";

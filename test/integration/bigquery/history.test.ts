@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { dayOf } from "../../../shared/tables/state/days.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { dayOf } from "../../../shared/tables/memory/days.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { JobError } from "../../connectors/warehouse/bigquery/server.js";
 import { A, HOUR, NOW, remove, T, update } from "../../support/messages.js";
 import { collect, ingest, query, testRuntime } from "../../support/workspace.js";

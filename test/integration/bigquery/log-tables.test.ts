@@ -4,7 +4,7 @@ import { checkFiles } from "../../../shared/admin/status/files-check.js";
 import { countDifferences, verify } from "../../../shared/admin/verify/verify.js";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
 import { Refresher } from "../../../shared/tables/log/refresher.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { CONNECTION, onBigQuery } from "../../connectors/warehouse/bigquery/loopback.js";
 import { JobError } from "../../connectors/warehouse/bigquery/server.js";
 import { segmentFile, segmentRecord, VENDOR_SCHEMAS, writeContainer } from "../../support/avsc.js";

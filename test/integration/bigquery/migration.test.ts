@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { type Answer, refusal } from "../../connectors/warehouse/bigquery/server.js";
 import { checkMigration, inFormat1, MIGRATED } from "../../formats/migration.js";
 import { query } from "../../support/workspace.js";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { schemaFileName } from "../../../shared/connectors/warehouse/bigquery/external-tables.js";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import {
   avscType,
   readContainer,

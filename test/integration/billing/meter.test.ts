@@ -7,7 +7,7 @@ import { Meter } from "../../../bench/billing/meter.js";
 import { play } from "../../../bench/billing/play.js";
 import { summarize } from "../../../bench/billing/summary.js";
 import { meteredWarehouse } from "../../../bench/billing/warehouse.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { query, rowsOf, tempDir } from "../../support/workspace.js";
 
 let analyze: Analyze;

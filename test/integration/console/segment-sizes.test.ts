@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { countSegmentSizes } from "../../../shared/admin/console-records/segment-sizes.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { ingest } from "../../support/workspace.js";
 import { bigqueryRuntime } from "../bigquery/runtime.js";
 import { translatedRuntime } from "../translation/runtime.js";

@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { expect, test } from "vitest";
 import { UnsettledStatement } from "../../../shared/connectors/warehouse/warehouse.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { HOUR, NOW } from "../../support/messages.js";
 import { query, tempDir, testRuntime, withOverrides } from "../../support/workspace.js";
 import { expectModelState, playHistory, randomHistory, writeEntries } from "../../tables/state/histories.js";

@@ -1,7 +1,7 @@
 // The command on a deployment: Pub/Sub's emulator, and loopback servers for Scheduler and the bucket.
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { openService } from "../../../shared/connectors/pubsub/client.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { startScheduler } from "../../connectors/scheduler/server.js";
 import { asVersion2, V2_SCHEMA } from "../../support/avsc.js";
 import { startGcsServer } from "../../support/gcs-server.js";

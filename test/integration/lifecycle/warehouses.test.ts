@@ -3,7 +3,7 @@ import { Random } from "../../../cli/sample/random.js";
 import { activate } from "../../../shared/admin/lifecycle/activate.js";
 import { readStatus } from "../../../shared/admin/status/status.js";
 import type { Runtime } from "../../../shared/runtime/runtime.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { synced } from "../../admin/sync/synced.js";
 import { A, update } from "../../support/messages.js";
 import { ingest, objectNames, query, testRuntime } from "../../support/workspace.js";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { erase } from "../../../shared/admin/erase/erase.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { ERASE_SETTINGS, STAYS, userPoint } from "../../admin/erase/checks.js";
 import { A, HOUR, update } from "../../support/messages.js";
 import { ingest, objectNames, query } from "../../support/workspace.js";

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { erase } from "../../../shared/admin/erase/erase.js";
 import { verify } from "../../../shared/admin/verify/verify.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { ERASE_SETTINGS, TRAFFIC, userPoint } from "../../admin/erase/checks.js";
 import { A } from "../../support/messages.js";
 import { martsync } from "../../support/processes.js";

@@ -4,7 +4,7 @@ import { cleanedBaseName } from "../../../shared/lake/file-names.js";
 import type { LogFile } from "../../../shared/lake/layout.js";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
 import { withWarehouse } from "../../../shared/runtime/runtime.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { lostAnswer, refusal } from "../../connectors/warehouse/remote/loopback.js";
 import { segmentFile, segmentRecord } from "../../support/avsc.js";
 import { A, HOUR, NOW, update } from "../../support/messages.js";

@@ -3,7 +3,7 @@ import { sqlTemplate } from "../../../shared/connectors/warehouse/sql.js";
 import { queryRows } from "../../../shared/connectors/warehouse/warehouse.js";
 import { userDeviceTechnicalId } from "../../../shared/model/documents/types/user-device-technical-id.js";
 import { withWarehouse } from "../../../shared/runtime/runtime.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { stateTable } from "../../../shared/tables/state/tables.js";
 import { A, update } from "../../support/messages.js";
 import { ingest } from "../../support/workspace.js";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { avroSchemaOf } from "../../../shared/model/documents/avro-schema.js";
 import { DOCUMENT_TYPES } from "../../../shared/model/documents/registry.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { VENDOR_SCHEMAS, VENDOR_TABLES } from "../../support/avsc.js";
 import { query, testRuntime } from "../../support/workspace.js";
 

@@ -3,8 +3,8 @@ import { erase } from "../../../shared/admin/erase/erase.js";
 import { listDeadLetters } from "../../../shared/lake/dead-letters.js";
 import { Lease, LeaseHeld } from "../../../shared/lake/lease.js";
 import { loadEvents } from "../../../shared/tables/events/load.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { mergeEverything } from "../../../shared/tables/merge-everything.js";
-import { merge } from "../../../shared/tables/state/merge.js";
 import { call, collected, DAY, readEvents, readIds, WEB, write } from "../../support/calls.js";
 import { asMessage, iso, NOW } from "../../support/messages.js";
 import { collect, query, type TestRuntime, testRuntime, withOverrides } from "../../support/workspace.js";
@@ -99,7 +99,11 @@ test("a table that fails neither holds up nor doubles another, in this slice or 
   });
   const report = await loadEvents(broken);
   expect(report.complete).toBe(false);
-  expect(report.failures).toContainEqual({ table: "signalsmith_events.pages", error: "no permission" });
+  expect(report.failures).toContainEqual({
+    table: "signalsmith_events.pages",
+    error: "no permission",
+    lasting: false,
+  });
   expect(await readIds(runtime)).toEqual({ pages: [], tracks: ["2", "4"] });
   await loadEvents(runtime);
   expect(await readIds(runtime)).toEqual({ pages: ["1", "3"], tracks: ["2", "4"] });

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { erase } from "../../../shared/admin/erase/erase.js";
 import { reconcile, undoReconcile } from "../../../shared/admin/reconcile/reconcile.js";
 import { countDifferences, verify } from "../../../shared/admin/verify/verify.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { expectNoTrace, userPoint } from "../../admin/erase/checks.js";
 import { segment, synchronise } from "../../admin/reconcile/checks.js";
 import { logFiles, SEGMENTS_ONLY } from "../../support/log-files.js";
@@ -94,7 +94,9 @@ test("a failure in history fails the run and spares state, and the next merge ma
         ? Promise.reject(new Error("quota"))
         : real.execute(statement),
   }));
-  expect((await merge(failing)).failures).toEqual([{ table: "user_segment_history", error: "quota" }]);
+  expect((await merge(failing)).failures).toEqual([
+    { table: "user_segment_history", error: "quota", lasting: false },
+  ]);
   expect(await query(runtime, "FROM user_segment")).toEqual([]);
   expect(await verify(runtime)).toMatchObject({ merge_unfinished: true });
   await merge(runtime);

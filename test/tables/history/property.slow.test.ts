@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { verify } from "../../../shared/admin/verify/verify.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { testRuntime, withOneConnection } from "../../support/workspace.js";
 import { longHistory, randomHistory, writeEntries } from "../state/histories.js";
 import { EVERY_HISTORY, expectModelHistory, readHistory } from "./checks.js";

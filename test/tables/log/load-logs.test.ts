@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { loadLogs } from "../../../shared/tables/log/load-logs.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { A, update } from "../../support/messages.js";
 import { ingest, query, testRuntime } from "../../support/workspace.js";
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
 import { loadLogs } from "../../../shared/tables/log/load-logs.js";
 import { Refresher } from "../../../shared/tables/log/refresher.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { segmentFile, segmentRecord, VENDOR_SCHEMAS, writeContainer } from "../../support/avsc.js";
 import { A, NOW, update } from "../../support/messages.js";
 import {

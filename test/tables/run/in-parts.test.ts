@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { verify } from "../../../shared/admin/verify/verify.js";
 import type { Statement } from "../../../shared/connectors/warehouse/sql.js";
 import { OutOfMemory } from "../../../shared/connectors/warehouse/warehouse.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { SEGMENTS_ONLY } from "../../support/log-files.js";
 import { id, update } from "../../support/messages.js";
 import { ingest, query, type TestRuntime, testRuntime, withOverrides } from "../../support/workspace.js";
@@ -41,7 +41,7 @@ test("verify counts each row once, in parts of any size, and a merge gives up pa
     Array.from({ length: 100 }, (_, n) => update("UserSegment", `${id(n)}:${n}`)),
   );
   expect((await merge(cramped(runtime, /^merge_user_segment$/, /never/))).failures).toEqual([
-    { table: "user_segment", error: "no room" },
+    { table: "user_segment", error: "no room", lasting: true },
   ]);
   await merge(runtime);
   await query(runtime, "DELETE FROM user_segment WHERE segment_id < 30");

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { UnsettledStatement } from "../../../shared/connectors/warehouse/warehouse.js";
 import { Lease, LeaseHeld, LeaseLost } from "../../../shared/lake/lease.js";
 import { FolderStorage } from "../../../shared/lake/storage/folder.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { HOUR } from "../../support/messages.js";
 import { tempDir, testRuntime, withOverrides } from "../../support/workspace.js";
 

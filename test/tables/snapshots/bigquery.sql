@@ -242,8 +242,8 @@ CLUSTER BY `user_point_id`;
 -- write_meta
 MERGE INTO `my-project.martsync_internal.meta` AS t
 USING (
-  SELECT 'owned_names' AS `name`, '["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"]' AS `value`
-  UNION ALL SELECT 'versions:user_segment' AS `name`, 'all' AS `value`
+  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{},"log_read_at":0}' AS `value`
+  UNION ALL SELECT 'memory:user_segment' AS `name`, '{"counted":0,"added":0,"versions":"all"}' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`
@@ -388,9 +388,8 @@ CREATE TABLE IF NOT EXISTS `my-project.martsync.user_ml_function` (
 -- write_meta
 MERGE INTO `my-project.martsync_internal.meta` AS t
 USING (
-  SELECT 'format_version' AS `name`, '2' AS `value`
-  UNION ALL SELECT 'prefixes' AS `name`, '[[{"prefix":"ins","sign":"none","registry":true}],[{"prefix":"net","sign":"none","registry":true}],[{"prefix":"dev","sign":"none","registry":true}],[{"prefix":"tv","sign":"none","registry":true}],[{"prefix":"tech","sign":"kept_prefix","registry":false},{"prefix":"web","sign":"kept_prefix","registry":false},{"prefix":"mum","sign":"none","registry":false}],[{"prefix":"mob","sign":"none","registry":false}],[{"prefix":"mov","sign":"none","registry":false}],[{"prefix":"ip4","sign":"none","registry":false}],[{"prefix":"ip6","sign":"none","registry":false}]]' AS `value`
-  UNION ALL SELECT 'rebuild' AS `name`, 'none' AS `value`
+  SELECT 'format_version' AS `name`, '3' AS `value`
+  UNION ALL SELECT 'merge' AS `name`, '{"batch":0,"links_changed":-1,"prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`
@@ -406,6 +405,15 @@ SELECT COUNT(*) AS `total` FROM (SELECT `user_point_id` FROM `my-project.martsyn
 UNION ALL SELECT `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent` WHERE `batch` > -1
 UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_point` WHERE `batch` > -1 AND `op` = 'DELETE'
 UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links`) AS changed;
+
+-- write_meta
+MERGE INTO `my-project.martsync_internal.meta` AS t
+USING (
+  SELECT 'table:user_segment_history' AS `name`, '{"clock":[null],"retained":[null]}' AS `value`
+) AS s
+ON t.`name` = s.`name`
+WHEN MATCHED THEN UPDATE SET `value` = s.`value`
+WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
 
 -- create_user_segment_history
 CREATE TABLE IF NOT EXISTS `my-project.martsync.user_segment_history` (
@@ -2193,31 +2201,24 @@ SELECT 'user_ml_function' AS `table_name`, TIMESTAMP_MICROS((SELECT CAST(MAX(`va
 -- write_meta
 MERGE INTO `my-project.martsync_internal.meta` AS t
 USING (
-  SELECT 'batch' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'settled:links' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'settled:user_point' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'settled:user_point_parent' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'settled:user_segment' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'clock:user_segment' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'settled:user_profile' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'clock:user_profile' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'settled:user_account' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'clock:user_account' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'settled:user_email' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'clock:user_email' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'settled:user_device_point' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'settled:user_device_technical_id' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'clock:user_device_technical_id' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'settled:user_agent' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'settled:user_activity' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'clock:user_activity' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'settled:user_event' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'clock:user_event' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'settled:user_computed_field' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'settled:user_ml_function' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'history:user_segment' AS `name`, '{}' AS `value`
-  UNION ALL SELECT 'definitions' AS `name`, '{"user_point":"3967319cafc5","user_point_live":"af3ccfa7c890","user_point_parent":"f0c92d48a931","user_point_parent_live":"2ae14d73572f","user_segment":"5765cdb3fa7f","user_segment_live":"1725d8a1c986","user_profile":"86494faec32d","user_profile_live":"b5b9503018e4","user_account":"1f657360352a","user_account_live":"8e810bae4f0f","user_email":"22ac12c84d75","user_email_live":"1eeca62b0695","user_device_point":"2fe36e1ee71f","user_device_point_live":"aaf80b926411","user_device_technical_id":"f3196968ee44","user_device_technical_id_live":"eee1486873f4","user_agent":"3af10842966b","user_agent_live":"2b2b19ed6267","user_activity":"4a600cd7f263","user_activity_live":"6cf89280ee0c","user_event":"85e6f9d74775","user_event_live":"16a900d61eae","user_computed_field":"131a0a414a57","user_computed_field_live":"273d6d7a90be","user_ml_function":"1330154cd648","user_ml_function_live":"54b537caf8a4","user_segment_history":"ead3c31d3592","user_segment_daily":"b9ff4439c22b","user_identity":"8220c56417f3","martsync_changes":"8bc84dff2ceb","martsync_freshness":"fd851b33d197"}' AS `value`
-  UNION ALL SELECT 'log_read_at' AS `name`, '1782819900000' AS `value`
+  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_point":"3967319cafc5","user_point_live":"af3ccfa7c890","user_point_parent":"f0c92d48a931","user_point_parent_live":"2ae14d73572f","user_segment":"5765cdb3fa7f","user_segment_live":"1725d8a1c986","user_profile":"86494faec32d","user_profile_live":"b5b9503018e4","user_account":"1f657360352a","user_account_live":"8e810bae4f0f","user_email":"22ac12c84d75","user_email_live":"1eeca62b0695","user_device_point":"2fe36e1ee71f","user_device_point_live":"aaf80b926411","user_device_technical_id":"f3196968ee44","user_device_technical_id_live":"eee1486873f4","user_agent":"3af10842966b","user_agent_live":"2b2b19ed6267","user_activity":"4a600cd7f263","user_activity_live":"6cf89280ee0c","user_event":"85e6f9d74775","user_event_live":"16a900d61eae","user_computed_field":"131a0a414a57","user_computed_field_live":"273d6d7a90be","user_ml_function":"1330154cd648","user_ml_function_live":"54b537caf8a4","user_segment_history":"ead3c31d3592","user_segment_daily":"b9ff4439c22b","user_identity":"8220c56417f3","martsync_changes":"8bc84dff2ceb","martsync_freshness":"fd851b33d197"},"log_read_at":1782819900000}' AS `value`
+  UNION ALL SELECT 'merge' AS `name`, '{"batch":0,"links_changed":-1,"prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]","finished_at":"2026-06-30T12:00:00.000Z"}' AS `value`
+  UNION ALL SELECT 'table:user_segment_history' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:links' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_point' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_segment' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_profile' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_account' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_email' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_device_point' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_device_technical_id' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_agent' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_activity' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_event' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_computed_field' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_ml_function' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'changes' AS `name`, '{"days":[]}' AS `value`
   UNION ALL SELECT 'merged_at:user_point' AS `name`, '1782820800000000' AS `value`
   UNION ALL SELECT 'merged_at:user_point_parent' AS `name`, '1782820800000000' AS `value`
   UNION ALL SELECT 'merged_at:user_segment' AS `name`, '1782820800000000' AS `value`
@@ -2231,7 +2232,6 @@ USING (
   UNION ALL SELECT 'merged_at:user_event' AS `name`, '1782820800000000' AS `value`
   UNION ALL SELECT 'merged_at:user_computed_field' AS `name`, '1782820800000000' AS `value`
   UNION ALL SELECT 'merged_at:user_ml_function' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'merged_at' AS `name`, '2026-06-30T12:00:00.000Z' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`
@@ -2239,6 +2239,15 @@ WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
 
 -- read_meta
 SELECT `name`, `value` FROM `my-project.martsync_internal.meta`;
+
+-- write_meta
+MERGE INTO `my-project.martsync_internal.meta` AS t
+USING (
+  SELECT 'merge' AS `name`, '{"batch":0,"links_changed":-1,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
+) AS s
+ON t.`name` = s.`name`
+WHEN MATCHED THEN UPDATE SET `value` = s.`value`
+WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
 
 -- read_fingerprints
 SELECT `record_name`, `folder`, SUM(`file_count`) AS `file_count`, SUM(`checksum`) AS `checksum`
@@ -2265,14 +2274,7 @@ CALL BQ.REFRESH_EXTERNAL_METADATA_CACHE('my-project.martsync.user_point_log');
 -- write_meta
 MERGE INTO `my-project.martsync_internal.meta` AS t
 USING (
-  SELECT 'batch' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'clock:user_segment' AS `name`, '1782820800000000,1782820800000000,1782907200000000' AS `value`
-  UNION ALL SELECT 'clock:user_profile' AS `name`, '1782820800000000,1782820800000000,1782907200000000' AS `value`
-  UNION ALL SELECT 'clock:user_account' AS `name`, '1782820800000000,1782820800000000,1782907200000000' AS `value`
-  UNION ALL SELECT 'clock:user_email' AS `name`, '1782820800000000,1782820800000000,1782907200000000' AS `value`
-  UNION ALL SELECT 'clock:user_device_technical_id' AS `name`, '1782820800000000,1782820800000000,1782907200000000' AS `value`
-  UNION ALL SELECT 'clock:user_activity' AS `name`, '1782820800000000,1782820800000000,1782907200000000' AS `value`
-  UNION ALL SELECT 'clock:user_event' AS `name`, '1782820800000000,1782820800000000,1782907200000000' AS `value`
+  SELECT 'merge' AS `name`, '{"batch":1,"links_changed":-1,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`
@@ -3061,6 +3063,27 @@ UNION ALL SELECT DISTINCT 'user_activity' AS `name`, 'expiry' AS `reason`
 FROM `my-project.martsync_internal.memory_by_day_user_activity` WHERE `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00'
 UNION ALL SELECT DISTINCT 'user_event' AS `name`, 'expiry' AS `reason`
 FROM `my-project.martsync_internal.memory_by_day_user_event` WHERE `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00';
+
+-- write_meta
+MERGE INTO `my-project.martsync_internal.meta` AS t
+USING (
+  SELECT 'table:user_point' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_segment' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_profile' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_account' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_email' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_device_point' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_device_technical_id' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_agent' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_activity' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_event' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_computed_field' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_ml_function' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+) AS s
+ON t.`name` = s.`name`
+WHEN MATCHED THEN UPDATE SET `value` = s.`value`
+WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
 
 -- merge_user_point
 MERGE INTO `my-project.martsync.user_point` AS t
@@ -3989,7 +4012,6 @@ WITH their_keys AS (
   JOIN their_keys AS k ON k.`key_hash` = v.`key_hash`
   GROUP BY v.`key_hash`
   HAVING (MAX(k.`reread`) = 1 OR MIN(v.`user_hash`) <> MAX(v.`user_hash`))
-    AND (TRUE)
 ), changed AS (
   SELECT `key_hash` FROM `my-project.martsync_internal.activity_days` WHERE `batch` > 0
   UNION ALL SELECT `key_hash` FROM `my-project.martsync_internal.memory_by_day_user_event` WHERE `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00'
@@ -4091,7 +4113,7 @@ MERGE INTO `my-project.martsync.user_activity` AS t
 USING (
   SELECT `user_point_id`, `survivor_id`, `family_deleted_ts` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS l WHERE `batch` > 0
 ) AS s
-ON t.`user_point_id` = s.`user_point_id` AND (TRUE)
+ON t.`user_point_id` = s.`user_point_id`
 WHEN MATCHED AND t.`ts` <= s.`family_deleted_ts` THEN DELETE
 WHEN MATCHED AND t.`user_point_id` <> s.`survivor_id` THEN UPDATE SET `user_point_id` = s.`survivor_id`;
 
@@ -4220,7 +4242,7 @@ MERGE INTO `my-project.martsync.user_event` AS t
 USING (
   SELECT `user_point_id`, `survivor_id`, `family_deleted_ts` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS l WHERE `batch` > 0
 ) AS s
-ON t.`user_point_id` = s.`user_point_id` AND (TRUE)
+ON t.`user_point_id` = s.`user_point_id`
 WHEN MATCHED AND t.`ts` <= s.`family_deleted_ts` THEN DELETE
 WHEN MATCHED AND t.`user_point_id` <> s.`survivor_id` THEN UPDATE SET `user_point_id` = s.`survivor_id`;
 
@@ -6228,31 +6250,24 @@ WHERE TO_HEX(SHA256(COALESCE('user_point:' || LOWER(`user_point_id`), ''))) NOT 
 -- write_meta
 MERGE INTO `my-project.martsync_internal.meta` AS t
 USING (
-  SELECT 'links_changed' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'settled:links' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'settled:user_point' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'settled:user_point_parent' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'settled:user_segment' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'clock:user_segment' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'settled:user_profile' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'clock:user_profile' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'settled:user_account' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'clock:user_account' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'settled:user_email' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'clock:user_email' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'settled:user_device_point' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'settled:user_device_technical_id' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'clock:user_device_technical_id' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'settled:user_agent' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'settled:user_activity' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'clock:user_activity' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'settled:user_event' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'clock:user_event' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'settled:user_computed_field' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'settled:user_ml_function' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'change_days' AS `name`, '[20635]' AS `value`
-  UNION ALL SELECT 'definitions' AS `name`, '{"user_point":"3967319cafc5","user_point_live":"275ad51373ec","user_point_parent":"f0c92d48a931","user_point_parent_live":"8858f5575e53","user_segment":"5765cdb3fa7f","user_segment_live":"ac1c2dd6746b","user_profile":"86494faec32d","user_profile_live":"5b1fe5b58a86","user_account":"1f657360352a","user_account_live":"954c6fe0544e","user_email":"22ac12c84d75","user_email_live":"73b9d29a748f","user_device_point":"2fe36e1ee71f","user_device_point_live":"642c93b22216","user_device_technical_id":"f3196968ee44","user_device_technical_id_live":"eac71c66bb6b","user_agent":"3af10842966b","user_agent_live":"93ae80775588","user_activity":"4a600cd7f263","user_activity_live":"eb745cd8c9dd","user_event":"85e6f9d74775","user_event_live":"ab403b79ec04","user_computed_field":"131a0a414a57","user_computed_field_live":"9d21e3ec1f5b","user_ml_function":"1330154cd648","user_ml_function_live":"d1d927638e7f","user_segment_history":"ead3c31d3592","user_segment_daily":"b9ff4439c22b","user_identity":"8220c56417f3","martsync_changes":"8bc84dff2ceb","martsync_freshness":"fd851b33d197"}' AS `value`
-  UNION ALL SELECT 'log_read_at' AS `name`, '1782906300000' AS `value`
+  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_point":"3967319cafc5","user_point_live":"275ad51373ec","user_point_parent":"f0c92d48a931","user_point_parent_live":"8858f5575e53","user_segment":"5765cdb3fa7f","user_segment_live":"ac1c2dd6746b","user_profile":"86494faec32d","user_profile_live":"5b1fe5b58a86","user_account":"1f657360352a","user_account_live":"954c6fe0544e","user_email":"22ac12c84d75","user_email_live":"73b9d29a748f","user_device_point":"2fe36e1ee71f","user_device_point_live":"642c93b22216","user_device_technical_id":"f3196968ee44","user_device_technical_id_live":"eac71c66bb6b","user_agent":"3af10842966b","user_agent_live":"93ae80775588","user_activity":"4a600cd7f263","user_activity_live":"eb745cd8c9dd","user_event":"85e6f9d74775","user_event_live":"ab403b79ec04","user_computed_field":"131a0a414a57","user_computed_field_live":"9d21e3ec1f5b","user_ml_function":"1330154cd648","user_ml_function_live":"d1d927638e7f","user_segment_history":"ead3c31d3592","user_segment_daily":"b9ff4439c22b","user_identity":"8220c56417f3","martsync_changes":"8bc84dff2ceb","martsync_freshness":"fd851b33d197"},"log_read_at":1782906300000}' AS `value`
+  UNION ALL SELECT 'merge' AS `name`, '{"batch":1,"links_changed":1,"finished_at":"2026-07-01T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
+  UNION ALL SELECT 'table:user_segment_history' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:links' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_point' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_segment' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_profile' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_account' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_email' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_device_point' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_device_technical_id' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_agent' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_activity' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_event' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_computed_field' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_ml_function' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'changes' AS `name`, '{"days":[20635]}' AS `value`
   UNION ALL SELECT 'merged_at:user_point' AS `name`, '1782907200000000' AS `value`
   UNION ALL SELECT 'merged_at:user_point_parent' AS `name`, '1782907200000000' AS `value`
   UNION ALL SELECT 'merged_at:user_segment' AS `name`, '1782907200000000' AS `value`
@@ -6266,7 +6281,6 @@ USING (
   UNION ALL SELECT 'merged_at:user_event' AS `name`, '1782907200000000' AS `value`
   UNION ALL SELECT 'merged_at:user_computed_field' AS `name`, '1782907200000000' AS `value`
   UNION ALL SELECT 'merged_at:user_ml_function' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'merged_at' AS `name`, '2026-07-01T12:00:00.000Z' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`

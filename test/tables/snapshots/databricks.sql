@@ -261,8 +261,8 @@ CLUSTER BY (`user_point_id`);
 -- write_meta
 MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
 USING (
-  SELECT 'owned_names' AS `name`, '["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"]' AS `value`
-  UNION ALL SELECT 'versions:user_segment' AS `name`, 'all' AS `value`
+  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{},"log_read_at":0}' AS `value`
+  UNION ALL SELECT 'memory:user_segment' AS `name`, '{"counted":0,"added":0,"versions":"all"}' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`
@@ -420,9 +420,8 @@ USING DELTA;
 -- write_meta
 MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
 USING (
-  SELECT 'format_version' AS `name`, '2' AS `value`
-  UNION ALL SELECT 'prefixes' AS `name`, '[[{"prefix":"ins","sign":"none","registry":true}],[{"prefix":"net","sign":"none","registry":true}],[{"prefix":"dev","sign":"none","registry":true}],[{"prefix":"tv","sign":"none","registry":true}],[{"prefix":"tech","sign":"kept_prefix","registry":false},{"prefix":"web","sign":"kept_prefix","registry":false},{"prefix":"mum","sign":"none","registry":false}],[{"prefix":"mob","sign":"none","registry":false}],[{"prefix":"mov","sign":"none","registry":false}],[{"prefix":"ip4","sign":"none","registry":false}],[{"prefix":"ip6","sign":"none","registry":false}]]' AS `value`
-  UNION ALL SELECT 'rebuild' AS `name`, 'none' AS `value`
+  SELECT 'format_version' AS `name`, '3' AS `value`
+  UNION ALL SELECT 'merge' AS `name`, '{"batch":0,"links_changed":-1,"prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`
@@ -688,6 +687,15 @@ SELECT COUNT(*) AS `total` FROM (SELECT `user_point_id` FROM `my_catalog`.`marts
 UNION ALL SELECT `parent_user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent` WHERE `batch` > -1
 UNION ALL SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point` WHERE `batch` > -1 AND `op` = 'DELETE'
 UNION ALL SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`links`) AS changed;
+
+-- write_meta
+MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
+USING (
+  SELECT 'table:user_segment_history' AS `name`, '{"clock":[null],"retained":[null]}' AS `value`
+) AS s
+ON t.`name` = s.`name`
+WHEN MATCHED THEN UPDATE SET `value` = s.`value`
+WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
 
 -- create_user_segment_history
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_segment_history` (
@@ -3207,31 +3215,24 @@ SELECT 'user_ml_function' AS `table_name`, timestamp_micros((SELECT CAST(MAX(`va
 -- write_meta
 MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
 USING (
-  SELECT 'batch' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'settled:links' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'settled:user_point' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'settled:user_point_parent' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'settled:user_segment' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'clock:user_segment' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'settled:user_profile' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'clock:user_profile' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'settled:user_account' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'clock:user_account' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'settled:user_email' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'clock:user_email' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'settled:user_device_point' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'settled:user_device_technical_id' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'clock:user_device_technical_id' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'settled:user_agent' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'settled:user_activity' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'clock:user_activity' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'settled:user_event' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'clock:user_event' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'settled:user_computed_field' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'settled:user_ml_function' AS `name`, '0' AS `value`
-  UNION ALL SELECT 'history:user_segment' AS `name`, '{}' AS `value`
-  UNION ALL SELECT 'definitions' AS `name`, '{"user_point":"839caa996501","user_point_live":"46550b37e692","user_point_parent":"54b7e36a9e20","user_point_parent_live":"4c6739bd0a38","user_segment":"55e0aa70749a","user_segment_live":"320db43e2595","user_profile":"36e9942d0e73","user_profile_live":"b02ee63c3731","user_account":"763b1efe960e","user_account_live":"f8b76e5be083","user_email":"a9279f7c6644","user_email_live":"0999b297fed8","user_device_point":"7c6c6f869947","user_device_point_live":"3a42f6815337","user_device_technical_id":"15de7e1976a9","user_device_technical_id_live":"1b4fa3ce540a","user_agent":"35afe2ab83e8","user_agent_live":"913c4af5408b","user_activity":"645c4ddd3e5c","user_activity_live":"ae04b74849f9","user_event":"77e6f31c2361","user_event_live":"efc5db489224","user_computed_field":"abbb656b3b5d","user_computed_field_live":"981dab9b543f","user_ml_function":"e4e51de97b0f","user_ml_function_live":"14669b650e14","user_segment_history":"b18cb7793747","user_segment_daily":"97dc80f41ddb","user_identity":"d20dd69836cb","martsync_changes":"58ac8fd21dfc","martsync_freshness":"444066308081"}' AS `value`
-  UNION ALL SELECT 'log_read_at' AS `name`, '1782819900000' AS `value`
+  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_point":"839caa996501","user_point_live":"46550b37e692","user_point_parent":"54b7e36a9e20","user_point_parent_live":"4c6739bd0a38","user_segment":"55e0aa70749a","user_segment_live":"320db43e2595","user_profile":"36e9942d0e73","user_profile_live":"b02ee63c3731","user_account":"763b1efe960e","user_account_live":"f8b76e5be083","user_email":"a9279f7c6644","user_email_live":"0999b297fed8","user_device_point":"7c6c6f869947","user_device_point_live":"3a42f6815337","user_device_technical_id":"15de7e1976a9","user_device_technical_id_live":"1b4fa3ce540a","user_agent":"35afe2ab83e8","user_agent_live":"913c4af5408b","user_activity":"645c4ddd3e5c","user_activity_live":"ae04b74849f9","user_event":"77e6f31c2361","user_event_live":"efc5db489224","user_computed_field":"abbb656b3b5d","user_computed_field_live":"981dab9b543f","user_ml_function":"e4e51de97b0f","user_ml_function_live":"14669b650e14","user_segment_history":"b18cb7793747","user_segment_daily":"97dc80f41ddb","user_identity":"d20dd69836cb","martsync_changes":"58ac8fd21dfc","martsync_freshness":"444066308081"},"log_read_at":1782819900000}' AS `value`
+  UNION ALL SELECT 'merge' AS `name`, '{"batch":0,"links_changed":-1,"prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]","finished_at":"2026-06-30T12:00:00.000Z"}' AS `value`
+  UNION ALL SELECT 'table:user_segment_history' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:links' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_point' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_segment' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_profile' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_account' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_email' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_device_point' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_device_technical_id' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_agent' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_activity' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_event' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_computed_field' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'table:user_ml_function' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
+  UNION ALL SELECT 'changes' AS `name`, '{"days":[]}' AS `value`
   UNION ALL SELECT 'merged_at:user_point' AS `name`, '1782820800000000' AS `value`
   UNION ALL SELECT 'merged_at:user_point_parent' AS `name`, '1782820800000000' AS `value`
   UNION ALL SELECT 'merged_at:user_segment' AS `name`, '1782820800000000' AS `value`
@@ -3245,7 +3246,6 @@ USING (
   UNION ALL SELECT 'merged_at:user_event' AS `name`, '1782820800000000' AS `value`
   UNION ALL SELECT 'merged_at:user_computed_field' AS `name`, '1782820800000000' AS `value`
   UNION ALL SELECT 'merged_at:user_ml_function' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'merged_at' AS `name`, '2026-06-30T12:00:00.000Z' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`
@@ -3253,6 +3253,15 @@ WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
 
 -- read_meta
 SELECT `name`, `value` FROM `my_catalog`.`martsync_internal`.`meta`;
+
+-- write_meta
+MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
+USING (
+  SELECT 'merge' AS `name`, '{"batch":0,"links_changed":-1,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
+) AS s
+ON t.`name` = s.`name`
+WHEN MATCHED THEN UPDATE SET `value` = s.`value`
+WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
 
 -- read_fingerprints
 SELECT `record_name`, `folder`, SUM(`file_count`) AS `file_count`, SUM(`checksum`) AS `checksum`
@@ -3288,14 +3297,7 @@ VALUES ('user_point_log', 'year=2026/month=07/day=01/hour=12', '100000000000_0',
 -- write_meta
 MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
 USING (
-  SELECT 'batch' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'clock:user_segment' AS `name`, '1782820800000000,1782820800000000,1782907200000000' AS `value`
-  UNION ALL SELECT 'clock:user_profile' AS `name`, '1782820800000000,1782820800000000,1782907200000000' AS `value`
-  UNION ALL SELECT 'clock:user_account' AS `name`, '1782820800000000,1782820800000000,1782907200000000' AS `value`
-  UNION ALL SELECT 'clock:user_email' AS `name`, '1782820800000000,1782820800000000,1782907200000000' AS `value`
-  UNION ALL SELECT 'clock:user_device_technical_id' AS `name`, '1782820800000000,1782820800000000,1782907200000000' AS `value`
-  UNION ALL SELECT 'clock:user_activity' AS `name`, '1782820800000000,1782820800000000,1782907200000000' AS `value`
-  UNION ALL SELECT 'clock:user_event' AS `name`, '1782820800000000,1782820800000000,1782907200000000' AS `value`
+  SELECT 'merge' AS `name`, '{"batch":1,"links_changed":-1,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`
@@ -4276,6 +4278,27 @@ FROM `my_catalog`.`martsync_internal`.`memory_by_day_user_activity` WHERE `expir
 UNION ALL SELECT DISTINCT 'user_event' AS `name`, 'expiry' AS `reason`
 FROM `my_catalog`.`martsync_internal`.`memory_by_day_user_event` WHERE `expiration_ts` BETWEEN TIMESTAMP '2026-06-30T12:00:00.000Z' AND TIMESTAMP '2026-07-01T12:00:00.000Z';
 
+-- write_meta
+MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
+USING (
+  SELECT 'table:user_point' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_segment' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_profile' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_account' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_email' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_device_point' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_device_technical_id' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_agent' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_activity' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_event' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_computed_field' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_ml_function' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+) AS s
+ON t.`name` = s.`name`
+WHEN MATCHED THEN UPDATE SET `value` = s.`value`
+WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
+
 -- merge_user_point
 MERGE INTO `my_catalog`.`martsync`.`user_point` AS t
 USING (
@@ -5202,7 +5225,6 @@ WITH their_keys AS (
   JOIN their_keys AS k ON k.`key_hash` = v.`key_hash`
   GROUP BY v.`key_hash`
   HAVING (MAX(k.`reread`) = 1 OR MIN(v.`user_hash`) <> MAX(v.`user_hash`))
-    AND (TRUE)
 ), changed AS (
   SELECT `key_hash` FROM `my_catalog`.`martsync_internal`.`activity_days` WHERE `batch` > 0
   UNION ALL SELECT `key_hash` FROM `my_catalog`.`martsync_internal`.`memory_by_day_user_event` WHERE `expiration_ts` BETWEEN TIMESTAMP '2026-06-30T12:00:00.000Z' AND TIMESTAMP '2026-07-01T12:00:00.000Z'
@@ -5304,7 +5326,7 @@ MERGE INTO `my_catalog`.`martsync`.`user_activity` AS t
 USING (
   SELECT `user_point_id`, `survivor_id`, `family_deleted_ts` FROM (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS l WHERE `batch` > 0
 ) AS s
-ON t.`user_point_id` = s.`user_point_id` AND (TRUE)
+ON t.`user_point_id` = s.`user_point_id`
 WHEN MATCHED AND t.`ts` <= s.`family_deleted_ts` THEN DELETE
 WHEN MATCHED AND t.`user_point_id` <> s.`survivor_id` THEN UPDATE SET `user_point_id` = s.`survivor_id`;
 
@@ -5433,7 +5455,7 @@ MERGE INTO `my_catalog`.`martsync`.`user_event` AS t
 USING (
   SELECT `user_point_id`, `survivor_id`, `family_deleted_ts` FROM (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS l WHERE `batch` > 0
 ) AS s
-ON t.`user_point_id` = s.`user_point_id` AND (TRUE)
+ON t.`user_point_id` = s.`user_point_id`
 WHEN MATCHED AND t.`ts` <= s.`family_deleted_ts` THEN DELETE
 WHEN MATCHED AND t.`user_point_id` <> s.`survivor_id` THEN UPDATE SET `user_point_id` = s.`survivor_id`;
 
@@ -5720,30 +5742,24 @@ SELECT `table_name`, `user_point_id`, TIMESTAMP '2026-07-01T12:00:00.000Z' FROM 
 -- write_meta
 MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
 USING (
-  SELECT 'links_changed' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'settled:links' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'settled:user_point' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'settled:user_point_parent' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'settled:user_segment' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'clock:user_segment' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'settled:user_profile' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'clock:user_profile' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'settled:user_account' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'clock:user_account' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'settled:user_email' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'clock:user_email' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'settled:user_device_point' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'settled:user_device_technical_id' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'clock:user_device_technical_id' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'settled:user_agent' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'settled:user_activity' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'clock:user_activity' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'settled:user_event' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'clock:user_event' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'settled:user_computed_field' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'settled:user_ml_function' AS `name`, '1' AS `value`
-  UNION ALL SELECT 'change_days' AS `name`, '[20635]' AS `value`
-  UNION ALL SELECT 'log_read_at' AS `name`, '1782906300000' AS `value`
+  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_point":"839caa996501","user_point_live":"46550b37e692","user_point_parent":"54b7e36a9e20","user_point_parent_live":"4c6739bd0a38","user_segment":"55e0aa70749a","user_segment_live":"320db43e2595","user_profile":"36e9942d0e73","user_profile_live":"b02ee63c3731","user_account":"763b1efe960e","user_account_live":"f8b76e5be083","user_email":"a9279f7c6644","user_email_live":"0999b297fed8","user_device_point":"7c6c6f869947","user_device_point_live":"3a42f6815337","user_device_technical_id":"15de7e1976a9","user_device_technical_id_live":"1b4fa3ce540a","user_agent":"35afe2ab83e8","user_agent_live":"913c4af5408b","user_activity":"645c4ddd3e5c","user_activity_live":"ae04b74849f9","user_event":"77e6f31c2361","user_event_live":"efc5db489224","user_computed_field":"abbb656b3b5d","user_computed_field_live":"981dab9b543f","user_ml_function":"e4e51de97b0f","user_ml_function_live":"14669b650e14","user_segment_history":"b18cb7793747","user_segment_daily":"97dc80f41ddb","user_identity":"d20dd69836cb","martsync_changes":"58ac8fd21dfc","martsync_freshness":"444066308081"},"log_read_at":1782906300000}' AS `value`
+  UNION ALL SELECT 'merge' AS `name`, '{"batch":1,"links_changed":1,"finished_at":"2026-07-01T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
+  UNION ALL SELECT 'table:user_segment_history' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:links' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_point' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_segment' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_profile' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_account' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_email' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_device_point' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_device_technical_id' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_agent' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_activity' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_event' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_computed_field' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_ml_function' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'changes' AS `name`, '{"days":[20635]}' AS `value`
   UNION ALL SELECT 'merged_at:user_point' AS `name`, '1782907200000000' AS `value`
   UNION ALL SELECT 'merged_at:user_point_parent' AS `name`, '1782907200000000' AS `value`
   UNION ALL SELECT 'merged_at:user_segment' AS `name`, '1782907200000000' AS `value`
@@ -5757,7 +5773,6 @@ USING (
   UNION ALL SELECT 'merged_at:user_event' AS `name`, '1782907200000000' AS `value`
   UNION ALL SELECT 'merged_at:user_computed_field' AS `name`, '1782907200000000' AS `value`
   UNION ALL SELECT 'merged_at:user_ml_function' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'merged_at' AS `name`, '2026-07-01T12:00:00.000Z' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`

@@ -246,8 +246,8 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."versions_user_segment" (
 -- write_meta
 MERGE INTO "martsync_internal"."meta" AS t
 USING (
-  SELECT 'owned_names' AS "name", '["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"]' AS "value"
-  UNION ALL SELECT 'versions:user_segment' AS "name", 'all' AS "value"
+  SELECT 'views' AS "name", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{},"log_read_at":0}' AS "value"
+  UNION ALL SELECT 'memory:user_segment' AS "name", '{"counted":0,"added":0,"versions":"all"}' AS "value"
 ) AS s
 ON t."name" = s."name"
 WHEN MATCHED THEN UPDATE SET "value" = s."value"
@@ -383,9 +383,8 @@ CREATE TABLE IF NOT EXISTS "main"."user_ml_function" (
 -- write_meta
 MERGE INTO "martsync_internal"."meta" AS t
 USING (
-  SELECT 'format_version' AS "name", '2' AS "value"
-  UNION ALL SELECT 'prefixes' AS "name", '[[{"prefix":"ins","sign":"none","registry":true}],[{"prefix":"net","sign":"none","registry":true}],[{"prefix":"dev","sign":"none","registry":true}],[{"prefix":"tv","sign":"none","registry":true}],[{"prefix":"tech","sign":"kept_prefix","registry":false},{"prefix":"web","sign":"kept_prefix","registry":false},{"prefix":"mum","sign":"none","registry":false}],[{"prefix":"mob","sign":"none","registry":false}],[{"prefix":"mov","sign":"none","registry":false}],[{"prefix":"ip4","sign":"none","registry":false}],[{"prefix":"ip6","sign":"none","registry":false}]]' AS "value"
-  UNION ALL SELECT 'rebuild' AS "name", 'none' AS "value"
+  SELECT 'format_version' AS "name", '3' AS "value"
+  UNION ALL SELECT 'merge' AS "name", '{"batch":0,"links_changed":-1,"prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]"}' AS "value"
 ) AS s
 ON t."name" = s."name"
 WHEN MATCHED THEN UPDATE SET "value" = s."value"
@@ -603,6 +602,15 @@ SELECT COUNT(*) AS "total" FROM (SELECT "user_point_id" FROM "martsync_internal"
 UNION ALL SELECT "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent" WHERE "batch" > -1
 UNION ALL SELECT "user_point_id" FROM "martsync_internal"."memory_user_point" WHERE "batch" > -1 AND "op" = 'DELETE'
 UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links") AS changed;
+
+-- write_meta
+MERGE INTO "martsync_internal"."meta" AS t
+USING (
+  SELECT 'table:user_segment_history' AS "name", '{"clock":[null],"retained":[null]}' AS "value"
+) AS s
+ON t."name" = s."name"
+WHEN MATCHED THEN UPDATE SET "value" = s."value"
+WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
 
 -- create_user_segment_history
 CREATE TABLE IF NOT EXISTS "main"."user_segment_history" (
@@ -2759,31 +2767,24 @@ COMMENT ON COLUMN "main"."martsync_freshness"."newest_ts" IS 'The greatest ts am
 -- write_meta
 MERGE INTO "martsync_internal"."meta" AS t
 USING (
-  SELECT 'batch' AS "name", '0' AS "value"
-  UNION ALL SELECT 'settled:links' AS "name", '0' AS "value"
-  UNION ALL SELECT 'settled:user_point' AS "name", '0' AS "value"
-  UNION ALL SELECT 'settled:user_point_parent' AS "name", '0' AS "value"
-  UNION ALL SELECT 'settled:user_segment' AS "name", '0' AS "value"
-  UNION ALL SELECT 'clock:user_segment' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'settled:user_profile' AS "name", '0' AS "value"
-  UNION ALL SELECT 'clock:user_profile' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'settled:user_account' AS "name", '0' AS "value"
-  UNION ALL SELECT 'clock:user_account' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'settled:user_email' AS "name", '0' AS "value"
-  UNION ALL SELECT 'clock:user_email' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'settled:user_device_point' AS "name", '0' AS "value"
-  UNION ALL SELECT 'settled:user_device_technical_id' AS "name", '0' AS "value"
-  UNION ALL SELECT 'clock:user_device_technical_id' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'settled:user_agent' AS "name", '0' AS "value"
-  UNION ALL SELECT 'settled:user_activity' AS "name", '0' AS "value"
-  UNION ALL SELECT 'clock:user_activity' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'settled:user_event' AS "name", '0' AS "value"
-  UNION ALL SELECT 'clock:user_event' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'settled:user_computed_field' AS "name", '0' AS "value"
-  UNION ALL SELECT 'settled:user_ml_function' AS "name", '0' AS "value"
-  UNION ALL SELECT 'history:user_segment' AS "name", '{}' AS "value"
-  UNION ALL SELECT 'definitions' AS "name", '{"user_point":"e1ed805abec0","user_point_live":"16b3a7785a89","user_point_parent":"0aad1f8945db","user_point_parent_live":"ce938f0a87d0","user_segment":"11e54edc973e","user_segment_live":"8d1d5120fa90","user_profile":"486863209fac","user_profile_live":"17c53ea0c84e","user_account":"d879bf0df77f","user_account_live":"71988075d2a3","user_email":"270b1f43da52","user_email_live":"8d3014c2f925","user_device_point":"3b853d355aac","user_device_point_live":"52f76f63304c","user_device_technical_id":"7a112f84b50a","user_device_technical_id_live":"4bf500c9eaa0","user_agent":"98d1ede1d9dd","user_agent_live":"642c184ca6a4","user_activity":"1fb59853252c","user_activity_live":"7e8903e9e3eb","user_event":"868d884a39bf","user_event_live":"e12c966bc61d","user_computed_field":"ce9aaf1eb6f6","user_computed_field_live":"862ebffb6e07","user_ml_function":"8524d6313ee5","user_ml_function_live":"d7e2580ad443","user_segment_history":"2e9e972a98d2","user_segment_daily":"13cd5b28bdd8","user_identity":"0f6151e9e8d7","martsync_changes":"8eedb3bd181c","martsync_freshness":"f984057598eb"}' AS "value"
-  UNION ALL SELECT 'log_read_at' AS "name", '1782819900000' AS "value"
+  SELECT 'views' AS "name", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_point":"e1ed805abec0","user_point_live":"16b3a7785a89","user_point_parent":"0aad1f8945db","user_point_parent_live":"ce938f0a87d0","user_segment":"11e54edc973e","user_segment_live":"8d1d5120fa90","user_profile":"486863209fac","user_profile_live":"17c53ea0c84e","user_account":"d879bf0df77f","user_account_live":"71988075d2a3","user_email":"270b1f43da52","user_email_live":"8d3014c2f925","user_device_point":"3b853d355aac","user_device_point_live":"52f76f63304c","user_device_technical_id":"7a112f84b50a","user_device_technical_id_live":"4bf500c9eaa0","user_agent":"98d1ede1d9dd","user_agent_live":"642c184ca6a4","user_activity":"1fb59853252c","user_activity_live":"7e8903e9e3eb","user_event":"868d884a39bf","user_event_live":"e12c966bc61d","user_computed_field":"ce9aaf1eb6f6","user_computed_field_live":"862ebffb6e07","user_ml_function":"8524d6313ee5","user_ml_function_live":"d7e2580ad443","user_segment_history":"2e9e972a98d2","user_segment_daily":"13cd5b28bdd8","user_identity":"0f6151e9e8d7","martsync_changes":"8eedb3bd181c","martsync_freshness":"f984057598eb"},"log_read_at":1782819900000}' AS "value"
+  UNION ALL SELECT 'merge' AS "name", '{"batch":0,"links_changed":-1,"prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]","finished_at":"2026-06-30T12:00:00.000Z"}' AS "value"
+  UNION ALL SELECT 'table:user_segment_history' AS "name", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:links' AS "name", '{"clock":[null],"retained":[null],"batch":0}' AS "value"
+  UNION ALL SELECT 'table:user_point' AS "name", '{"clock":[null],"retained":[null],"batch":0}' AS "value"
+  UNION ALL SELECT 'table:user_point_parent' AS "name", '{"clock":[null],"retained":[null],"batch":0}' AS "value"
+  UNION ALL SELECT 'table:user_segment' AS "name", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "value"
+  UNION ALL SELECT 'table:user_profile' AS "name", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "value"
+  UNION ALL SELECT 'table:user_account' AS "name", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "value"
+  UNION ALL SELECT 'table:user_email' AS "name", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "value"
+  UNION ALL SELECT 'table:user_device_point' AS "name", '{"clock":[null],"retained":[null],"batch":0}' AS "value"
+  UNION ALL SELECT 'table:user_device_technical_id' AS "name", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "value"
+  UNION ALL SELECT 'table:user_agent' AS "name", '{"clock":[null],"retained":[null],"batch":0}' AS "value"
+  UNION ALL SELECT 'table:user_activity' AS "name", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "value"
+  UNION ALL SELECT 'table:user_event' AS "name", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "value"
+  UNION ALL SELECT 'table:user_computed_field' AS "name", '{"clock":[null],"retained":[null],"batch":0}' AS "value"
+  UNION ALL SELECT 'table:user_ml_function' AS "name", '{"clock":[null],"retained":[null],"batch":0}' AS "value"
+  UNION ALL SELECT 'changes' AS "name", '{"days":[]}' AS "value"
   UNION ALL SELECT 'merged_at:user_point' AS "name", '1782820800000000' AS "value"
   UNION ALL SELECT 'merged_at:user_point_parent' AS "name", '1782820800000000' AS "value"
   UNION ALL SELECT 'merged_at:user_segment' AS "name", '1782820800000000' AS "value"
@@ -2797,7 +2798,6 @@ USING (
   UNION ALL SELECT 'merged_at:user_event' AS "name", '1782820800000000' AS "value"
   UNION ALL SELECT 'merged_at:user_computed_field' AS "name", '1782820800000000' AS "value"
   UNION ALL SELECT 'merged_at:user_ml_function' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'merged_at' AS "name", '2026-06-30T12:00:00.000Z' AS "value"
 ) AS s
 ON t."name" = s."name"
 WHEN MATCHED THEN UPDATE SET "value" = s."value"
@@ -2805,6 +2805,15 @@ WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
 
 -- read_meta
 SELECT "name", "value" FROM "martsync_internal"."meta";
+
+-- write_meta
+MERGE INTO "martsync_internal"."meta" AS t
+USING (
+  SELECT 'merge' AS "name", '{"batch":0,"links_changed":-1,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]"}' AS "value"
+) AS s
+ON t."name" = s."name"
+WHEN MATCHED THEN UPDATE SET "value" = s."value"
+WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
 
 -- read_fingerprints
 SELECT "record_name", "folder", SUM("file_count") AS "file_count", SUM("checksum") AS "checksum"
@@ -2825,14 +2834,7 @@ CREATE VIEW IF NOT EXISTS "main"."user_point_log" AS SELECT * EXCLUDE (file_id) 
 -- write_meta
 MERGE INTO "martsync_internal"."meta" AS t
 USING (
-  SELECT 'batch' AS "name", '1' AS "value"
-  UNION ALL SELECT 'clock:user_segment' AS "name", '1782820800000000,1782820800000000,1782907200000000' AS "value"
-  UNION ALL SELECT 'clock:user_profile' AS "name", '1782820800000000,1782820800000000,1782907200000000' AS "value"
-  UNION ALL SELECT 'clock:user_account' AS "name", '1782820800000000,1782820800000000,1782907200000000' AS "value"
-  UNION ALL SELECT 'clock:user_email' AS "name", '1782820800000000,1782820800000000,1782907200000000' AS "value"
-  UNION ALL SELECT 'clock:user_device_technical_id' AS "name", '1782820800000000,1782820800000000,1782907200000000' AS "value"
-  UNION ALL SELECT 'clock:user_activity' AS "name", '1782820800000000,1782820800000000,1782907200000000' AS "value"
-  UNION ALL SELECT 'clock:user_event' AS "name", '1782820800000000,1782820800000000,1782907200000000' AS "value"
+  SELECT 'merge' AS "name", '{"batch":1,"links_changed":-1,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]"}' AS "value"
 ) AS s
 ON t."name" = s."name"
 WHEN MATCHED THEN UPDATE SET "value" = s."value"
@@ -3628,6 +3630,27 @@ UNION ALL SELECT DISTINCT 'user_activity' AS "name", 'expiry' AS "reason"
 FROM "martsync_internal"."memory_by_day_user_activity" WHERE "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000'
 UNION ALL SELECT DISTINCT 'user_event' AS "name", 'expiry' AS "reason"
 FROM "martsync_internal"."memory_by_day_user_event" WHERE "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000';
+
+-- write_meta
+MERGE INTO "martsync_internal"."meta" AS t
+USING (
+  SELECT 'table:user_point' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_point_parent' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_segment' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_profile' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_account' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_email' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_device_point' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_device_technical_id' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_agent' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_activity' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_event' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_computed_field' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_ml_function' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
+) AS s
+ON t."name" = s."name"
+WHEN MATCHED THEN UPDATE SET "value" = s."value"
+WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
 
 -- merge_user_point
 MERGE INTO "main"."user_point" AS t
@@ -4555,7 +4578,6 @@ WITH their_keys AS (
   JOIN their_keys AS k ON k."key_hash" = v."key_hash"
   GROUP BY v."key_hash"
   HAVING (MAX(k."reread") = 1 OR MIN(v."user_hash") <> MAX(v."user_hash"))
-    AND (TRUE)
 ), changed AS (
   SELECT "key_hash" FROM "martsync_internal"."activity_days" WHERE "batch" > 0
   UNION ALL SELECT "key_hash" FROM "martsync_internal"."memory_by_day_user_event" WHERE "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000'
@@ -4656,7 +4678,7 @@ MERGE INTO "main"."user_activity" AS t
 USING (
   SELECT "user_point_id", "survivor_id", "family_deleted_ts" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS l WHERE "batch" > 0
 ) AS s
-ON t."user_point_id" = s."user_point_id" AND (TRUE)
+ON t."user_point_id" = s."user_point_id"
 WHEN MATCHED AND t."ts" <= s."family_deleted_ts" THEN DELETE
 WHEN MATCHED AND t."user_point_id" <> s."survivor_id" THEN UPDATE SET "user_point_id" = s."survivor_id";
 
@@ -4784,7 +4806,7 @@ MERGE INTO "main"."user_event" AS t
 USING (
   SELECT "user_point_id", "survivor_id", "family_deleted_ts" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS l WHERE "batch" > 0
 ) AS s
-ON t."user_point_id" = s."user_point_id" AND (TRUE)
+ON t."user_point_id" = s."user_point_id"
 WHEN MATCHED AND t."ts" <= s."family_deleted_ts" THEN DELETE
 WHEN MATCHED AND t."user_point_id" <> s."survivor_id" THEN UPDATE SET "user_point_id" = s."survivor_id";
 
@@ -5071,30 +5093,24 @@ SELECT "table_name", "user_point_id", TIMESTAMP '2026-07-01 12:00:00.000' FROM (
 -- write_meta
 MERGE INTO "martsync_internal"."meta" AS t
 USING (
-  SELECT 'links_changed' AS "name", '1' AS "value"
-  UNION ALL SELECT 'settled:links' AS "name", '1' AS "value"
-  UNION ALL SELECT 'settled:user_point' AS "name", '1' AS "value"
-  UNION ALL SELECT 'settled:user_point_parent' AS "name", '1' AS "value"
-  UNION ALL SELECT 'settled:user_segment' AS "name", '1' AS "value"
-  UNION ALL SELECT 'clock:user_segment' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'settled:user_profile' AS "name", '1' AS "value"
-  UNION ALL SELECT 'clock:user_profile' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'settled:user_account' AS "name", '1' AS "value"
-  UNION ALL SELECT 'clock:user_account' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'settled:user_email' AS "name", '1' AS "value"
-  UNION ALL SELECT 'clock:user_email' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'settled:user_device_point' AS "name", '1' AS "value"
-  UNION ALL SELECT 'settled:user_device_technical_id' AS "name", '1' AS "value"
-  UNION ALL SELECT 'clock:user_device_technical_id' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'settled:user_agent' AS "name", '1' AS "value"
-  UNION ALL SELECT 'settled:user_activity' AS "name", '1' AS "value"
-  UNION ALL SELECT 'clock:user_activity' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'settled:user_event' AS "name", '1' AS "value"
-  UNION ALL SELECT 'clock:user_event' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'settled:user_computed_field' AS "name", '1' AS "value"
-  UNION ALL SELECT 'settled:user_ml_function' AS "name", '1' AS "value"
-  UNION ALL SELECT 'change_days' AS "name", '[20635]' AS "value"
-  UNION ALL SELECT 'log_read_at' AS "name", '1782906300000' AS "value"
+  SELECT 'views' AS "name", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_point":"e1ed805abec0","user_point_live":"16b3a7785a89","user_point_parent":"0aad1f8945db","user_point_parent_live":"ce938f0a87d0","user_segment":"11e54edc973e","user_segment_live":"8d1d5120fa90","user_profile":"486863209fac","user_profile_live":"17c53ea0c84e","user_account":"d879bf0df77f","user_account_live":"71988075d2a3","user_email":"270b1f43da52","user_email_live":"8d3014c2f925","user_device_point":"3b853d355aac","user_device_point_live":"52f76f63304c","user_device_technical_id":"7a112f84b50a","user_device_technical_id_live":"4bf500c9eaa0","user_agent":"98d1ede1d9dd","user_agent_live":"642c184ca6a4","user_activity":"1fb59853252c","user_activity_live":"7e8903e9e3eb","user_event":"868d884a39bf","user_event_live":"e12c966bc61d","user_computed_field":"ce9aaf1eb6f6","user_computed_field_live":"862ebffb6e07","user_ml_function":"8524d6313ee5","user_ml_function_live":"d7e2580ad443","user_segment_history":"2e9e972a98d2","user_segment_daily":"13cd5b28bdd8","user_identity":"0f6151e9e8d7","martsync_changes":"8eedb3bd181c","martsync_freshness":"f984057598eb"},"log_read_at":1782906300000}' AS "value"
+  UNION ALL SELECT 'merge' AS "name", '{"batch":1,"links_changed":1,"finished_at":"2026-07-01T12:00:00.000Z","prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]"}' AS "value"
+  UNION ALL SELECT 'table:user_segment_history' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:links' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_point' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_point_parent' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_segment' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_profile' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_account' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_email' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_device_point' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_device_technical_id' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_agent' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_activity' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_event' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_computed_field' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_ml_function' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'changes' AS "name", '{"days":[20635]}' AS "value"
   UNION ALL SELECT 'merged_at:user_point' AS "name", '1782907200000000' AS "value"
   UNION ALL SELECT 'merged_at:user_point_parent' AS "name", '1782907200000000' AS "value"
   UNION ALL SELECT 'merged_at:user_segment' AS "name", '1782907200000000' AS "value"
@@ -5108,7 +5124,6 @@ USING (
   UNION ALL SELECT 'merged_at:user_event' AS "name", '1782907200000000' AS "value"
   UNION ALL SELECT 'merged_at:user_computed_field' AS "name", '1782907200000000' AS "value"
   UNION ALL SELECT 'merged_at:user_ml_function' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'merged_at' AS "name", '2026-07-01T12:00:00.000Z' AS "value"
 ) AS s
 ON t."name" = s."name"
 WHEN MATCHED THEN UPDATE SET "value" = s."value"

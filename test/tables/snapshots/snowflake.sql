@@ -229,8 +229,8 @@ CREATE TABLE IF NOT EXISTS "MY_DATABASE"."MARTSYNC_INTERNAL"."VERSIONS_USER_SEGM
 -- write_meta
 MERGE INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."META" AS t
 USING (
-  SELECT 'owned_names' AS "NAME", '["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"]' AS "VALUE"
-  UNION ALL SELECT 'versions:user_segment' AS "NAME", 'all' AS "VALUE"
+  SELECT 'views' AS "NAME", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{},"log_read_at":0}' AS "VALUE"
+  UNION ALL SELECT 'memory:user_segment' AS "NAME", '{"counted":0,"added":0,"versions":"all"}' AS "VALUE"
 ) AS s
 ON t."NAME" = s."NAME"
 WHEN MATCHED THEN UPDATE SET "VALUE" = s."VALUE"
@@ -387,9 +387,8 @@ CREATE TABLE IF NOT EXISTS "MY_DATABASE"."MARTSYNC"."USER_ML_FUNCTION" (
 -- write_meta
 MERGE INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."META" AS t
 USING (
-  SELECT 'format_version' AS "NAME", '2' AS "VALUE"
-  UNION ALL SELECT 'prefixes' AS "NAME", '[[{"prefix":"ins","sign":"none","registry":true}],[{"prefix":"net","sign":"none","registry":true}],[{"prefix":"dev","sign":"none","registry":true}],[{"prefix":"tv","sign":"none","registry":true}],[{"prefix":"tech","sign":"kept_prefix","registry":false},{"prefix":"web","sign":"kept_prefix","registry":false},{"prefix":"mum","sign":"none","registry":false}],[{"prefix":"mob","sign":"none","registry":false}],[{"prefix":"mov","sign":"none","registry":false}],[{"prefix":"ip4","sign":"none","registry":false}],[{"prefix":"ip6","sign":"none","registry":false}]]' AS "VALUE"
-  UNION ALL SELECT 'rebuild' AS "NAME", 'none' AS "VALUE"
+  SELECT 'format_version' AS "NAME", '3' AS "VALUE"
+  UNION ALL SELECT 'merge' AS "NAME", '{"batch":0,"links_changed":-1,"prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS "VALUE"
 ) AS s
 ON t."NAME" = s."NAME"
 WHEN MATCHED THEN UPDATE SET "VALUE" = s."VALUE"
@@ -634,6 +633,15 @@ SELECT COUNT(*) AS "TOTAL" FROM (SELECT "USER_POINT_ID" FROM "MY_DATABASE"."MART
 UNION ALL SELECT "PARENT_USER_POINT_ID" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."MEMORY_USER_POINT_PARENT" WHERE "BATCH" > -1
 UNION ALL SELECT "USER_POINT_ID" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."MEMORY_USER_POINT" WHERE "BATCH" > -1 AND "OP" = 'DELETE'
 UNION ALL SELECT "USER_POINT_ID" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LINKS") AS changed;
+
+-- write_meta
+MERGE INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."META" AS t
+USING (
+  SELECT 'table:user_segment_history' AS "NAME", '{"clock":[null],"retained":[null]}' AS "VALUE"
+) AS s
+ON t."NAME" = s."NAME"
+WHEN MATCHED THEN UPDATE SET "VALUE" = s."VALUE"
+WHEN NOT MATCHED THEN INSERT ("NAME", "VALUE") VALUES (s."NAME", s."VALUE");
 
 -- create_user_segment_history
 CREATE TABLE IF NOT EXISTS "MY_DATABASE"."MARTSYNC"."USER_SEGMENT_HISTORY" (
@@ -3177,31 +3185,24 @@ SELECT 'user_ml_function' AS "TABLE_NAME", TO_TIMESTAMP_NTZ((SELECT CAST(MAX("VA
 -- write_meta
 MERGE INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."META" AS t
 USING (
-  SELECT 'batch' AS "NAME", '0' AS "VALUE"
-  UNION ALL SELECT 'settled:links' AS "NAME", '0' AS "VALUE"
-  UNION ALL SELECT 'settled:user_point' AS "NAME", '0' AS "VALUE"
-  UNION ALL SELECT 'settled:user_point_parent' AS "NAME", '0' AS "VALUE"
-  UNION ALL SELECT 'settled:user_segment' AS "NAME", '0' AS "VALUE"
-  UNION ALL SELECT 'clock:user_segment' AS "NAME", '1782820800000000' AS "VALUE"
-  UNION ALL SELECT 'settled:user_profile' AS "NAME", '0' AS "VALUE"
-  UNION ALL SELECT 'clock:user_profile' AS "NAME", '1782820800000000' AS "VALUE"
-  UNION ALL SELECT 'settled:user_account' AS "NAME", '0' AS "VALUE"
-  UNION ALL SELECT 'clock:user_account' AS "NAME", '1782820800000000' AS "VALUE"
-  UNION ALL SELECT 'settled:user_email' AS "NAME", '0' AS "VALUE"
-  UNION ALL SELECT 'clock:user_email' AS "NAME", '1782820800000000' AS "VALUE"
-  UNION ALL SELECT 'settled:user_device_point' AS "NAME", '0' AS "VALUE"
-  UNION ALL SELECT 'settled:user_device_technical_id' AS "NAME", '0' AS "VALUE"
-  UNION ALL SELECT 'clock:user_device_technical_id' AS "NAME", '1782820800000000' AS "VALUE"
-  UNION ALL SELECT 'settled:user_agent' AS "NAME", '0' AS "VALUE"
-  UNION ALL SELECT 'settled:user_activity' AS "NAME", '0' AS "VALUE"
-  UNION ALL SELECT 'clock:user_activity' AS "NAME", '1782820800000000' AS "VALUE"
-  UNION ALL SELECT 'settled:user_event' AS "NAME", '0' AS "VALUE"
-  UNION ALL SELECT 'clock:user_event' AS "NAME", '1782820800000000' AS "VALUE"
-  UNION ALL SELECT 'settled:user_computed_field' AS "NAME", '0' AS "VALUE"
-  UNION ALL SELECT 'settled:user_ml_function' AS "NAME", '0' AS "VALUE"
-  UNION ALL SELECT 'history:user_segment' AS "NAME", '{}' AS "VALUE"
-  UNION ALL SELECT 'definitions' AS "NAME", '{"user_point":"ff19f626834e","user_point_live":"39ef8efb5fb4","user_point_parent":"995e13b59db7","user_point_parent_live":"1d4d32fc7d50","user_segment":"a04b9a2d25ab","user_segment_live":"752ede1b2113","user_profile":"8536378cbb54","user_profile_live":"9e09e36a8c74","user_account":"ca858d957470","user_account_live":"2db6eea8b5c9","user_email":"1425e58b79ef","user_email_live":"b4a80db16524","user_device_point":"0c09c3031fc2","user_device_point_live":"80cab78d7bb3","user_device_technical_id":"28b2ee632bb8","user_device_technical_id_live":"2ee9c5595c06","user_agent":"0436f3712560","user_agent_live":"ecf49cbd846f","user_activity":"e91124372db2","user_activity_live":"7f1d6b37de26","user_event":"b603591aff41","user_event_live":"c3d7ff9425b7","user_computed_field":"235ece5e9d7a","user_computed_field_live":"25fdd3bc73a3","user_ml_function":"5dd811a9356c","user_ml_function_live":"424723e160bf","user_segment_history":"af8f05391f93","user_segment_daily":"b8b591dafac8","user_identity":"2a2111c759b1","martsync_changes":"6611bc0c91a7","martsync_freshness":"6d0893b069d6"}' AS "VALUE"
-  UNION ALL SELECT 'log_read_at' AS "NAME", '1782819900000' AS "VALUE"
+  SELECT 'views' AS "NAME", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_point":"ff19f626834e","user_point_live":"39ef8efb5fb4","user_point_parent":"995e13b59db7","user_point_parent_live":"1d4d32fc7d50","user_segment":"a04b9a2d25ab","user_segment_live":"752ede1b2113","user_profile":"8536378cbb54","user_profile_live":"9e09e36a8c74","user_account":"ca858d957470","user_account_live":"2db6eea8b5c9","user_email":"1425e58b79ef","user_email_live":"b4a80db16524","user_device_point":"0c09c3031fc2","user_device_point_live":"80cab78d7bb3","user_device_technical_id":"28b2ee632bb8","user_device_technical_id_live":"2ee9c5595c06","user_agent":"0436f3712560","user_agent_live":"ecf49cbd846f","user_activity":"e91124372db2","user_activity_live":"7f1d6b37de26","user_event":"b603591aff41","user_event_live":"c3d7ff9425b7","user_computed_field":"235ece5e9d7a","user_computed_field_live":"25fdd3bc73a3","user_ml_function":"5dd811a9356c","user_ml_function_live":"424723e160bf","user_segment_history":"af8f05391f93","user_segment_daily":"b8b591dafac8","user_identity":"2a2111c759b1","martsync_changes":"6611bc0c91a7","martsync_freshness":"6d0893b069d6"},"log_read_at":1782819900000}' AS "VALUE"
+  UNION ALL SELECT 'merge' AS "NAME", '{"batch":0,"links_changed":-1,"prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]","finished_at":"2026-06-30T12:00:00.000Z"}' AS "VALUE"
+  UNION ALL SELECT 'table:user_segment_history' AS "NAME", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:links' AS "NAME", '{"clock":[null],"retained":[null],"batch":0}' AS "VALUE"
+  UNION ALL SELECT 'table:user_point' AS "NAME", '{"clock":[null],"retained":[null],"batch":0}' AS "VALUE"
+  UNION ALL SELECT 'table:user_point_parent' AS "NAME", '{"clock":[null],"retained":[null],"batch":0}' AS "VALUE"
+  UNION ALL SELECT 'table:user_segment' AS "NAME", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "VALUE"
+  UNION ALL SELECT 'table:user_profile' AS "NAME", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "VALUE"
+  UNION ALL SELECT 'table:user_account' AS "NAME", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "VALUE"
+  UNION ALL SELECT 'table:user_email' AS "NAME", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "VALUE"
+  UNION ALL SELECT 'table:user_device_point' AS "NAME", '{"clock":[null],"retained":[null],"batch":0}' AS "VALUE"
+  UNION ALL SELECT 'table:user_device_technical_id' AS "NAME", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "VALUE"
+  UNION ALL SELECT 'table:user_agent' AS "NAME", '{"clock":[null],"retained":[null],"batch":0}' AS "VALUE"
+  UNION ALL SELECT 'table:user_activity' AS "NAME", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "VALUE"
+  UNION ALL SELECT 'table:user_event' AS "NAME", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "VALUE"
+  UNION ALL SELECT 'table:user_computed_field' AS "NAME", '{"clock":[null],"retained":[null],"batch":0}' AS "VALUE"
+  UNION ALL SELECT 'table:user_ml_function' AS "NAME", '{"clock":[null],"retained":[null],"batch":0}' AS "VALUE"
+  UNION ALL SELECT 'changes' AS "NAME", '{"days":[]}' AS "VALUE"
   UNION ALL SELECT 'merged_at:user_point' AS "NAME", '1782820800000000' AS "VALUE"
   UNION ALL SELECT 'merged_at:user_point_parent' AS "NAME", '1782820800000000' AS "VALUE"
   UNION ALL SELECT 'merged_at:user_segment' AS "NAME", '1782820800000000' AS "VALUE"
@@ -3215,7 +3216,6 @@ USING (
   UNION ALL SELECT 'merged_at:user_event' AS "NAME", '1782820800000000' AS "VALUE"
   UNION ALL SELECT 'merged_at:user_computed_field' AS "NAME", '1782820800000000' AS "VALUE"
   UNION ALL SELECT 'merged_at:user_ml_function' AS "NAME", '1782820800000000' AS "VALUE"
-  UNION ALL SELECT 'merged_at' AS "NAME", '2026-06-30T12:00:00.000Z' AS "VALUE"
 ) AS s
 ON t."NAME" = s."NAME"
 WHEN MATCHED THEN UPDATE SET "VALUE" = s."VALUE"
@@ -3223,6 +3223,15 @@ WHEN NOT MATCHED THEN INSERT ("NAME", "VALUE") VALUES (s."NAME", s."VALUE");
 
 -- read_meta
 SELECT "NAME", "VALUE" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."META";
+
+-- write_meta
+MERGE INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."META" AS t
+USING (
+  SELECT 'merge' AS "NAME", '{"batch":0,"links_changed":-1,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS "VALUE"
+) AS s
+ON t."NAME" = s."NAME"
+WHEN MATCHED THEN UPDATE SET "VALUE" = s."VALUE"
+WHEN NOT MATCHED THEN INSERT ("NAME", "VALUE") VALUES (s."NAME", s."VALUE");
 
 -- read_fingerprints
 SELECT "RECORD_NAME", "FOLDER", SUM("FILE_COUNT") AS "FILE_COUNT", SUM("CHECKSUM") AS "CHECKSUM"
@@ -3258,14 +3267,7 @@ VALUES ('user_point_log', 'year=2026/month=07/day=01/hour=12', '100000000000_0',
 -- write_meta
 MERGE INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."META" AS t
 USING (
-  SELECT 'batch' AS "NAME", '1' AS "VALUE"
-  UNION ALL SELECT 'clock:user_segment' AS "NAME", '1782820800000000,1782820800000000,1782907200000000' AS "VALUE"
-  UNION ALL SELECT 'clock:user_profile' AS "NAME", '1782820800000000,1782820800000000,1782907200000000' AS "VALUE"
-  UNION ALL SELECT 'clock:user_account' AS "NAME", '1782820800000000,1782820800000000,1782907200000000' AS "VALUE"
-  UNION ALL SELECT 'clock:user_email' AS "NAME", '1782820800000000,1782820800000000,1782907200000000' AS "VALUE"
-  UNION ALL SELECT 'clock:user_device_technical_id' AS "NAME", '1782820800000000,1782820800000000,1782907200000000' AS "VALUE"
-  UNION ALL SELECT 'clock:user_activity' AS "NAME", '1782820800000000,1782820800000000,1782907200000000' AS "VALUE"
-  UNION ALL SELECT 'clock:user_event' AS "NAME", '1782820800000000,1782820800000000,1782907200000000' AS "VALUE"
+  SELECT 'merge' AS "NAME", '{"batch":1,"links_changed":-1,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS "VALUE"
 ) AS s
 ON t."NAME" = s."NAME"
 WHEN MATCHED THEN UPDATE SET "VALUE" = s."VALUE"
@@ -4246,6 +4248,27 @@ FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."MEMORY_BY_DAY_USER_ACTIVITY" WHERE "EXPI
 UNION ALL SELECT DISTINCT 'user_event' AS "NAME", 'expiry' AS "REASON"
 FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."MEMORY_BY_DAY_USER_EVENT" WHERE "EXPIRATION_TS" BETWEEN TO_TIMESTAMP_NTZ(1782820800000000, 6) AND TO_TIMESTAMP_NTZ(1782907200000000, 6);
 
+-- write_meta
+MERGE INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."META" AS t
+USING (
+  SELECT 'table:user_point' AS "NAME", '{"batch":0,"clock":[null],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_point_parent' AS "NAME", '{"batch":0,"clock":[null],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_segment' AS "NAME", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_profile' AS "NAME", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_account' AS "NAME", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_email' AS "NAME", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_device_point' AS "NAME", '{"batch":0,"clock":[null],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_device_technical_id' AS "NAME", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_agent' AS "NAME", '{"batch":0,"clock":[null],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_activity' AS "NAME", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_event' AS "NAME", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_computed_field' AS "NAME", '{"batch":0,"clock":[null],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_ml_function' AS "NAME", '{"batch":0,"clock":[null],"retained":[null]}' AS "VALUE"
+) AS s
+ON t."NAME" = s."NAME"
+WHEN MATCHED THEN UPDATE SET "VALUE" = s."VALUE"
+WHEN NOT MATCHED THEN INSERT ("NAME", "VALUE") VALUES (s."NAME", s."VALUE");
+
 -- merge_user_point
 MERGE INTO "MY_DATABASE"."MARTSYNC"."USER_POINT" AS t
 USING (
@@ -5172,7 +5195,6 @@ WITH their_keys AS (
   JOIN their_keys AS k ON k."KEY_HASH" = v."KEY_HASH"
   GROUP BY v."KEY_HASH"
   HAVING (MAX(k."REREAD") = 1 OR MIN(v."USER_HASH") <> MAX(v."USER_HASH"))
-    AND (TRUE)
 ), changed AS (
   SELECT "KEY_HASH" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."ACTIVITY_DAYS" WHERE "BATCH" > 0
   UNION ALL SELECT "KEY_HASH" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."MEMORY_BY_DAY_USER_EVENT" WHERE "EXPIRATION_TS" BETWEEN TO_TIMESTAMP_NTZ(1782820800000000, 6) AND TO_TIMESTAMP_NTZ(1782907200000000, 6)
@@ -5274,7 +5296,7 @@ MERGE INTO "MY_DATABASE"."MARTSYNC"."USER_ACTIVITY" AS t
 USING (
   SELECT "USER_POINT_ID", "SURVIVOR_ID", "FAMILY_DELETED_TS" FROM (SELECT * FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LINKS" WHERE "ANCESTOR_ID" = "SURVIVOR_ID") AS l WHERE "BATCH" > 0
 ) AS s
-ON t."USER_POINT_ID" = s."USER_POINT_ID" AND (TRUE)
+ON t."USER_POINT_ID" = s."USER_POINT_ID"
 WHEN MATCHED AND t."TS" <= s."FAMILY_DELETED_TS" THEN DELETE
 WHEN MATCHED AND t."USER_POINT_ID" <> s."SURVIVOR_ID" THEN UPDATE SET "USER_POINT_ID" = s."SURVIVOR_ID";
 
@@ -5403,7 +5425,7 @@ MERGE INTO "MY_DATABASE"."MARTSYNC"."USER_EVENT" AS t
 USING (
   SELECT "USER_POINT_ID", "SURVIVOR_ID", "FAMILY_DELETED_TS" FROM (SELECT * FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LINKS" WHERE "ANCESTOR_ID" = "SURVIVOR_ID") AS l WHERE "BATCH" > 0
 ) AS s
-ON t."USER_POINT_ID" = s."USER_POINT_ID" AND (TRUE)
+ON t."USER_POINT_ID" = s."USER_POINT_ID"
 WHEN MATCHED AND t."TS" <= s."FAMILY_DELETED_TS" THEN DELETE
 WHEN MATCHED AND t."USER_POINT_ID" <> s."SURVIVOR_ID" THEN UPDATE SET "USER_POINT_ID" = s."SURVIVOR_ID";
 
@@ -5690,30 +5712,24 @@ SELECT "TABLE_NAME", "USER_POINT_ID", TO_TIMESTAMP_NTZ(1782907200000000, 6) FROM
 -- write_meta
 MERGE INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."META" AS t
 USING (
-  SELECT 'links_changed' AS "NAME", '1' AS "VALUE"
-  UNION ALL SELECT 'settled:links' AS "NAME", '1' AS "VALUE"
-  UNION ALL SELECT 'settled:user_point' AS "NAME", '1' AS "VALUE"
-  UNION ALL SELECT 'settled:user_point_parent' AS "NAME", '1' AS "VALUE"
-  UNION ALL SELECT 'settled:user_segment' AS "NAME", '1' AS "VALUE"
-  UNION ALL SELECT 'clock:user_segment' AS "NAME", '1782907200000000' AS "VALUE"
-  UNION ALL SELECT 'settled:user_profile' AS "NAME", '1' AS "VALUE"
-  UNION ALL SELECT 'clock:user_profile' AS "NAME", '1782907200000000' AS "VALUE"
-  UNION ALL SELECT 'settled:user_account' AS "NAME", '1' AS "VALUE"
-  UNION ALL SELECT 'clock:user_account' AS "NAME", '1782907200000000' AS "VALUE"
-  UNION ALL SELECT 'settled:user_email' AS "NAME", '1' AS "VALUE"
-  UNION ALL SELECT 'clock:user_email' AS "NAME", '1782907200000000' AS "VALUE"
-  UNION ALL SELECT 'settled:user_device_point' AS "NAME", '1' AS "VALUE"
-  UNION ALL SELECT 'settled:user_device_technical_id' AS "NAME", '1' AS "VALUE"
-  UNION ALL SELECT 'clock:user_device_technical_id' AS "NAME", '1782907200000000' AS "VALUE"
-  UNION ALL SELECT 'settled:user_agent' AS "NAME", '1' AS "VALUE"
-  UNION ALL SELECT 'settled:user_activity' AS "NAME", '1' AS "VALUE"
-  UNION ALL SELECT 'clock:user_activity' AS "NAME", '1782907200000000' AS "VALUE"
-  UNION ALL SELECT 'settled:user_event' AS "NAME", '1' AS "VALUE"
-  UNION ALL SELECT 'clock:user_event' AS "NAME", '1782907200000000' AS "VALUE"
-  UNION ALL SELECT 'settled:user_computed_field' AS "NAME", '1' AS "VALUE"
-  UNION ALL SELECT 'settled:user_ml_function' AS "NAME", '1' AS "VALUE"
-  UNION ALL SELECT 'change_days' AS "NAME", '[20635]' AS "VALUE"
-  UNION ALL SELECT 'log_read_at' AS "NAME", '1782906300000' AS "VALUE"
+  SELECT 'views' AS "NAME", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_point":"ff19f626834e","user_point_live":"39ef8efb5fb4","user_point_parent":"995e13b59db7","user_point_parent_live":"1d4d32fc7d50","user_segment":"a04b9a2d25ab","user_segment_live":"752ede1b2113","user_profile":"8536378cbb54","user_profile_live":"9e09e36a8c74","user_account":"ca858d957470","user_account_live":"2db6eea8b5c9","user_email":"1425e58b79ef","user_email_live":"b4a80db16524","user_device_point":"0c09c3031fc2","user_device_point_live":"80cab78d7bb3","user_device_technical_id":"28b2ee632bb8","user_device_technical_id_live":"2ee9c5595c06","user_agent":"0436f3712560","user_agent_live":"ecf49cbd846f","user_activity":"e91124372db2","user_activity_live":"7f1d6b37de26","user_event":"b603591aff41","user_event_live":"c3d7ff9425b7","user_computed_field":"235ece5e9d7a","user_computed_field_live":"25fdd3bc73a3","user_ml_function":"5dd811a9356c","user_ml_function_live":"424723e160bf","user_segment_history":"af8f05391f93","user_segment_daily":"b8b591dafac8","user_identity":"2a2111c759b1","martsync_changes":"6611bc0c91a7","martsync_freshness":"6d0893b069d6"},"log_read_at":1782906300000}' AS "VALUE"
+  UNION ALL SELECT 'merge' AS "NAME", '{"batch":1,"links_changed":1,"finished_at":"2026-07-01T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS "VALUE"
+  UNION ALL SELECT 'table:user_segment_history' AS "NAME", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:links' AS "NAME", '{"batch":1,"clock":[null],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_point' AS "NAME", '{"batch":1,"clock":[null],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_point_parent' AS "NAME", '{"batch":1,"clock":[null],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_segment' AS "NAME", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_profile' AS "NAME", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_account' AS "NAME", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_email' AS "NAME", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_device_point' AS "NAME", '{"batch":1,"clock":[null],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_device_technical_id' AS "NAME", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_agent' AS "NAME", '{"batch":1,"clock":[null],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_activity' AS "NAME", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_event' AS "NAME", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_computed_field' AS "NAME", '{"batch":1,"clock":[null],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'table:user_ml_function' AS "NAME", '{"batch":1,"clock":[null],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'changes' AS "NAME", '{"days":[20635]}' AS "VALUE"
   UNION ALL SELECT 'merged_at:user_point' AS "NAME", '1782907200000000' AS "VALUE"
   UNION ALL SELECT 'merged_at:user_point_parent' AS "NAME", '1782907200000000' AS "VALUE"
   UNION ALL SELECT 'merged_at:user_segment' AS "NAME", '1782907200000000' AS "VALUE"
@@ -5727,7 +5743,6 @@ USING (
   UNION ALL SELECT 'merged_at:user_event' AS "NAME", '1782907200000000' AS "VALUE"
   UNION ALL SELECT 'merged_at:user_computed_field' AS "NAME", '1782907200000000' AS "VALUE"
   UNION ALL SELECT 'merged_at:user_ml_function' AS "NAME", '1782907200000000' AS "VALUE"
-  UNION ALL SELECT 'merged_at' AS "NAME", '2026-07-01T12:00:00.000Z' AS "VALUE"
 ) AS s
 ON t."NAME" = s."NAME"
 WHEN MATCHED THEN UPDATE SET "VALUE" = s."VALUE"

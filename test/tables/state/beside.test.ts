@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { countDifferences, verify } from "../../../shared/admin/verify/verify.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { A, B, HOUR, id, link, T, update } from "../../support/messages.js";
 import { ingest, query, testRuntime, withOverrides } from "../../support/workspace.js";
 
@@ -17,7 +17,7 @@ test("large tables are merged while the others are, and one's failure leaves the
   await merge(runtime);
   await query(
     runtime,
-    `UPDATE martsync_internal.meta SET value = '{"counted":50000,"added":0}' WHERE name LIKE 'size:%'`,
+    `UPDATE martsync_internal.meta SET value = json_merge_patch(value, '{"counted":50000}') WHERE name LIKE 'memory:%'`,
   );
   await ingest(runtime, [...messages(B, T + HOUR), link(A, B, T + HOUR)]);
 
@@ -30,7 +30,9 @@ test("large tables are merged while the others are, and one's failure leaves the
       return real.execute(statement).finally(() => running.delete(statement.step));
     },
   }));
-  expect((await merge(failing)).failures).toEqual([{ table: "user_profile", error: "refused" }]);
+  expect((await merge(failing)).failures).toEqual([
+    { table: "user_profile", error: "refused", lasting: false },
+  ]);
   expect(together).toContain("merge_user_segment");
   expect(await query(runtime, "SELECT user_point_id FROM user_segment")).toEqual([{ user_point_id: B }]);
 

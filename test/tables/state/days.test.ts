@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { MAX_MICROS, MIN_MICROS } from "../../../shared/base/time.js";
 import { duckdbDialect as dialect } from "../../../shared/connectors/warehouse/duckdb/dialect.js";
-import { dayOf, dayOfSql, rangesOf } from "../../../shared/tables/state/days.js";
+import { dayOf, dayOfSql, rangesOf } from "../../../shared/tables/memory/days.js";
 import { query, testRuntime } from "../../support/workspace.js";
 
 const DAY = 86_400_000_000n;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { A, HOUR, iso, NOW, remove, T, update } from "../../support/messages.js";
 import { ingest, query, type TestRuntime, testRuntime } from "../../support/workspace.js";
 

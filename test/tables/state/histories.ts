@@ -5,7 +5,7 @@ import type { Entry } from "../../../shared/lake/entries.js";
 import { LakeWriter, PendingFiles } from "../../../shared/lake/writer.js";
 import { userEvent } from "../../../shared/model/documents/types/user-event.js";
 import { type Runtime, withWarehouse } from "../../../shared/runtime/runtime.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { stateTable } from "../../../shared/tables/state/tables.js";
 import { asMessage, decoder, HOUR, id, link, NOW, remove, T, update } from "../../support/messages.js";
 import { rowsOf, type TestRuntime } from "../../support/workspace.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { A, remove, T, update } from "../../support/messages.js";
 import { ingest, query, testRuntime, withOverrides } from "../../support/workspace.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { segmentFile, segmentRecord } from "../../support/avsc.js";
 import { A, B, HOUR, id, link, NOW, remove, T, update } from "../../support/messages.js";
 import {

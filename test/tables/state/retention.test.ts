@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { countDifferences, verify } from "../../../shared/admin/verify/verify.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { A, HOUR, id, NOW, remove, update } from "../../support/messages.js";
 import { ingest, query, testRuntime } from "../../support/workspace.js";
 

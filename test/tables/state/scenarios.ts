@@ -1,6 +1,6 @@
 // Small stories with their rows spelled out, so that they don't rest on the model. Any warehouse can play them.
 import { expect } from "vitest";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { A, B, C, HOUR, id, iso, link, NOW, remove, T, update } from "../../support/messages.js";
 import { ingest, type TestRuntime } from "../../support/workspace.js";
 import { canonical, readState } from "./histories.js";

@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import type { Entry } from "../../../shared/lake/entries.js";
 import { type Runtime, withWarehouse } from "../../../shared/runtime/runtime.js";
 import { loadLogs } from "../../../shared/tables/log/load-logs.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { rowsOf, type TestRuntime } from "../../support/workspace.js";
 import { expectModelHistory } from "../history/checks.js";
 import { canonical, readState, type Step, writeEntries } from "../state/histories.js";

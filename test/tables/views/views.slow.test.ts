@@ -3,7 +3,7 @@ import { parse } from "yaml";
 import { erase } from "../../../shared/admin/erase/erase.js";
 import { UnsettledStatement } from "../../../shared/connectors/warehouse/warehouse.js";
 import { loadLogs } from "../../../shared/tables/log/load-logs.js";
-import { merge } from "../../../shared/tables/state/merge.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { SEGMENTS_ONLY, segmentIds } from "../../support/log-files.js";
 import { A, B, HOUR, link, NOW, remove, T, update } from "../../support/messages.js";
 import { martsync } from "../../support/processes.js";
@@ -86,23 +86,19 @@ test.each([{}, { fromScratch: true }])(
   },
 );
 
-test.each(SEEDS)(
-  "changes name old activities that follow their user point late, in history %i",
-  async (seed) => {
-    const runtime = await open({
-      replication: { documents: ["UserActivity", "UserPointParent"] },
-      merge: { old_rows: { after_days: 5, every_days: 3 } },
-    });
+test.each(SEEDS)("changes name old activities that follow their user point, in history %i", async (seed) => {
+  const runtime = await open({
+    replication: { documents: ["UserActivity", "UserPointParent"] },
+  });
+  await merge(runtime);
+  for (const { entries, now } of longHistory(seed, { worlds: 5, steps: 4 })) {
+    const before = await readState(runtime);
+    runtime.time.now = now + 1;
+    await writeEntries(runtime, entries);
     await merge(runtime);
-    for (const { entries, now } of longHistory(seed, { worlds: 5, steps: 4 })) {
-      const before = await readState(runtime);
-      runtime.time.now = now + 1;
-      await writeEntries(runtime, entries);
-      await merge(runtime);
-      expect(await expectChangesNamed(runtime, before, await readState(runtime), now + 1)).toBeGreaterThan(0);
-    }
-  },
-);
+    expect(await expectChangesNamed(runtime, before, await readState(runtime), now + 1)).toBeGreaterThan(0);
+  }
+});
 
 test("a new link is not applied live, and its clean-up removes nothing", async () => {
   const runtime = await open(SEGMENTS_ONLY);

@@ -1,3 +1,4 @@
+import { LastingError } from "../../../base/lasting.js";
 import type { WarehouseContext } from "../context.js";
 import type { Statement } from "../sql.js";
 import type { Warehouse } from "../warehouse.js";
@@ -70,7 +71,7 @@ export function openBigQuery(
         if (!(error instanceof RequestFailed && error.status === 404)) throw error;
         if (typeof area === "object") return [];
         const key = area === "public" ? "dataset" : "internal_dataset";
-        throw new Error(`${error.message}; create it, or correct warehouse.${key}`);
+        throw new LastingError(`${error.message}; create it, or correct warehouse.${key}`);
       }
     },
 

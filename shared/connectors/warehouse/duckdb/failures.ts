@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { messageOf } from "../../../base/errors.js";
+import { LastingError } from "../../../base/lasting.js";
 import { OutOfMemory } from "../warehouse.js";
 
 /** Someone else had the file for as long as we waited. */
@@ -14,6 +15,7 @@ export class DatabaseBusy extends Error {
 }
 
 const OUT_OF_MEMORY = /Out of Memory Error|could not allocate block|failed to (?:allocate data|pin block)/i;
+const BAD_STATEMENT = /^(?:Binder|Catalog|Constraint|Conversion) Error/;
 const DAMAGED = /Could not read enough bytes from file|Corrupt database file/;
 
 /** Puts the cause and the fix before DuckDB's own words, where those point elsewhere. */
@@ -26,10 +28,11 @@ export function explained(error: unknown, path: string, memoryLimit: string): un
       { cause: error },
     );
   }
+  if (BAD_STATEMENT.test(first)) return new LastingError(messageOf(error), { cause: error });
   // A query may read other files too.
   if (!DAMAGED.test(first) || (first.includes('from file "') && !first.includes(basename(path))))
     return error;
-  return new Error(
+  return new LastingError(
     `the warehouse file ${path} is cut short or damaged; restore it from a backup, or move it away and run "martsync merge", which rebuilds it from the log files that the bucket still has (${first})`,
     { cause: error },
   );

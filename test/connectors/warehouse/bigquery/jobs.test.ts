@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { UnsettledStatement } from "../../../../shared/connectors/warehouse/warehouse.js";
-import { merge } from "../../../../shared/tables/state/merge.js";
+import { merge } from "../../../../shared/tables/merge/merge.js";
 import { eventually } from "../../../support/processes.js";
 import { objectNames, testRuntime } from "../../../support/workspace.js";
 import { onBigQuery } from "./loopback.js";

@@ -6,8 +6,9 @@ import {
 import { createLogTable } from "../../../../shared/connectors/warehouse/databricks/log-statements.js";
 import { DOCUMENT_TYPES } from "../../../../shared/model/documents/registry.js";
 import { eventTable } from "../../../../shared/tables/events/tables.js";
+import { isKeptByDay } from "../../../../shared/tables/memory/tables.js";
 import { createTable } from "../../../../shared/tables/run/tables.js";
-import { isKeptByDay, stateTable } from "../../../../shared/tables/state/tables.js";
+import { stateTable } from "../../../../shared/tables/state/tables.js";
 import { VENDOR_TABLES } from "../../../support/avsc.js";
 
 const dialect = databricksDialect(PLACEHOLDER_NAMES);

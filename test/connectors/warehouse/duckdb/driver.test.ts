@@ -4,7 +4,7 @@ import { DuckDBInstance } from "@duckdb/node-api";
 import { expect, test } from "vitest";
 import { OutOfMemory } from "../../../../shared/connectors/warehouse/warehouse.js";
 import { withWarehouse } from "../../../../shared/runtime/runtime.js";
-import { merge } from "../../../../shared/tables/state/merge.js";
+import { merge } from "../../../../shared/tables/merge/merge.js";
 import { A, B, update } from "../../../support/messages.js";
 import { CLI, startNode } from "../../../support/processes.js";
 import { collect, ingest, query, testRuntime } from "../../../support/workspace.js";

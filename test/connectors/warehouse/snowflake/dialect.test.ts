@@ -12,8 +12,9 @@ import { snowflakeSettings } from "../../../../shared/connectors/warehouse/snowf
 import { Layout } from "../../../../shared/lake/layout.js";
 import { DOCUMENT_TYPES } from "../../../../shared/model/documents/registry.js";
 import { eventTable } from "../../../../shared/tables/events/tables.js";
+import { isKeptByDay, memoryTable } from "../../../../shared/tables/memory/tables.js";
 import { createTable } from "../../../../shared/tables/run/tables.js";
-import { isKeptByDay, memoryTable, stateTable } from "../../../../shared/tables/state/tables.js";
+import { stateTable } from "../../../../shared/tables/state/tables.js";
 import { VENDOR_TABLES } from "../../../support/avsc.js";
 import { exampleFile } from "../../../support/example-file.js";
 import { NOW } from "../../../support/messages.js";

@@ -2,7 +2,7 @@ import { inspect } from "node:util";
 import { describe, expect, test } from "vitest";
 import { S3Storage } from "../../../../shared/lake/storage/s3/s3-storage.js";
 import { parseConfig } from "../../../../shared/runtime/config/load.js";
-import { merge } from "../../../../shared/tables/state/merge.js";
+import { merge } from "../../../../shared/tables/merge/merge.js";
 import { type Fault, lostAnswer } from "../../../connectors/warehouse/remote/loopback.js";
 import { A, update } from "../../../support/messages.js";
 import { collect, ingest, objectNames, query, testRuntime } from "../../../support/workspace.js";

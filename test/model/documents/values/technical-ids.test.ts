@@ -4,7 +4,7 @@ import {
   parseTechnicalId,
   technicalIdPrefixes,
 } from "../../../../shared/model/documents/values/technical-ids.js";
-import { merge } from "../../../../shared/tables/state/merge.js";
+import { merge } from "../../../../shared/tables/merge/merge.js";
 import { A, asMessage, B, decoder, T, update } from "../../../support/messages.js";
 import { ingest, query, testRuntime } from "../../../support/workspace.js";
 

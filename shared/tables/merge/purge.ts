@@ -3,16 +3,18 @@ import type { TableDefinition } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { queryRows } from "../../connectors/warehouse/warehouse.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
+import { LINKS } from "../families/links.js";
 import { POSSIBLE_HISTORY, versionsTable } from "../history/tables.js";
+import { MERGE } from "../memory/checkpoints.js";
+import { rebuildIndex } from "../memory/key-index.js";
+import { isKeptByDay, memoryTable, NEW_IDS } from "../memory/tables.js";
+import { settledBatch } from "../memory/watermarks.js";
 import { isErased, isNotErased } from "../run/erased-rows.js";
 import { logTargets, type PurgeTarget, purgeTables, type RemovedRows } from "../run/erasures.js";
 import type { Run } from "../run/run.js";
-import { ownedTables } from "../views/for-analysts.js";
-import { deferralOf } from "./old-rows.js";
-import { rebuildStage } from "./prepare.js";
-import { rebuildIndex } from "./statements/key-index.js";
-import { isKeptByDay, LINKS, memoryTable, NEW_IDS, stateTable } from "./tables.js";
-import { settledBatch } from "./watermarks.js";
+import { stateTable } from "../state/tables.js";
+import { ownedTables } from "../views/changes.js";
+import { rebuildStage } from "./rebuild.js";
 
 function target(table: TableDefinition): PurgeTarget {
   return {
@@ -22,10 +24,8 @@ function target(table: TableDefinition): PurgeTarget {
   };
 }
 
-function oldestWatermark({ meta, runtime }: Run): number {
-  const batches = runtime.selection.selected.map(
-    (type) => deferralOf(meta, type)?.settled ?? settledBatch(meta, type.table) ?? -1,
-  );
+function oldestWatermark({ checkpoints, runtime }: Run): number {
+  const batches = runtime.selection.selected.map((type) => settledBatch(checkpoints, type.table) ?? -1);
   return Math.min(Number.MAX_SAFE_INTEGER, ...batches);
 }
 
@@ -41,7 +41,7 @@ async function recomputeIfFamiliesPart(run: Run): Promise<void> {
     WHERE (${isErased(dialect, LINKS.columns)})
       AND (${stays("user_point_id")} OR ${stays("ancestor_id")} OR "reread_batch" > ${oldestWatermark(run)})`;
   const [found] = await queryRows(run.warehouse, { step: "find_parted_families", sql });
-  if (Number(found?.[0]) > 0 && rebuildStage(run) === "none") await run.setMeta({ rebuild: "recompute" });
+  if (Number(found?.[0]) > 0 && !rebuildStage(run)) await run.save(MERGE.update({ rebuild: "recompute" }));
 }
 
 export async function purgeReplication(run: Run): Promise<RemovedRows> {
@@ -51,7 +51,7 @@ export async function purgeReplication(run: Run): Promise<RemovedRows> {
     ...DOCUMENT_TYPES.map(memoryTable),
     ...POSSIBLE_HISTORY.map(versionsTable),
     ...DOCUMENT_TYPES.map(stateTable),
-    ...ownedTables(run.meta),
+    ...ownedTables(run.checkpoints),
     NEW_IDS,
     LINKS,
   ];

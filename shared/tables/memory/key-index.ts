@@ -1,9 +1,9 @@
-import { joined, type Sql } from "../../../base/sql.js";
-import type { Dialect } from "../../../connectors/warehouse/dialect.js";
-import { type Statement, sqlTemplate } from "../../../connectors/warehouse/sql.js";
-import type { DocumentType } from "../../../model/documents/declaration.js";
-import { KEY_INDEX, memoryTable } from "../tables.js";
-import { asMemoryRows, normalizedRecords } from "./memory.js";
+import { joined, type Sql } from "../../base/sql.js";
+import type { Dialect } from "../../connectors/warehouse/dialect.js";
+import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import type { DocumentType } from "../../model/documents/declaration.js";
+import { asMemoryRows, normalizedRecords } from "./statements.js";
+import { KEY_INDEX, memoryTable } from "./tables.js";
 
 function entriesOf(dialect: Dialect, memoryRows: Sql): Sql {
   const sql = sqlTemplate(dialect);

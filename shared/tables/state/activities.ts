@@ -1,24 +1,23 @@
 // Activities and events are recomputed by activity key, which is all that rules 1, 3 and 4 concern, and only in
 // the days that hold the key. What a user point's merge or DELETE does to its other rows is done in place.
-import { bare, fragment, joined } from "../../../base/sql.js";
-import type { Dialect, TableRef } from "../../../connectors/warehouse/dialect.js";
-import { type Cte, cteList, type Statement, sqlTemplate } from "../../../connectors/warehouse/sql.js";
-import type { DocumentType } from "../../../model/documents/declaration.js";
-import { type DayRange, dayOf, inDays, stateInDays } from "../days.js";
-import { KEY_INDEX, LINKS, memoryTable, stateTable } from "../tables.js";
-import type { Pending } from "../watermarks.js";
-import { standings } from "./fragments.js";
+import { bare, fragment, joined } from "../../base/sql.js";
+import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
+import { type Cte, cteList, type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import type { DocumentType } from "../../model/documents/declaration.js";
+import { LINKS, standings } from "../families/links.js";
+import { type DayRange, dayOf, inDays, stateInDays } from "../memory/days.js";
+import { inputsOf, KEY_INDEX, memoryTable } from "../memory/tables.js";
+import type { Pending } from "../memory/watermarks.js";
 import { crossed, type Scope } from "./scope.js";
-import { inputsOf } from "./winners.js";
+import { stateTable } from "./tables.js";
 
-/** The families that changed after a batch, and the days in which their rows are to follow. */
+/** The families that changed after a batch. */
 export interface FamilyChanges {
   readonly settled: number;
-  readonly days: DayRange;
 }
 
 /** Ends in `family_keys`: the keys that can't follow in place. A key under two ids may come to compete with itself. */
-function familyKeys(dialect: Dialect, { settled, days }: FamilyChanges): Cte[] {
+function familyKeys(dialect: Dialect, { settled }: FamilyChanges): Cte[] {
   const sql = sqlTemplate(dialect);
   return [
     {
@@ -36,8 +35,7 @@ function familyKeys(dialect: Dialect, { settled, days }: FamilyChanges): Cte[] {
         SELECT v."key_hash" FROM ${KEY_INDEX} AS v
         JOIN their_keys AS k ON k."key_hash" = v."key_hash"
         GROUP BY v."key_hash"
-        HAVING (MAX(k."reread") = 1 OR MIN(v."user_hash") <> MAX(v."user_hash"))
-          AND ${inDays(dialect, sql`MAX(v."day")`, [days])}`,
+        HAVING (MAX(k."reread") = 1 OR MIN(v."user_hash") <> MAX(v."user_hash"))`,
     },
   ];
 }
@@ -116,11 +114,7 @@ export function byActivityKey(
 }
 
 /** Moves rows to their survivor, and deletes those of deleted families. It reads ids and times, and no payload. */
-export function followFamilies(
-  dialect: Dialect,
-  type: DocumentType,
-  { settled, days }: FamilyChanges,
-): Statement {
+export function followFamilies(dialect: Dialect, type: DocumentType, { settled }: FamilyChanges): Statement {
   return {
     step: `follow_${type.table}`,
     sql: sqlTemplate(dialect)`
@@ -128,7 +122,7 @@ export function followFamilies(
       USING (
         SELECT "user_point_id", "survivor_id", "family_deleted_ts" FROM ${standings(dialect)} AS l WHERE "batch" > ${settled}
       ) AS s
-      ON t."user_point_id" = s."user_point_id" AND ${stateInDays(dialect, "t", [days])}
+      ON t."user_point_id" = s."user_point_id"
       WHEN MATCHED AND t."ts" <= s."family_deleted_ts" THEN DELETE
       WHEN MATCHED AND t."user_point_id" <> s."survivor_id" THEN UPDATE SET "user_point_id" = s."survivor_id"`,
   };

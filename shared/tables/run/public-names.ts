@@ -1,13 +1,24 @@
+import * as z from "zod";
 import type { TableDefinition } from "../../connectors/warehouse/dialect.js";
-import type { Meta } from "../run/meta.js";
-import type { Run } from "../run/run.js";
-import type { MetaValues } from "../state/watermarks.js";
+import { type Change, Checkpoint, type Checkpoints } from "./checkpoints.js";
+import type { Run } from "./run.js";
 
-const OWNED = "owned_names";
+export const VIEWS = new Checkpoint(
+  "views",
+  z
+    .object({
+      owned: z.array(z.string()).default([]),
+      /** A hash of the SQL that each name was last defined or described by. */
+      definitions: z.record(z.string(), z.string()).default({}),
+      /** Memory has every file that was in the bucket at this time. */
+      log_read_at: z.number().default(0),
+    })
+    .prefault({}),
+);
 
 /** The tables and views for analysts that martsync made. Any other of such a name is the user's. */
-export function ownedNames(meta: Meta): string[] {
-  return JSON.parse(meta.get(OWNED) ?? "[]");
+export function ownedNames(checkpoints: Checkpoints): string[] {
+  return checkpoints.get(VIEWS).owned;
 }
 
 /** Which of the public area's names one merge may use. */
@@ -32,7 +43,7 @@ export class PublicNames {
 
   /** Warns once of a name that is taken. */
   mayUse(name: string): boolean {
-    const free = !this.exists(name) || ownedNames(this.run.meta).includes(name);
+    const free = !this.exists(name) || ownedNames(this.run.checkpoints).includes(name);
     if (!free && !this.refused.has(name)) {
       this.run.runtime.logger.warn(
         { event: "name_taken", table: name },
@@ -43,16 +54,18 @@ export class PublicNames {
     return free;
   }
 
-  /** To write to meta before any of the names is created, so that a crash can't make one look like the user's. */
-  claims(): MetaValues {
-    const kept = ownedNames(this.run.meta).filter((name) => this.exists(name));
-    return { [OWNED]: JSON.stringify([...new Set([...kept, ...this.used])].sort()) };
+  /** To save before any of the names is created, so that a crash can't make one look like the user's. */
+  claims(): Change {
+    const kept = ownedNames(this.run.checkpoints).filter((name) => this.exists(name));
+    return VIEWS.update({ owned: [...new Set([...kept, ...this.used])].sort() });
   }
 
   /** Lets go of the names that could not be made, so that the user may yet take them. */
-  async claimsThatExist(): Promise<MetaValues> {
+  async claimsThatExist(): Promise<Change> {
     const existing = await this.run.warehouse.listTables("public");
-    return { [OWNED]: JSON.stringify(ownedNames(this.run.meta).filter((name) => existing.includes(name))) };
+    return VIEWS.update({
+      owned: ownedNames(this.run.checkpoints).filter((name) => existing.includes(name)),
+    });
   }
 
   /** Says whether it had to be made. It gets none of the columns that a warehouse adds to state tables. */

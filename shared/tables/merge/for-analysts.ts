@@ -1,25 +1,16 @@
 // All that a merge keeps besides state, in the order that makes a crash harmless.
-import type { TableDefinition } from "../../connectors/warehouse/dialect.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { History } from "../history/history.js";
-import { historyTable, POSSIBLE_HISTORY } from "../history/tables.js";
+import type { Watermarks } from "../memory/watermarks.js";
+import type { Change } from "../run/checkpoints.js";
 import type { Consumer } from "../run/job.js";
-import type { Meta } from "../run/meta.js";
+import { PublicNames } from "../run/public-names.js";
 import type { Round } from "../run/round.js";
 import type { Run } from "../run/run.js";
 import type { Applied, Follower } from "../state/recompute.js";
-import type { MetaValues, Watermarks } from "../state/watermarks.js";
-import { CHANGES, ChangeFeed } from "./changes.js";
-import { ownedNames, PublicNames } from "./public-names.js";
-import { Publisher } from "./publisher.js";
-import { tableClock } from "./table-clocks.js";
-
-/** The history tables and the change feed, where they are martsync's. Those that are no longer kept up count too. */
-export function ownedTables(meta: Meta): TableDefinition[] {
-  return [...POSSIBLE_HISTORY.map(historyTable), CHANGES].filter(({ name }) =>
-    ownedNames(meta).includes(name),
-  );
-}
+import { CHANGES, ChangeFeed } from "../views/changes.js";
+import { Publisher } from "../views/publisher.js";
+import { tableClock } from "../views/table-clocks.js";
 
 export class ForAnalysts implements Follower {
   private readonly applied: Applied[] = [];
@@ -42,8 +33,8 @@ export class ForAnalysts implements Follower {
 
   async begin(): Promise<void> {
     const { run, names, history } = this;
-    const isNew = !run.meta.has("format_version");
-    await run.setMeta({ ...names.claims(), ...history.lapses(), ...history.versions.holdings(isNew) });
+    const isNew = run.checkpoints.format === undefined;
+    await run.save(names.claims(), ...history.lapses(), ...history.versions.holdings(isNew));
     if (this.changes) await run.attempt(CHANGES.name, () => names.createTable(CHANGES));
   }
 
@@ -65,15 +56,17 @@ export class ForAnalysts implements Follower {
     await this.history.follow(applied, now);
   }
 
-  /** Returns what to write to meta with the state tables' watermarks, or nothing if those must not rise. */
-  async finish(round: Round): Promise<MetaValues | undefined> {
+  /** Returns what to save with the state tables' watermarks, or nothing if those must not rise. */
+  async finish(round: Round): Promise<Change[] | undefined> {
     const { run, changes, history, applied: tables } = this;
     const named = await run.attempt(CHANGES.name, async () => {
       await changes?.name(tables);
       await changes?.dropOld();
     });
-    const definitions = run.outOfTime ? {} : await this.publisher.publish(round);
+    const definitions = run.outOfTime ? [] : await this.publisher.publish(round);
     const clocks = tables.map(({ type }) => tableClock(type, round.now));
-    return named ? Object.assign({}, changes?.done, history.done, definitions, ...clocks) : undefined;
+    return named
+      ? [...(changes ? [changes.done] : []), ...history.done, ...definitions, ...clocks]
+      : undefined;
   }
 }

@@ -16,7 +16,7 @@ import {
   startChains,
   startPaths,
   startTree,
-} from "./statements/links.js";
+} from "./link-statements.js";
 
 async function count(run: Run, statement: Statement): Promise<number> {
   return Number((await queryRows(run.warehouse, statement))[0]?.[0] ?? 0);

@@ -1,12 +1,13 @@
-import { fragment, joined, type Sql } from "../../../base/sql.js";
-import type { Dialect, TableRef } from "../../../connectors/warehouse/dialect.js";
-import { type Cte, cteList, type Statement, sqlTemplate } from "../../../connectors/warehouse/sql.js";
-import type { DocumentType, StateColumn } from "../../../model/documents/declaration.js";
-import type { TechnicalIdPrefixes } from "../../../model/documents/values/technical-ids.js";
-import { dayOfSql, stateInDays } from "../days.js";
-import { isKeptByDay, stateKey, stateTable } from "../tables.js";
-import { column, columnList, deleteUnmatchable, type KeyColumn, sameKey, targetMatch } from "./fragments.js";
+import { fragment, joined, type Sql } from "../../base/sql.js";
+import { column, columnList, type KeyColumn, sameKey } from "../../connectors/warehouse/columns.js";
+import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
+import { type Cte, cteList, type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import type { DocumentType, StateColumn } from "../../model/documents/declaration.js";
+import type { TechnicalIdPrefixes } from "../../model/documents/values/technical-ids.js";
+import { dayOfSql, stateInDays } from "../memory/days.js";
+import { isKeptByDay } from "../memory/tables.js";
 import { EVERY_ROW, type Scope } from "./scope.js";
+import { stateKey, stateTable } from "./tables.js";
 import { type Bounds, winners } from "./winners.js";
 
 export interface StateOptions {
@@ -142,4 +143,35 @@ export function removeUnmatchableRows(dialect: Dialect, type: DocumentType): Sta
     step: `mend_${type.table}`,
     sql: deleteUnmatchable(dialect, stateTable(type), matchKey(type), inWrongPartition),
   };
+}
+
+/**
+ * How a MERGE's source, which has read the target as `c`, finds those rows again: `read` and `carry` go first in its
+ * select lists, and `on` matches. A row id saves reading the key's columns a second time.
+ */
+export function targetMatch(dialect: Dialect, byKey: Sql): { read: Sql; carry: Sql; on: Sql } {
+  const { rowId } = dialect;
+  if (!rowId) return { read: "", carry: "", on: byKey };
+  return {
+    read: fragment`c.${rowId} AS row_id, `,
+    carry: fragment`c.row_id, `,
+    on: fragment`t.${rowId} = s.row_id`,
+  };
+}
+
+/** Deletes the rows that only a hand could have made and that no MERGE can match: a repeated key, NULL in a key, or one of `faults`. */
+export function deleteUnmatchable(
+  dialect: Dialect,
+  table: TableRef,
+  key: readonly KeyColumn[],
+  faults: readonly Sql[] = [],
+): Sql {
+  const nulls = key.flatMap(({ name, nullable }) =>
+    nullable ? [] : fragment`${dialect.identifier(name)} IS NULL`,
+  );
+  return sqlTemplate(dialect)`
+    DELETE FROM ${table}
+    WHERE ${joined([...nulls, ...faults], " OR ")} OR "user_point_id" IN (
+      SELECT "user_point_id" FROM ${table} GROUP BY ${columnList(dialect, undefined, key)} HAVING COUNT(*) > 1
+    )`;
 }

@@ -3,26 +3,21 @@ import { userDeviceTechnicalId } from "../../model/documents/types/user-device-t
 import { spellings } from "../../model/documents/values/technical-ids.js";
 import { forgetVersions } from "../history/versions.js";
 import { logProgressKey } from "../log/load-logs.js";
-import { FORMAT_VERSION } from "../run/meta.js";
+import { MERGE } from "../memory/checkpoints.js";
+import { emptyTable } from "../memory/statements.js";
+import { KEY_INDEX, memoryTable } from "../memory/tables.js";
+import { unsettle, type Watermarks } from "../memory/watermarks.js";
+import { type Change, CURRENT_FORMAT } from "../run/checkpoints.js";
 import { refuseIfFilesAreGone } from "../run/missing-files.js";
 import { forgetFiles } from "../run/progress-statements.js";
 import type { Run } from "../run/run.js";
 import { createTable } from "../run/tables.js";
-import { emptyTable } from "./statements/memory.js";
-import { KEY_INDEX, memoryTable, stateTable } from "./tables.js";
-import { type MetaValues, unsettle, type Watermarks } from "./watermarks.js";
+import { stateTable } from "../state/tables.js";
 
-/**
- * The stages of a rebuild, kept in meta under `rebuild` so that any run can take one up.
- * - `unload`: log tables that are copies are being emptied.
- * - `forget`: memory is being emptied.
- * - `refill`: memory is incomplete, and state made from it could show deleted rows.
- * - `recompute`: every row of state has to be recomputed.
- */
-export type RebuildStage = "unload" | "forget" | "refill" | "recompute" | "none";
+type Stage = "unload" | "forget" | "refill" | "recompute";
 
-export function rebuildStage(run: Run): RebuildStage {
-  return (run.meta.get("rebuild") ?? "none") as RebuildStage;
+export function rebuildStage({ checkpoints }: Run): Stage | undefined {
+  return checkpoints.get(MERGE).rebuild;
 }
 
 export async function createStateTables(
@@ -33,7 +28,7 @@ export async function createStateTables(
   for (const type of run.runtime.selection.selected.filter(({ table }) => !existing.includes(table))) {
     await run.attempt(type.table, async () => {
       // A table that was dropped fills again from memory.
-      if (run.meta.has("format_version")) await run.setMeta(unsettle([type.table]));
+      if (run.checkpoints.format) await run.save(...unsettle([type.table]));
       await run.execute(createTable(run.dialect, stateTable(type)), type.table);
       watermarks.empty.add(type);
     });
@@ -54,11 +49,11 @@ async function emptyLogCopies(run: Run): Promise<void> {
 }
 
 /** Other prefixes spell the technical ids anew, and change no other table. */
-function prefixSettings({ meta, runtime }: Run): MetaValues {
+function prefixSettings({ checkpoints, runtime }: Run): Change[] {
   const prefixes = JSON.stringify([...spellings(runtime.prefixes).values()]);
-  const changed = (meta.get("prefixes") ?? prefixes) !== prefixes;
+  const changed = (checkpoints.get(MERGE).prefixes ?? prefixes) !== prefixes;
   const respelled = runtime.selection.selected.filter((type) => changed && type === userDeviceTechnicalId);
-  return { prefixes, ...unsettle(respelled.map(({ table }) => table)) };
+  return [MERGE.update({ prefixes }), ...unsettle(respelled.map(({ table }) => table))];
 }
 
 /** Notes whether this run calls for a rebuild, and does the forgetting if so. `warn` is told first, and whether the log tables stay. */
@@ -71,10 +66,10 @@ export async function beginRebuild(run: Run, warn: (logStays: boolean) => Promis
       await refuseIfFilesAreGone(run);
       stage = "forget";
     }
-    if (stage === "unload" || ["none", "recompute"].includes(rebuildStage(run)))
+    if (stage === "unload" || [undefined, "recompute"].includes(rebuildStage(run)))
       await warn(stage !== "unload");
-  } else if (stage === "none" && run.options.full) stage = "recompute";
-  await run.setMeta({ format_version: String(FORMAT_VERSION), ...prefixSettings(run), rebuild: stage });
+  } else if (!stage && run.options.full) stage = "recompute";
+  await run.save(CURRENT_FORMAT, ...prefixSettings(run), MERGE.update({ rebuild: stage }));
   if (stage === "unload") await emptyLogCopies(run);
   else if (stage !== "forget") return;
   await run.execute(
@@ -86,5 +81,5 @@ export async function beginRebuild(run: Run, warn: (logStays: boolean) => Promis
   for (const type of selection.logged) await run.execute(emptyTable(run.dialect, memoryTable(type)));
   await run.execute(emptyTable(run.dialect, KEY_INDEX));
   await forgetVersions(run);
-  await run.setMeta({ rebuild: "refill" });
+  await run.save(MERGE.update({ rebuild: "refill" }));
 }

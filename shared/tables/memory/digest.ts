@@ -1,9 +1,9 @@
-import { fragment, joined, type Sql } from "../../../base/sql.js";
-import type { Dialect } from "../../../connectors/warehouse/dialect.js";
-import type { DocumentType } from "../../../model/documents/declaration.js";
-import type { Field } from "../../../model/documents/fields.js";
-import { rememberedFields } from "../tables.js";
-import { column, precedence } from "./fragments.js";
+import { fragment, joined, type Sql } from "../../base/sql.js";
+import { column } from "../../connectors/warehouse/columns.js";
+import type { Dialect } from "../../connectors/warehouse/dialect.js";
+import type { DocumentType } from "../../model/documents/declaration.js";
+import type { Field } from "../../model/documents/fields.js";
+import { precedence, rememberedFields } from "./tables.js";
 
 /**
  * The tie-break of last resort. It covers all that can differ in state between two records of one key.

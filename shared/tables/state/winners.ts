@@ -1,17 +1,18 @@
 // The state rules, as named queries that read from top to bottom.
-import { bare, fragment, joined, type Sql } from "../../../base/sql.js";
-import type { Dialect, TableRef } from "../../../connectors/warehouse/dialect.js";
-import { type Cte, sqlTemplate } from "../../../connectors/warehouse/sql.js";
-import type { DocumentType } from "../../../model/documents/declaration.js";
-import { userActivity } from "../../../model/documents/types/user-activity.js";
-import { userEvent } from "../../../model/documents/types/user-event.js";
-import { userPoint } from "../../../model/documents/types/user-point.js";
-import { userPointParent } from "../../../model/documents/types/user-point-parent.js";
-import type { Cutoffs } from "../cutoffs.js";
-import { LINKS, memoryTable } from "../tables.js";
-import { winnerFirst } from "./digest.js";
-import { columnList, sameKey, standings, USER_POINT } from "./fragments.js";
-import { deleted, deletes, reach } from "./reach.js";
+import { bare, fragment, joined, type Sql } from "../../base/sql.js";
+import { columnList, sameKey } from "../../connectors/warehouse/columns.js";
+import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
+import { type Cte, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import type { DocumentType } from "../../model/documents/declaration.js";
+import { userActivity } from "../../model/documents/types/user-activity.js";
+import { userEvent } from "../../model/documents/types/user-event.js";
+import { userPoint } from "../../model/documents/types/user-point.js";
+import { userPointParent } from "../../model/documents/types/user-point-parent.js";
+import { LINKS, standings } from "../families/links.js";
+import { deleted, deletes, reach } from "../families/reach.js";
+import type { Cutoffs } from "../memory/cutoffs.js";
+import { winnerFirst } from "../memory/digest.js";
+import { inputsOf, memoryTable, USER_POINT } from "../memory/tables.js";
 
 /** What the rules are applied to. Each is a table, or the name of an earlier query. */
 export interface Sources {
@@ -21,12 +22,6 @@ export interface Sources {
 }
 
 export const WHOLE_MEMORY: Sources = { records: memoryTable, links: LINKS };
-
-/** The types whose records a type's rows are made from, besides user points and links. */
-export function inputsOf(type: DocumentType): DocumentType[] {
-  if (type === userPointParent) return [];
-  return type.owner ? [type, type.owner] : [type];
-}
 
 /** The types whose DELETEs kill this one's UPDATEs by key: itself (rule 1) and its owner (rule 3). */
 function killers(type: DocumentType): DocumentType[] {

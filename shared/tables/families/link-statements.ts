@@ -1,13 +1,14 @@
 // Steps that bring `links` up to date for the families that changed. Each round of a loop doubles how far it
 // has looked, so they need no recursive SQL, and a row for each link.
-import { joined, type Sql } from "../../../base/sql.js";
-import type { Dialect, TableRef } from "../../../connectors/warehouse/dialect.js";
-import { type Cte, cteList, type Statement, sqlTemplate } from "../../../connectors/warehouse/sql.js";
-import { userPoint } from "../../../model/documents/types/user-point.js";
-import { userPointParent } from "../../../model/documents/types/user-point-parent.js";
-import { LINKS, memoryTable } from "../tables.js";
-import { assignments, columnList, familyOf, standings } from "./fragments.js";
-import { foldedMemory } from "./memory.js";
+import { joined, type Sql } from "../../base/sql.js";
+import { assignments, columnList } from "../../connectors/warehouse/columns.js";
+import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
+import { type Cte, cteList, type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import { userPoint } from "../../model/documents/types/user-point.js";
+import { userPointParent } from "../../model/documents/types/user-point-parent.js";
+import { foldedMemory } from "../memory/statements.js";
+import { memoryTable } from "../memory/tables.js";
+import { familyOf, LINKS, standings } from "./links.js";
 import { deleted, reach, userPointDeletes } from "./reach.js";
 
 /** An id with this many links in a line below it is on a chain. */

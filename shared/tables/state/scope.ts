@@ -1,14 +1,15 @@
 // Which rows of a state table one merge recomputes.
-import { bare, fragment, joined, type Sql } from "../../../base/sql.js";
-import type { Dialect } from "../../../connectors/warehouse/dialect.js";
-import { type Cte, type Statement, sqlTemplate } from "../../../connectors/warehouse/sql.js";
-import type { DocumentType } from "../../../model/documents/declaration.js";
-import type { Part } from "../../run/in-parts.js";
-import type { DayRange } from "../days.js";
-import { LINKS, memoryTable, stateTable } from "../tables.js";
-import type { Crossing, Pending } from "../watermarks.js";
-import { familyOf } from "./fragments.js";
-import { inputsOf, type Sources, WHOLE_MEMORY } from "./winners.js";
+import { bare, fragment, joined, type Sql } from "../../base/sql.js";
+import type { Dialect } from "../../connectors/warehouse/dialect.js";
+import { type Cte, type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import type { DocumentType } from "../../model/documents/declaration.js";
+import { familyOf, LINKS } from "../families/links.js";
+import type { DayRange } from "../memory/days.js";
+import { inputsOf, memoryTable } from "../memory/tables.js";
+import type { Crossing, Pending } from "../memory/watermarks.js";
+import type { Part } from "../run/in-parts.js";
+import { stateTable } from "./tables.js";
+import { type Sources, WHOLE_MEMORY } from "./winners.js";
 
 export interface Scope {
   /** Define the names that the rest uses. */

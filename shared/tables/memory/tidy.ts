@@ -2,48 +2,37 @@
 // row may be all that says in which day a state row lies.
 import type { Statement } from "../../connectors/warehouse/sql.js";
 import { queryRows } from "../../connectors/warehouse/warehouse.js";
+import type { Change } from "../run/checkpoints.js";
 import type { Run } from "../run/run.js";
+import { memoryCheckpoint } from "./checkpoints.js";
 import { cutoffsAt } from "./cutoffs.js";
-import { countIndex, rebuildIndex } from "./statements/key-index.js";
-import { countMemory, dropOldPayloads, foldMemory } from "./statements/memory.js";
+import { countIndex, rebuildIndex } from "./key-index.js";
+import { countMemory, dropOldPayloads, foldMemory } from "./statements.js";
 import { isKeptByDay, KEY_INDEX } from "./tables.js";
-import type { MetaValues, Watermarks } from "./watermarks.js";
+import type { Watermarks } from "./watermarks.js";
 
 // Memory is counted each time that it has grown by this share, and folded if this share of it is superseded.
 const SHARE = 0.2;
 // Fewer rows than this cost less to keep than a statement does.
 const MIN_ROWS = 1000;
 
-interface Size {
-  /** Its rows when it was last counted or folded. */
-  readonly counted: number;
-  readonly added: number;
-}
-
 const INDEX = "key_index";
 
-export function sizeOf(run: Run, name: string): Size {
-  return JSON.parse(run.meta.get(`size:${name}`) ?? '{"counted":0,"added":0}');
-}
-
-/** What to write to meta about this run's additions. One that a crash loses only delays a fold. */
-export function memoryGrowth(run: Run, { added, indexed }: Watermarks): MetaValues {
+/** What to save about this run's additions. One that a crash loses only delays a fold. */
+export function memoryGrowth({ checkpoints }: Run, { added, indexed }: Watermarks): Change[] {
   const growth = [
     ...[...added].map(([{ table }, rows]) => [table, rows] as const),
     [INDEX, indexed] as const,
   ];
-  return Object.fromEntries(
-    growth
-      .filter(([, rows]) => rows > 0)
-      .map(([name, rows]) => {
-        const size = sizeOf(run, name);
-        return [`size:${name}`, JSON.stringify({ ...size, added: size.added + rows })];
-      }),
-  );
+  return growth
+    .filter(([, rows]) => rows > 0)
+    .map(([name, rows]) =>
+      memoryCheckpoint(name).update({ added: checkpoints.get(memoryCheckpoint(name)).added + rows }),
+    );
 }
 
 async function foldIfDue(run: Run, name: string, count: Statement, fold: Statement): Promise<void> {
-  const { counted, added } = sizeOf(run, name);
+  const { counted, added } = run.checkpoints.get(memoryCheckpoint(name));
   if (
     added < Math.max(MIN_ROWS, SHARE * counted) ||
     run.runtime.wallClock() > (run.options.deadline ?? Infinity)
@@ -52,9 +41,7 @@ async function foldIfDue(run: Run, name: string, count: Statement, fold: Stateme
   const [all = 0, needed = 0] = (await queryRows(run.warehouse, count)).flat().map(Number);
   const folds = all - needed >= SHARE * all;
   if (folds) await run.execute(fold);
-  await run.setMeta({
-    [`size:${name}`]: JSON.stringify({ counted: folds ? needed : all, added: 0 } satisfies Size),
-  });
+  await run.save(memoryCheckpoint(name).update({ counted: folds ? needed : all, added: 0 }));
 }
 
 export async function tidyMemory(run: Run, now: number): Promise<void> {

@@ -1,16 +1,16 @@
 // Memory grows by INSERT alone, which no warehouse bills for its target. A row that is there twice does no harm.
 
-import { fragment, joined, type Sql } from "../../../base/sql.js";
-import type { Dialect, TableRef } from "../../../connectors/warehouse/dialect.js";
-import { type Statement, sqlTemplate } from "../../../connectors/warehouse/sql.js";
-import type { DocumentType } from "../../../model/documents/declaration.js";
-import type { Field } from "../../../model/documents/fields.js";
-import { userPoint } from "../../../model/documents/types/user-point.js";
-import { userPointParent } from "../../../model/documents/types/user-point-parent.js";
-import { dayOf, dayOfSql } from "../days.js";
-import { isKeptByDay, memoryTable, recordColumns } from "../tables.js";
+import { fragment, joined, type Sql } from "../../base/sql.js";
+import { column, columnList, sameKey } from "../../connectors/warehouse/columns.js";
+import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
+import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import type { DocumentType } from "../../model/documents/declaration.js";
+import type { Field } from "../../model/documents/fields.js";
+import { userPoint } from "../../model/documents/types/user-point.js";
+import { userPointParent } from "../../model/documents/types/user-point-parent.js";
+import { dayOf, dayOfSql } from "./days.js";
 import { winnerFirst } from "./digest.js";
-import { column, columnList, precedence, sameKey, USER_POINT } from "./fragments.js";
+import { isKeptByDay, memoryTable, precedence, recordColumns, USER_POINT } from "./tables.js";
 
 function fromLog(dialect: Dialect, field: Field): Sql {
   const value = column(dialect, "l", field.name);

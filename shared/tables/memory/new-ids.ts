@@ -1,10 +1,10 @@
 // Types that are kept by day aren't listed: their new records lie in a few partitions of memory.
-import type { Sql } from "../../../base/sql.js";
-import type { Dialect } from "../../../connectors/warehouse/dialect.js";
-import { type Statement, sqlTemplate } from "../../../connectors/warehouse/sql.js";
-import type { DocumentType } from "../../../model/documents/declaration.js";
-import { NEW_IDS } from "../tables.js";
-import { normalizedRecords } from "./memory.js";
+import type { Sql } from "../../base/sql.js";
+import type { Dialect } from "../../connectors/warehouse/dialect.js";
+import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import type { DocumentType } from "../../model/documents/declaration.js";
+import { normalizedRecords } from "./statements.js";
+import { NEW_IDS } from "./tables.js";
 
 /** It must run before the same records go into memory, so that the list never lacks any. */
 export function listNewIds(dialect: Dialect, type: DocumentType, log: Sql, batch: number): Statement {

@@ -5,24 +5,23 @@ import { userPoint } from "../../model/documents/types/user-point.js";
 import { inParts } from "../run/in-parts.js";
 import type { Consumer } from "../run/job.js";
 import type { Run } from "../run/run.js";
-import { indexRecords } from "./statements/key-index.js";
-import { forgetReconcileRun, rememberRecords } from "./statements/memory.js";
-import { listNewIds } from "./statements/new-ids.js";
-import { inputsOf } from "./statements/winners.js";
-import { isKeptByDay, LINKS } from "./tables.js";
+import { indexRecords } from "./key-index.js";
+import { listNewIds } from "./new-ids.js";
+import { forgetReconcileRun, rememberRecords } from "./statements.js";
+import { inputsOf, isKeptByDay } from "./tables.js";
 import { settledBatch, unsettle, type Watermarks } from "./watermarks.js";
 
-/** The tables whose rows this type's DELETEs can remove. */
+/** The tables whose rows this type's DELETEs can remove. A state table's history follows it. */
 function tablesReachedBy({ runtime }: Run, type: DocumentType): string[] {
   const { selected } = runtime.selection;
-  if (type === userPoint) return [LINKS.name, ...selected.map(({ table }) => table)];
+  if (type === userPoint) return ["links", ...selected.map(({ table }) => table)];
   return selected.filter((other) => other === type || other.owner === type).map(({ table }) => table);
 }
 
 /** A table that will be recomputed whole has all its ids named anyway. */
-function needsNewIds({ runtime, meta }: Run, type: DocumentType): boolean {
+function needsNewIds({ runtime, checkpoints }: Run, type: DocumentType): boolean {
   return runtime.selection.selected.some(
-    (other) => inputsOf(other).includes(type) && settledBatch(meta, other.table) !== undefined,
+    (other) => inputsOf(other).includes(type) && settledBatch(checkpoints, other.table) !== undefined,
   );
 }
 
@@ -57,7 +56,7 @@ export function memoryConsumer(
     },
     async takeBack(reconcileRun) {
       // First, since no batch shows that a row has left memory.
-      await run.setMeta(unsettle(tablesReachedBy(run, type)));
+      await run.save(...unsettle(tablesReachedBy(run, type)));
       await run.execute(forgetReconcileRun(dialect, type, reconcileRun), type.table);
     },
     async finish() {

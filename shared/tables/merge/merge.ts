@@ -3,8 +3,15 @@ import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
 import type { Runtime } from "../../runtime/runtime.js";
+import { LINKS } from "../families/links.js";
 import { historyTypes, versionedTypes, versionsTable } from "../history/tables.js";
 import { logProgressKey } from "../log/load-logs.js";
+import { MERGE } from "../memory/checkpoints.js";
+import { memoryConsumer } from "../memory/consumer.js";
+import { clearNewIds } from "../memory/new-ids.js";
+import { KEY_INDEX, memoryTable, NEW_IDS } from "../memory/tables.js";
+import { memoryGrowth, tidyMemory } from "../memory/tidy.js";
+import { unsettle, Watermarks } from "../memory/watermarks.js";
 import { migrate } from "../migrations/migrate.js";
 import { catchUpWithErasures } from "../run/erasures.js";
 import { type Job, runJob } from "../run/job.js";
@@ -12,15 +19,10 @@ import type { Progress } from "../run/progress.js";
 import { forgetFiles } from "../run/progress-statements.js";
 import type { Round } from "../run/round.js";
 import type { MergeOptions, MergeReport, Run } from "../run/run.js";
-import { ForAnalysts } from "../views/for-analysts.js";
-import { memoryConsumer } from "./load-batch.js";
-import { beginRebuild, createStateTables, rebuildStage } from "./prepare.js";
+import { Recomputation } from "../state/recompute.js";
+import { ForAnalysts } from "./for-analysts.js";
 import { purgeReplication } from "./purge.js";
-import { Recomputation } from "./recompute.js";
-import { clearNewIds } from "./statements/new-ids.js";
-import { internalTables, LINKS, NEW_IDS } from "./tables.js";
-import { memoryGrowth, tidyMemory } from "./tidy-memory.js";
-import { type MetaValues, unsettle, Watermarks } from "./watermarks.js";
+import { beginRebuild, createStateTables, rebuildStage } from "./rebuild.js";
 
 /** Unread files may hold the DELETEs of what was read, so a table waits for every type that can remove its rows. */
 function readyTypes(run: Run, round: Round): DocumentType[] {
@@ -37,15 +39,20 @@ async function updateState(
 ): Promise<void> {
   const { selected } = run.runtime.selection;
   if (rebuildStage(run) === "refill" && !run.report.complete) return;
-  if (rebuildStage(run) !== "none")
-    await run.setMeta({ rebuild: "none", ...unsettle([LINKS.name, ...selected.map(({ table }) => table)]) });
+  if (rebuildStage(run))
+    await run.save(
+      MERGE.update({ rebuild: undefined }),
+      ...unsettle([LINKS.name, ...selected.map(({ table }) => table)]),
+    );
   const recomputation = new Recomputation(run, watermarks, round.now, analysts);
   if (round.hasRead(userPoint.table) && round.hasRead(userPointParent.table))
     await recomputation.update(readyTypes(run, round));
   const followed = await analysts.finish(round);
   if (!followed) return;
-  const finished: MetaValues = run.report.complete ? { merged_at: new Date(round.now).toISOString() } : {};
-  await run.setMeta({ ...recomputation.done, ...followed, ...memoryGrowth(run, watermarks), ...finished });
+  const finished = run.report.complete
+    ? [MERGE.update({ finished_at: new Date(round.now).toISOString() })]
+    : [];
+  await run.save(...recomputation.done, ...followed, ...memoryGrowth(run, watermarks), ...finished);
   if (!run.report.complete) return;
   if (watermarks.listed > 0) await run.attempt(NEW_IDS.name, () => run.execute(clearNewIds(run.dialect)));
   await tidyMemory(run, round.now);
@@ -63,9 +70,12 @@ export const MERGE_JOB: Job = {
   event: "merge_finished",
   logsTables: true,
   lease: "merge",
-  round: "round",
+  round: "merge",
   tables: (runtime) => [
-    ...internalTables(runtime.selection.logged),
+    LINKS,
+    KEY_INDEX,
+    NEW_IDS,
+    ...runtime.selection.logged.map(memoryTable),
     ...versionedTypes(historyTypes(runtime)).map(versionsTable),
   ],
   async begin(run) {

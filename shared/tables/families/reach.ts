@@ -1,9 +1,11 @@
 // Whose UPDATEs a DELETE can reach, as named queries.
-import { bare, fragment, type Sql } from "../../../base/sql.js";
-import type { Dialect, TableRef } from "../../../connectors/warehouse/dialect.js";
-import { type Cte, sqlTemplate } from "../../../connectors/warehouse/sql.js";
-import type { DocumentType } from "../../../model/documents/declaration.js";
-import { column, columnList, standings, USER_POINT } from "./fragments.js";
+import { bare, fragment, type Sql } from "../../base/sql.js";
+import { column, columnList } from "../../connectors/warehouse/columns.js";
+import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
+import { type Cte, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import type { DocumentType } from "../../model/documents/declaration.js";
+import { USER_POINT } from "../memory/tables.js";
+import { standings } from "./links.js";
 
 // A merged-away id's DELETE is the merge's clean-up from this long before its link.
 const CLEAN_UP_MICROS = 3_600_000_000;

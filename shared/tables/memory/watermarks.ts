@@ -1,0 +1,148 @@
+// How far each derived table has got. A run numbers what it adds to memory and links with a batch, and a table's
+// checkpoint has the last batch that it reflects. That is raised only after the table has changed, so any run can
+// finish another's work.
+
+import type { DocumentType } from "../../model/documents/declaration.js";
+import type { Selection } from "../../model/documents/registry.js";
+import type { Change, Checkpoints } from "../run/checkpoints.js";
+import type { Run } from "../run/run.js";
+import { MERGE, tableCheckpoint } from "./checkpoints.js";
+import { type Cutoffs, cutoffsAt } from "./cutoffs.js";
+
+const CUTOFFS = ["clock", "retained"] as const;
+
+/** A table that is made from a type's memory: its state, or its history. */
+export interface Derived {
+  readonly name: string;
+  readonly type: DocumentType;
+}
+
+/** The times that a cut-off has passed over, in either direction. Without `from`, all up to `to`. */
+export interface Crossing {
+  readonly from?: bigint;
+  readonly to: bigint;
+}
+
+/** What a table may not reflect yet. */
+export interface Pending {
+  /** The last batch that it does reflect. */
+  readonly settled: number;
+  readonly clock?: Crossing;
+  readonly retained?: Crossing;
+}
+
+export function stateOf(type: DocumentType): Derived {
+  return { name: type.table, type };
+}
+
+/** Absent when every row of the table has to be recomputed. */
+export function settledBatch(checkpoints: Checkpoints, table: string): number | undefined {
+  return checkpoints.get(tableCheckpoint(table)).batch;
+}
+
+/** Has every row of these tables recomputed. */
+export function unsettle(tables: readonly string[]): Change[] {
+  return tables.map((table) => tableCheckpoint(table).update({ batch: undefined }));
+}
+
+/** Whether a merge is running or has stopped short. */
+export function mergeIsUnfinished(checkpoints: Checkpoints, { selected }: Selection): boolean {
+  const { batch, rebuild, migration } = checkpoints.get(MERGE);
+  // Format 1 had no batches.
+  const behind =
+    (checkpoints.format ?? 0) > 1 && selected.some(({ table }) => settledBatch(checkpoints, table) !== batch);
+  return behind || rebuild !== undefined || migration !== undefined;
+}
+
+function valuesOf(checkpoints: Checkpoints, cutoff: keyof Cutoffs, table: string): (bigint | undefined)[] {
+  return checkpoints
+    .get(tableCheckpoint(table))
+    [cutoff].map((value) => (value === null ? undefined : BigInt(value)));
+}
+
+function crossingOf(values: readonly (bigint | undefined)[]): Crossing | undefined {
+  if (new Set(values).size === 1) return undefined;
+  const times = values.filter((value) => value !== undefined).sort((a, b) => Number(a - b));
+  return { from: values.includes(undefined) ? undefined : times[0], to: times.at(-1) as bigint };
+}
+
+/** The cut-offs of the last merge that brought this type's state up to date. */
+export function settledCutoffs(checkpoints: Checkpoints, { table }: DocumentType): Cutoffs {
+  return {
+    clock: valuesOf(checkpoints, "clock", table)[0],
+    retained: valuesOf(checkpoints, "retained", table)[0],
+  };
+}
+
+/** One merge's view of the watermarks. */
+export class Watermarks {
+  /** The rows that this run has added to each type's memory. */
+  readonly added = new Map<DocumentType, number>();
+  /** And to the index of activity keys. */
+  indexed = 0;
+  /** And to the list of new ids. */
+  listed = 0;
+  /** The state tables that this run has made, and which are still empty. */
+  readonly empty = new Set<DocumentType>();
+  private readonly lastBatch: number;
+
+  constructor(private readonly run: Run) {
+    this.lastBatch = this.batch;
+  }
+
+  get batch(): number {
+    return this.run.checkpoints.get(MERGE).batch;
+  }
+
+  /** Call before adding to memory or links. Returns this run's batch. */
+  async openBatch(): Promise<number> {
+    await this.run.save(MERGE.update({ batch: this.lastBatch + 1 }));
+    return this.batch;
+  }
+
+  /** Whether the memory of these types may have rows that the table doesn't reflect. */
+  isBehind(table: string, inputs: readonly DocumentType[]): boolean {
+    return (
+      (settledBatch(this.run.checkpoints, table) ?? -1) < this.lastBatch ||
+      inputs.some((type) => this.added.has(type))
+    );
+  }
+
+  /** Absent when every row has to be recomputed. */
+  pending({ name, type }: Derived, now: number): Pending | undefined {
+    const { checkpoints, runtime } = this.run;
+    const settled = settledBatch(checkpoints, name);
+    if (settled === undefined) return undefined;
+    const wanted = cutoffsAt(runtime.config.merge, type, now);
+    const [clock, retained] = CUTOFFS.map((cutoff) =>
+      crossingOf([...valuesOf(checkpoints, cutoff, name), wanted[cutoff]]),
+    );
+    return { settled, clock, retained };
+  }
+
+  /** To save before the table is changed by this clock. */
+  trying(table: Derived, now: number): Change {
+    return this.withCutoffs(table, now, {}, (known, wanted) => {
+      const crossing = crossingOf([...known, wanted]);
+      return crossing ? [known[0], crossing.from, crossing.to] : known;
+    });
+  }
+
+  /** To save once the table reflects this run's batch and clock. */
+  settled(table: Derived, now: number): Change {
+    return this.withCutoffs(table, now, { batch: this.batch }, (_, wanted) => [wanted]);
+  }
+
+  private withCutoffs(
+    { name, type }: Derived,
+    now: number,
+    fields: { batch?: number },
+    combine: (known: (bigint | undefined)[], wanted: bigint | undefined) => (bigint | undefined)[],
+  ): Change {
+    const { checkpoints, runtime } = this.run;
+    const wanted = cutoffsAt(runtime.config.merge, type, now);
+    const values = (cutoff: keyof Cutoffs): (string | null)[] =>
+      combine(valuesOf(checkpoints, cutoff, name), wanted[cutoff]).map((value) => value?.toString() ?? null);
+    return tableCheckpoint(name).update({ ...fields, clock: values("clock"), retained: values("retained") });
+  }
+}
