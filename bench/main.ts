@@ -18,6 +18,7 @@ import { drainCase } from "./cases/drain.js";
 import { ingestCase, scaleCase } from "./cases/ingest.js";
 import { firstMergeCase, laterMergeCase } from "./cases/merge.js";
 import { pushCase } from "./cases/push.js";
+import { refreshCase } from "./cases/refresh.js";
 import { deltaCase, deltaScaleCase, runCase, runScaleCase } from "./cases/run.js";
 import { chainsCase, manyFilesCase, wideRowsCase } from "./cases/shapes.js";
 import type { Finding } from "./measure.js";
@@ -35,6 +36,7 @@ const USUAL_CASES = {
   "cold-start": coldStartCase,
 };
 const SLOW_CASES = {
+  refresh: refreshCase,
   scale: scaleCase,
   delta: deltaCase,
   "delta-scale": deltaScaleCase,

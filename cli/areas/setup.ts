@@ -1,4 +1,5 @@
 import { addDoctor } from "../commands/doctor.js";
+import { addEstimate } from "../commands/estimate.js";
 import { addInit } from "../commands/init.js";
 
-export const SETUP_COMMANDS = [addInit, addDoctor];
+export const SETUP_COMMANDS = [addEstimate, addInit, addDoctor];

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { compile } from "../../../scripts/bundle/compile.js";
+import { DEPLOYED } from "../../../shared/admin/estimate/deployment.js";
 import { configuredSchema } from "../../../shared/ingest/create-intake.js";
 import { STREAMS_OBJECT } from "../../../shared/lake/stored-streams.js";
 import { trackingEvent } from "../../../shared/model/calls/record.js";
@@ -240,6 +241,29 @@ it.each(["active_with_events", "pull_from_an_existing_topic"])(
     );
   },
 );
+
+it.each([
+  ["push", "push_by_default"],
+  ["pull", "pull_by_default"],
+])("deploys %s with the sizes and schedules that estimate takes", (delivery, run) => {
+  const { memoryGib, everySeconds, ingestInstances } = DEPLOYED;
+  for (const { build_config, service_config } of functionsOf(deployments[run])) {
+    const name = build_config[0].entry_point;
+    expect(service_config[0], name).toMatchObject({
+      available_cpu: "1",
+      available_memory: `${memoryGib[name][delivery] ?? memoryGib[name]}Gi`,
+      min_instance_count: 0,
+      ...(name === "ingest" && { max_instance_count: ingestInstances }),
+    });
+  }
+  const jobs = ofType(deployments[run], "google_cloud_scheduler_job");
+  for (const [job, every] of Object.entries(everySeconds)) {
+    const [, minutes] =
+      /^(\S+) \* \* \* \*$/.exec(jobs.find(({ name }) => name === `martsync-${job}`)?.schedule) ?? [];
+    const apart = minutes.startsWith("*/") ? Number(minutes.slice(2)) : 60 / minutes.split(",").length;
+    expect(apart * 60, job).toBe(every[delivery] ?? every);
+  }
+});
 
 it("gives the custom roles what the code calls, and nobody the right to share a dataset", () => {
   const roles = ofType(deployments.with_a_console, "google_project_iam_custom_role");

@@ -5,6 +5,9 @@ import type { Timer } from "../../../base/retry.js";
 const EVERY_MS = 180_000;
 const BURST = 30;
 
+/** Under steady traffic, which has used up the burst. */
+export const REFRESHES_A_DAY = 86_400_000 / EVERY_MS;
+
 /** One table's allowance of refreshes. */
 export class RefreshBudget {
   /** When the whole cache was last refreshed. */
