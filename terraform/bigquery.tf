@@ -1,7 +1,7 @@
 locals {
   dataset          = coalesce(var.bigquery.dataset, local.snake_name)
   internal_dataset = "${local.dataset}_internal"
-  event_datasets   = local.has_events ? concat(var.events.rules[*].schema, var.events.schemas) : []
+  event_datasets   = local.has_events ? concat(var.events.rules == null ? [local.default_event_schema] : var.events.rules[*].schema, var.events.schemas) : []
   datasets         = local.warehouse == "bigquery" ? distinct(concat([local.dataset, local.internal_dataset], local.event_datasets)) : []
 
   dataset_grants = [

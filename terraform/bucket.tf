@@ -75,7 +75,7 @@ resource "google_storage_bucket_iam_member" "grant" {
   role   = each.value[1]
 }
 
-# collect is public, so it may read the stored sources and rules, and nothing else. It can't list either.
+# collect is public, so it may read the stored sources and rules and their copy, and nothing else. It can't list either.
 resource "google_storage_bucket_iam_member" "collect" {
   count = local.has_events && local.own_bucket ? 1 : 0
 
@@ -84,8 +84,10 @@ resource "google_storage_bucket_iam_member" "collect" {
   role   = "roles/storage.objectViewer"
 
   condition {
-    title      = "Sources and rules only"
-    expression = "resource.name == \"projects/_/buckets/${local.bucket}/objects/${local.root}control/streams.json\""
+    title = "Sources and rules only"
+    expression = join(" || ", [
+      for name in ["control/streams.json", "control/streams.copy.json"] : "resource.name == \"projects/_/buckets/${local.bucket}/objects/${local.root}${name}\""
+    ])
   }
 }
 

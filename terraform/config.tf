@@ -46,7 +46,7 @@ locals {
       workspace_id = var.events.workspace_id
       proxy_hops   = var.events.proxy_hops
       sources      = [for source in var.events.sources : { for key, value in source : key => value if value != null }]
-      rules = [
+      rules = var.events.rules == null ? null : [
         for rule in var.events.rules : {
           for key, value in merge(rule, { only = try(jsondecode(rule.only), null), except = try(jsondecode(rule.except), null) }) :
           key => value if value != null

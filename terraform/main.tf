@@ -53,7 +53,7 @@ resource "terraform_data" "api_wait" {
 
 # Google answers a grant before it takes effect, and a build or a trigger that comes too soon fails.
 resource "terraform_data" "iam_wait" {
-  triggers_replace = concat(keys(local.accounts), google_storage_bucket_iam_member.collect[*].role, keys(local.hash_secret), keys(local.forward_secret))
+  triggers_replace = concat(keys(local.accounts), google_storage_bucket_iam_member.collect[*].condition[0].expression, keys(local.hash_secret), keys(local.forward_secret))
 
   provisioner "local-exec" {
     command    = "sleep ${var.iam_wait_seconds}"

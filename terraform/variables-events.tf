@@ -8,6 +8,9 @@ locals {
     ]) : lower(schema)
   ]
 
+  # Of the default rule, which applies while events.rules is left out.
+  default_event_schema = "signalsmith_events"
+
   json_path = "^(properties|traits|context)(\\.[^.\"\\\\*?\\p{Cc}]+)+$"
   text_path = "^(type|event|name|category|(user|anonymous|group)(_id|Id))$"
   scalar    = "(\"([^\"\\\\]|\\\\.)*\"|-?[0-9][^,]*|true|false)"
@@ -19,7 +22,7 @@ locals {
 }
 
 variable "events" {
-  description = "Sources of tracking calls and their forwarding rules. With a source, or with enabled, the public collect function is deployed. A rule's only and except are JSON text, since their values differ in type."
+  description = "Sources of tracking calls and their forwarding rules. With a source, or with enabled, the public collect function is deployed. Without rules, a default rule stores every call until it is changed or removed with martsync rules. A rule's only and except are JSON text, since their values differ in type."
   type = object({
     enabled             = optional(bool, false)
     schemas             = optional(list(string), [])
@@ -53,7 +56,7 @@ variable "events" {
       except           = optional(string)
       require_consent  = optional(list(string))
       retention_days   = optional(number)
-    })), [{}])
+    })))
   })
   default  = {}
   nullable = false
@@ -69,15 +72,15 @@ variable "events" {
     error_message = "No id or write key may appear twice in events.sources."
   }
   validation {
-    condition     = alltrue([for rule in var.events.rules : rule.source == null ? true : contains(var.events.sources[*].id, rule.source)])
+    condition     = alltrue([for rule in coalesce(var.events.rules, []) : rule.source == null ? true : contains(var.events.sources[*].id, rule.source)])
     error_message = "A rule's source must be the id of one of events.sources."
   }
   validation {
-    condition     = alltrue([for rule in var.events.rules : can(regex("^\\w{1,255}$", rule.schema)) && can(regex("^\\w{1,255}$", rule.table == null ? "table" : rule.table))])
+    condition     = alltrue([for rule in coalesce(var.events.rules, []) : can(regex("^\\w{1,255}$", rule.schema)) && can(regex("^\\w{1,255}$", rule.table == null ? "table" : rule.table))])
     error_message = "A rule's schema and table may hold only letters, digits and _, and 255 at most."
   }
   validation {
-    condition     = alltrue([for rule in var.events.rules : contains(["timestamp", "received_at", "sent_at"], rule.partition_column)])
+    condition     = alltrue([for rule in coalesce(var.events.rules, []) : contains(["timestamp", "received_at", "sent_at"], rule.partition_column)])
     error_message = "A rule's partition_column must be timestamp, received_at or sent_at."
   }
   validation {
@@ -103,16 +106,16 @@ variable "events" {
   validation {
     condition = alltrue(concat(
       [for source in var.events.sources : coalesce(source.max_events_per_second, 1) > 0],
-      [for count in concat([coalesce(var.events.proxy_hops, 0) + 1], var.events.rules[*].max_tables) : count == null ? true : count >= 1 && count % 1 == 0],
+      [for count in concat([coalesce(var.events.proxy_hops, 0) + 1], coalesce(var.events.rules, [])[*].max_tables) : count == null ? true : count >= 1 && count % 1 == 0],
     ))
     error_message = "max_events_per_second must be above 0, max_tables a whole number above 0, and proxy_hops a whole number from 0."
   }
   validation {
-    condition     = !anytrue([for schema in concat(var.events.rules[*].schema, var.events.schemas) : contains(local.reserved_schemas, lower(schema))])
+    condition     = !anytrue([for schema in concat(var.events.rules == null ? [local.default_event_schema] : var.events.rules[*].schema, var.events.schemas) : contains(local.reserved_schemas, lower(schema))])
     error_message = "A rule's schema is taken by the replication or the warehouse itself. Give events a schema of their own."
   }
   validation {
-    condition     = length(distinct(var.events.rules[*].schema)) == length(distinct([for rule in var.events.rules : lower(rule.schema)]))
+    condition     = length(distinct(coalesce(var.events.rules, [])[*].schema)) == length(distinct([for rule in coalesce(var.events.rules, []) : lower(rule.schema)]))
     error_message = "Two rules' schemas differ only in letter case. Spell them alike."
   }
   validation {
@@ -142,14 +145,14 @@ variable "events" {
     error_message = "redact.hash needs events.hash_secret."
   }
   validation {
-    condition = alltrue([for rule in var.events.rules : rule.id == null || can(regex("^\\w[\\w-]{0,62}$", rule.id))]) && (
-      length(distinct([for index, rule in var.events.rules : coalesce(rule.id, "config-${index}")])) == length(var.events.rules)
+    condition = alltrue([for rule in coalesce(var.events.rules, []) : rule.id == null || can(regex("^\\w[\\w-]{0,62}$", rule.id))]) && (
+      length(distinct([for index, rule in coalesce(var.events.rules, []) : coalesce(rule.id, "config-${index}")])) == length(coalesce(var.events.rules, []))
     )
     error_message = "A rule's id must be its own, of up to 63 letters, digits, _ and -."
   }
   validation {
     condition = alltrue([
-      for rule in var.events.rules : (
+      for rule in coalesce(var.events.rules, []) : (
         (rule.retention_days == null ? true : rule.retention_days >= 1 && rule.retention_days <= 36500 && rule.retention_days % 1 == 0) &&
         length(coalesce(rule.require_consent, [])) <= 50 &&
         alltrue([for category in coalesce(rule.require_consent, []) : can(regex("^[^\"\\\\*?\\p{Cc}]+$", category))])
@@ -159,7 +162,7 @@ variable "events" {
   }
   validation {
     condition = alltrue([
-      for text in concat(var.events.rules[*].only, var.events.rules[*].except) : try(length(jsondecode(text)) > 0 && alltrue([
+      for text in concat(coalesce(var.events.rules, [])[*].only, coalesce(var.events.rules, [])[*].except) : try(length(jsondecode(text)) > 0 && alltrue([
         for part, items in jsondecode(text) :
         contains(["types", "events", "where"], part) && length(items) > 0 && length(items) <= (part == "where" ? 50 : 1000) && startswith(jsonencode(items), "[") && alltrue([
           for item in items : part != "where" ? can(regex("^\".+\"$", jsonencode(item))) : (
@@ -177,7 +180,7 @@ variable "events" {
     condition = alltrue([
       for rules in values({
         for write in flatten([
-          for rule in var.events.rules : [
+          for rule in coalesce(var.events.rules, []) : [
             for table in rule.table != null ? [rule.table] : formatlist("%s%s", join("", [
               for source in var.events.sources : "${coalesce(source.table_prefix, trim(replace(lower(source.name), "/[^a-z0-9]+/", "_"), "_"), md5(source.name))}_"
               if source.id == rule.source

@@ -89,10 +89,17 @@ run "collect_without_a_source" {
 
   assert {
     condition = (
-      google_storage_bucket_iam_member.collect[0].condition[0].expression == "resource.name == \"projects/_/buckets/acme-data-martsync/objects/replication=martsync/control/streams.json\"" &&
+      split(" || ", google_storage_bucket_iam_member.collect[0].condition[0].expression) == formatlist(
+        "resource.name == \"projects/_/buckets/acme-data-martsync/objects/replication=martsync/control/%s\"", ["streams.json", "streams.copy.json"]
+      ) &&
       local.config.events.live_changes
     )
-    error_message = "collect takes its sources from the one object that it may read."
+    error_message = "collect may read the stored sources and their copy, and nothing else."
+  }
+
+  assert {
+    condition     = !contains(keys(local.config.events), "rules") && contains(keys(google_bigquery_dataset.dataset), "signalsmith_events")
+    error_message = "Without rules the default rule applies, which can be changed while running, and its dataset stays."
   }
 }
 
