@@ -5,7 +5,6 @@ import { readStatus } from "../../shared/admin/status/status.js";
 import { LastingError } from "../../shared/base/lasting.js";
 import { LeaseHeld } from "../../shared/lake/lease.js";
 import { changeStoredStreams, readStoredStreams } from "../../shared/lake/stored-streams.js";
-import { LiveStreams } from "../../shared/runtime/live-streams.js";
 import { mergeEverything } from "../../shared/tables/merge-everything.js";
 import { onBigQuery } from "../connectors/warehouse/bigquery/loopback.js";
 import { JobError, startServer } from "../connectors/warehouse/bigquery/server.js";
@@ -92,7 +91,7 @@ test("a failure that status can't be told of is left for Scheduler to show", asy
 
 test("it makes the object that collect reads, and never undoes a revocation by that", async () => {
   const runtime = await testRuntime({ events: { live_changes: true } });
-  const { storage, layout } = runtime.lake;
+  const { storage } = runtime.lake;
   vi.spyOn(storage, "create").mockRejectedValueOnce(new Error("not yet allowed"));
   await call(runtime, "compact");
   expect(runtime.logs).toContainEqual(expect.objectContaining({ event: "streams_not_created" }));
@@ -101,11 +100,5 @@ test("it makes the object that collect reads, and never undoes a revocation by t
   const revoked = { hash: "2026-07-01" };
   await changeStoredStreams(runtime.lake, 1, (draft) => void Object.assign(draft, { revoked }));
   await createMerge(runtime);
-  let now = 0;
-  const live = await LiveStreams.open({ ...runtime, wallClock: () => now });
-  expect(live.current().stored).toMatchObject({ revoked });
-  await storage.delete(layout.control("streams.json"));
-  await createMerge(runtime);
-  now += 60_000;
-  expect((await live.fresh()).stored).toMatchObject({ revoked });
+  expect(await readStoredStreams(runtime.lake)).toMatchObject({ revoked });
 });

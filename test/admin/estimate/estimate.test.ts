@@ -59,18 +59,20 @@ test("without a rate it counts the week's messages, compacted or not, and not th
   const base = await testRuntime();
   const start = Date.UTC(2026, 7, 1);
   const atHour = (hours: number) => ({ ...base, clock: () => start + hours * HOUR_MS });
-  const segments = (count: number) =>
-    Array.from({ length: count }, (_, n) => update("UserSegment", `${A}:${n}`));
+  const profiles = (count: number) =>
+    Array.from({ length: count }, (_, n) =>
+      update("UserProfile", `${A}:1:${n}`, undefined, { note: "x".repeat(400) }),
+    );
   const activity = update("UserActivity", `${A}:${A}`, undefined, { $events: [{}, {}, {}] });
-  await ingest(atHour(-8 * 24), segments(5000));
-  for (let n = 0; n < 20; n++) await ingest(atHour(n / 2), [...segments(179), activity]);
-  await ingest(atHour(11), segments(5000));
+  await ingest(atHour(-8 * 24), profiles(5000));
+  for (let n = 0; n < 20; n++) await ingest(atHour(n / 2), [...profiles(179), activity]);
+  await ingest(atHour(11), profiles(5000));
 
   // 3,600 messages in ten hours.
   const { traffic } = await estimate(atHour(10), {});
   expect(traffic).toMatchObject({ hours: 10, files: 60, tables: 3 });
   expect(traffic.messages_per_second).toBeCloseTo(0.1, 2);
-  expect(traffic.message_bytes / JSON.stringify(segments(100)[99]).length).toBeCloseTo(1, 0);
+  expect(traffic.message_bytes / JSON.stringify(profiles(100)[99]).length).toBeCloseTo(1, 1);
 
   await compact(atHour(10));
   const compacted = (await estimate(atHour(10), {})).traffic;
