@@ -3,8 +3,6 @@
 locals {
   analyst_datasets = setsubtract(local.datasets, [local.dataset, local.internal_dataset])
   public_dataset   = "projects/${var.project_id}/datasets/${local.dataset}"
-  # What the public dataset's views may read on their readers' behalf.
-  viewed_datasets = local.warehouse != "bigquery" ? [] : concat([local.internal_dataset], length(var.analysts) > 0 ? [local.dataset] : [])
 }
 
 # The log holds deleted versions, and the calls that rules left out. The merge makes the tables, so only
@@ -52,13 +50,14 @@ resource "google_project_iam_member" "analyst" {
   role    = google_project_iam_custom_role.analyst[0].name
 }
 
-# It names the public dataset and not each view, since the merge makes the views, and since a dataset's
-# iam_member keeps this kind of entry.
+# The public dataset's views may read the internal one on their readers' behalf. Whatever else they read, analysts
+# may read themselves. It names the dataset and not each view, since the merge makes the views, and since a
+# dataset's iam_member keeps this kind of entry.
 resource "google_bigquery_dataset_access" "views" {
-  count = length(local.viewed_datasets)
+  count = local.warehouse == "bigquery" ? 1 : 0
 
   project    = var.project_id
-  dataset_id = google_bigquery_dataset.dataset[local.viewed_datasets[count.index]].dataset_id
+  dataset_id = google_bigquery_dataset.dataset[local.internal_dataset].dataset_id
 
   dataset {
     target_types = ["VIEWS"]

@@ -1,11 +1,13 @@
 locals {
-  # The daily merge is tried for an hour longer than a statement may run, since a call that meets a running one
-  # answers 503. 14400 is the code's default. The loads come round again soon enough.
+  # A call that meets a running statement answers 503, so a job is tried for an hour longer than one may run.
+  # 14400 is the code's default.
   merge_retry_seconds = coalesce(var.settings.merge.statement_timeout_seconds, 14400) + 3600
+  # Databricks cancels a statement that nobody has asked after for 15 minutes. Elsewhere, fewer tries bill less.
+  merge_backoff_seconds = local.warehouse == "databricks" ? 300 : 900
 
   merge_jobs = merge(
-    { merge = { query = "", schedule = var.schedules.merge, retries = 5, retry_for = "${local.merge_retry_seconds}s" } },
-    local.has_events ? { events = { query = "?only=events", schedule = var.schedules.events, retries = 1, retry_for = "0s" } } : {},
+    { merge = { query = "", schedule = var.schedules.merge } },
+    local.has_events ? { events = { query = "?only=events", schedule = var.schedules.events } } : {},
   )
 
   drain_jobs = [for n in range(1, var.parallel_drains + 1) : n == 1 ? "drain" : "drain-${n}"]
@@ -23,10 +25,10 @@ resource "google_cloud_scheduler_job" "merge" {
   attempt_deadline = "${local.functions["merge"].timeout}s"
 
   retry_config {
-    retry_count          = each.value.retries
-    max_retry_duration   = each.value.retry_for
+    retry_count          = 5
+    max_retry_duration   = "${local.merge_retry_seconds}s"
     min_backoff_duration = "300s"
-    max_backoff_duration = "900s"
+    max_backoff_duration = "${local.merge_backoff_seconds}s"
     max_doublings        = 2
   }
 

@@ -52,7 +52,7 @@ run "in_a_strict_organisation" {
 
   assert {
     condition = (
-      google_bigquery_dataset_access.views[1].dataset_id == "martsync" &&
+      length(google_bigquery_dataset_access.views) == 1 &&
       one(values(google_project_iam_member.analyst_tables)).condition[0].expression == join(" ", [
         "resource.name == \"projects/acme-data/datasets/martsync\" ||",
         "(resource.name.startsWith(\"projects/acme-data/datasets/martsync/tables/\") &&",

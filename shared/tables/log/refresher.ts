@@ -95,18 +95,26 @@ export class Refresher {
     if (!batch || now < (this.dueAt.get(type) ?? now)) return;
     this.waiting.delete(type);
     this.dueAt.set(type, Infinity);
+    let dueAt = now + config.refresh.min_interval_seconds * 1000;
     try {
-      await this.refresh(type, batch);
+      await this.refresh(type, batch, (restMs) => {
+        dueAt = Math.max(dueAt, wallClock() + restMs);
+      });
     } catch (error) {
       // The scheduled load finds the batch's files by itself, but not that one has gone.
       if (batch.fileRemoved) this.batchOf(type).fileRemoved = true;
       throw error;
     } finally {
-      this.dueAt.set(type, now + config.refresh.min_interval_seconds * 1000);
+      this.dueAt.set(type, dueAt);
     }
   }
 
-  private async refresh(type: RecordType, { files, fileRemoved, erasureVersion }: Batch): Promise<void> {
+  /** `rest` is told how long the warehouse's quota would hold up the next one, also after a failure. */
+  private async refresh(
+    type: RecordType,
+    { files, fileRemoved, erasureVersion }: Batch,
+    rest: (millis: number) => void,
+  ): Promise<void> {
     const { runtime } = this;
     const counts = { table: type.table, files: files.size };
     try {
@@ -121,7 +129,9 @@ export class Refresher {
           ? (await screenFiles(runtime, type, [...files.values()])).good
           : [...files.values()];
         const waiting = await typesWithoutLog(warehouse, this.loaded.has(type) ? [] : [type]);
-        await loadFiles(runtime, warehouse.logs, type, good, fileRemoved);
+        await loadFiles(runtime, warehouse.logs, type, good, fileRemoved).finally(() =>
+          rest(warehouse.logs.restMs?.(type) ?? 0),
+        );
         await showFirstFiles(runtime, warehouse, waiting);
         if (good.length > 0) this.loaded.add(type);
       });

@@ -1,18 +1,18 @@
 // BigQuery can't make a log table before the type's first file, and until then the live views can't name it.
-import { logTable } from "../../connectors/warehouse/dialect.js";
 import type { Warehouse } from "../../connectors/warehouse/warehouse.js";
 import type { RecordType } from "../../model/documents/fields.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { readCheckpoints } from "../run/checkpoints.js";
 
-/** Those of these types whose log table waits for a file. */
+/** Those of these types for which the live views have no table to read yet. */
 export async function typesWithoutLog(
-  warehouse: Warehouse,
+  warehouse: Pick<Warehouse, "logs" | "listTables">,
   types: readonly RecordType[],
 ): Promise<RecordType[]> {
-  if (warehouse.logs.copyOf || types.length === 0) return [];
-  const existing = await warehouse.listTables("public");
-  return types.filter((type) => !existing.includes(logTable(type).name));
+  const sources = types.map((type) => warehouse.logs.liveSource?.(type));
+  if (!sources[0]) return [];
+  const existing = await warehouse.listTables(sources[0].area);
+  return types.filter((_, index) => !existing.includes(sources[index]?.name ?? ""));
 }
 
 /** Call after loading files. `waiting` is what `typesWithoutLog` said before. */
@@ -21,9 +21,7 @@ export async function showFirstFiles(
   warehouse: Warehouse,
   waiting: readonly RecordType[],
 ): Promise<void> {
-  if (waiting.length === 0) return;
-  const existing = await warehouse.listTables("public");
-  if (!waiting.some((type) => existing.includes(logTable(type).name))) return;
+  if ((await typesWithoutLog(warehouse, waiting)).length === waiting.length) return;
   // Loaded here, since `refresh` needs them once in a type's life.
   const [{ Run }, { PublicNames }, { Publisher }] = await Promise.all([
     import("../run/run.js"),
@@ -32,5 +30,5 @@ export async function showFirstFiles(
   ]);
   const run = new Run(runtime, warehouse, {});
   run.checkpoints = await readCheckpoints(warehouse);
-  await new Publisher(run, new PublicNames(run, existing), []).readNewLogTables();
+  await new Publisher(run, new PublicNames(run, await warehouse.listTables("public")), []).readNewLogTables();
 }

@@ -39,3 +39,12 @@ test("on BigQuery, a live view reads a type's first file, and no folder from bef
   expect(await segmentIds(runtime, "user_segment_live")).toEqual([1]);
   expect(runtime.engine.filesRead).toEqual([first.name]);
 });
+
+test("on BigQuery, no view reads a log table of its own dataset, where analysts may not", async () => {
+  const runtime = await bigqueryRuntime(SEGMENTS_ONLY);
+  await writeEach(runtime, 1);
+  await merge(runtime);
+  const views = runtime.server.statements.filter((sql) => /CREATE (OR REPLACE )?VIEW/.test(sql)).join("\n");
+  expect(views.match(/\w+\.\w+_log\b/g)).toContain("mart_internal.user_segment_log");
+  expect(views).not.toMatch(/\bmart\.\w+_log\b|VIEW `[^`]*mart_internal/);
+});

@@ -134,7 +134,7 @@ test.each([{ connection: undefined }, { metadata_cache: false }])(
     const { runtime, arrive, ids } = await setUp(warehouse);
     await arrive(1);
     await arrive(2);
-    expect(runtime.server.statements).toEqual([expect.stringMatching(/^CREATE EXTERNAL TABLE/)]);
+    expect(runtime.server.statements).toEqual(Array(2).fill(expect.stringMatching(/^CREATE EXTERNAL TABLE/)));
     expect(await ids()).toEqual([1, 2]);
   },
 );

@@ -265,6 +265,13 @@ it.each([
   }
 });
 
+it("asks after a Databricks statement well within the 15 minutes that it is kept for", () => {
+  const job = ofType(deployments.databricks, "google_cloud_scheduler_job").find(
+    ({ name }) => name === "martsync-merge",
+  );
+  expect(seconds(job?.retry_config[0].max_backoff_duration)).toBeLessThanOrEqual(300);
+});
+
 it("gives the custom roles what the code calls, and nobody the right to share a dataset", () => {
   const roles = ofType(deployments.with_a_console, "google_project_iam_custom_role");
   const permissions = Object.fromEntries(roles.map(({ role_id, permissions }) => [role_id, permissions]));

@@ -55,6 +55,19 @@ test("a thousand events in a minute are answered at once, and go with the first 
   expect(server.requests.length).toBeLessThan(15);
 });
 
+test("once BigQuery's allowance is used up, refreshes are three minutes apart, and none waits", async () => {
+  const { runtime, refresher, object, advance, loaded } = await setUp();
+  for (let minute = 0; minute < 60; minute++) {
+    await refresher.fileArrived(object(minute));
+    expect(runtime.pacing.now()).toBe(minute * 60_000);
+    await advance();
+  }
+  expect(loaded.slice(-2).map(({ at, names }) => [at / 60_000, names.length])).toEqual([
+    [54, 3],
+    [57, 3],
+  ]);
+});
+
 test("an event that is delivered again causes no further refresh, but an overwritten file does", async () => {
   const { refresher, object, advance, loaded } = await setUp();
   await Promise.all([0, 0, 0].map((n) => refresher.fileArrived(object(n))));

@@ -2255,6 +2255,18 @@ FROM `my-project.martsync_internal.merged_files`
 GROUP BY `record_name`, `folder`;
 
 -- create_user_point_log
+CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_point_log`
+WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
+WITH CONNECTION `my-project.eu.martsync`
+OPTIONS (
+  format = 'AVRO',
+  uris = ['gs://my-bucket/replication=local/type=UserPointOperationRecord/*.avro'],
+  hive_partition_uri_prefix = 'gs://my-bucket/replication=local/type=UserPointOperationRecord',
+  reference_file_schema_uri = 'gs://my-bucket/replication=local/control/schemas/UserPointOperationRecord-3c803b19.avro',
+  enable_logical_types = TRUE
+);
+
+-- create_user_point_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync.user_point_log`
 WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
 WITH CONNECTION `my-project.eu.martsync`
@@ -2311,6 +2323,18 @@ INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`
 VALUES ('UserPointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//1"]');
 
 -- create_user_point_parent_log
+CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_point_parent_log`
+WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
+WITH CONNECTION `my-project.eu.martsync`
+OPTIONS (
+  format = 'AVRO',
+  uris = ['gs://my-bucket/replication=local/type=UserPointParentOperationRecord/*.avro'],
+  hive_partition_uri_prefix = 'gs://my-bucket/replication=local/type=UserPointParentOperationRecord',
+  reference_file_schema_uri = 'gs://my-bucket/replication=local/control/schemas/UserPointParentOperationRecord-9f4d3bf1.avro',
+  enable_logical_types = TRUE
+);
+
+-- create_user_point_parent_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync.user_point_parent_log`
 WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
 WITH CONNECTION `my-project.eu.martsync`
@@ -2350,6 +2374,18 @@ FROM (
 -- record_progress_user_point_parent
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
 VALUES ('UserPointParentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//2"]');
+
+-- create_user_segment_log
+CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_segment_log`
+WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
+WITH CONNECTION `my-project.eu.martsync`
+OPTIONS (
+  format = 'AVRO',
+  uris = ['gs://my-bucket/replication=local/type=UserSegmentOperationRecord/*.avro'],
+  hive_partition_uri_prefix = 'gs://my-bucket/replication=local/type=UserSegmentOperationRecord',
+  reference_file_schema_uri = 'gs://my-bucket/replication=local/control/schemas/UserSegmentOperationRecord-2420afa8.avro',
+  enable_logical_types = TRUE
+);
 
 -- create_user_segment_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync.user_segment_log`
@@ -2412,6 +2448,18 @@ INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`
 VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//3"]');
 
 -- create_user_profile_log
+CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_profile_log`
+WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
+WITH CONNECTION `my-project.eu.martsync`
+OPTIONS (
+  format = 'AVRO',
+  uris = ['gs://my-bucket/replication=local/type=UserProfileOperationRecord/*.avro'],
+  hive_partition_uri_prefix = 'gs://my-bucket/replication=local/type=UserProfileOperationRecord',
+  reference_file_schema_uri = 'gs://my-bucket/replication=local/control/schemas/UserProfileOperationRecord-f605d04e.avro',
+  enable_logical_types = TRUE
+);
+
+-- create_user_profile_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync.user_profile_log`
 WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
 WITH CONNECTION `my-project.eu.martsync`
@@ -2457,6 +2505,18 @@ FROM (
 -- record_progress_user_profile
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
 VALUES ('UserProfileOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//4"]');
+
+-- create_user_account_log
+CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_account_log`
+WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
+WITH CONNECTION `my-project.eu.martsync`
+OPTIONS (
+  format = 'AVRO',
+  uris = ['gs://my-bucket/replication=local/type=UserAccountOperationRecord/*.avro'],
+  hive_partition_uri_prefix = 'gs://my-bucket/replication=local/type=UserAccountOperationRecord',
+  reference_file_schema_uri = 'gs://my-bucket/replication=local/control/schemas/UserAccountOperationRecord-b9270a93.avro',
+  enable_logical_types = TRUE
+);
 
 -- create_user_account_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync.user_account_log`
@@ -2506,6 +2566,18 @@ INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`
 VALUES ('UserAccountOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//5"]');
 
 -- create_user_email_log
+CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_email_log`
+WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
+WITH CONNECTION `my-project.eu.martsync`
+OPTIONS (
+  format = 'AVRO',
+  uris = ['gs://my-bucket/replication=local/type=UserEmailOperationRecord/*.avro'],
+  hive_partition_uri_prefix = 'gs://my-bucket/replication=local/type=UserEmailOperationRecord',
+  reference_file_schema_uri = 'gs://my-bucket/replication=local/control/schemas/UserEmailOperationRecord-4c62f1a4.avro',
+  enable_logical_types = TRUE
+);
+
+-- create_user_email_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync.user_email_log`
 WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
 WITH CONNECTION `my-project.eu.martsync`
@@ -2551,6 +2623,18 @@ FROM (
 -- record_progress_user_email
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
 VALUES ('UserEmailOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//6"]');
+
+-- create_user_device_point_log
+CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_device_point_log`
+WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
+WITH CONNECTION `my-project.eu.martsync`
+OPTIONS (
+  format = 'AVRO',
+  uris = ['gs://my-bucket/replication=local/type=UserDevicePointOperationRecord/*.avro'],
+  hive_partition_uri_prefix = 'gs://my-bucket/replication=local/type=UserDevicePointOperationRecord',
+  reference_file_schema_uri = 'gs://my-bucket/replication=local/control/schemas/UserDevicePointOperationRecord-e1ecaa25.avro',
+  enable_logical_types = TRUE
+);
 
 -- create_user_device_point_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync.user_device_point_log`
@@ -2600,6 +2684,18 @@ INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`
 VALUES ('UserDevicePointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//7"]');
 
 -- create_user_device_technical_id_log
+CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_device_technical_id_log`
+WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
+WITH CONNECTION `my-project.eu.martsync`
+OPTIONS (
+  format = 'AVRO',
+  uris = ['gs://my-bucket/replication=local/type=UserDeviceTechnicalIdOperationRecord/*.avro'],
+  hive_partition_uri_prefix = 'gs://my-bucket/replication=local/type=UserDeviceTechnicalIdOperationRecord',
+  reference_file_schema_uri = 'gs://my-bucket/replication=local/control/schemas/UserDeviceTechnicalIdOperationRecord-8c3161d6.avro',
+  enable_logical_types = TRUE
+);
+
+-- create_user_device_technical_id_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync.user_device_technical_id_log`
 WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
 WITH CONNECTION `my-project.eu.martsync`
@@ -2647,6 +2743,18 @@ INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`
 VALUES ('UserDeviceTechnicalIdOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//8"]');
 
 -- create_user_agent_log
+CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_agent_log`
+WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
+WITH CONNECTION `my-project.eu.martsync`
+OPTIONS (
+  format = 'AVRO',
+  uris = ['gs://my-bucket/replication=local/type=UserAgentOperationRecord/*.avro'],
+  hive_partition_uri_prefix = 'gs://my-bucket/replication=local/type=UserAgentOperationRecord',
+  reference_file_schema_uri = 'gs://my-bucket/replication=local/control/schemas/UserAgentOperationRecord-00923f0e.avro',
+  enable_logical_types = TRUE
+);
+
+-- create_user_agent_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync.user_agent_log`
 WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
 WITH CONNECTION `my-project.eu.martsync`
@@ -2692,6 +2800,18 @@ FROM (
 -- record_progress_user_agent
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
 VALUES ('UserAgentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//9"]');
+
+-- create_user_activity_log
+CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_activity_log`
+WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
+WITH CONNECTION `my-project.eu.martsync`
+OPTIONS (
+  format = 'AVRO',
+  uris = ['gs://my-bucket/replication=local/type=UserActivityOperationRecord/*.avro'],
+  hive_partition_uri_prefix = 'gs://my-bucket/replication=local/type=UserActivityOperationRecord',
+  reference_file_schema_uri = 'gs://my-bucket/replication=local/control/schemas/UserActivityOperationRecord-a78e0d6b.avro',
+  enable_logical_types = TRUE
+);
 
 -- create_user_activity_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync.user_activity_log`
@@ -2743,6 +2863,18 @@ INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`
 VALUES ('UserActivityOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//10"]');
 
 -- create_user_event_log
+CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_event_log`
+WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
+WITH CONNECTION `my-project.eu.martsync`
+OPTIONS (
+  format = 'AVRO',
+  uris = ['gs://my-bucket/replication=local/type=UserEventOperationRecord/*.avro'],
+  hive_partition_uri_prefix = 'gs://my-bucket/replication=local/type=UserEventOperationRecord',
+  reference_file_schema_uri = 'gs://my-bucket/replication=local/control/schemas/UserEventOperationRecord-465733aa.avro',
+  enable_logical_types = TRUE
+);
+
+-- create_user_event_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync.user_event_log`
 WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
 WITH CONNECTION `my-project.eu.martsync`
@@ -2792,6 +2924,18 @@ INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`
 VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//11"]');
 
 -- create_user_computed_field_log
+CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_computed_field_log`
+WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
+WITH CONNECTION `my-project.eu.martsync`
+OPTIONS (
+  format = 'AVRO',
+  uris = ['gs://my-bucket/replication=local/type=UserComputedFieldOperationRecord/*.avro'],
+  hive_partition_uri_prefix = 'gs://my-bucket/replication=local/type=UserComputedFieldOperationRecord',
+  reference_file_schema_uri = 'gs://my-bucket/replication=local/control/schemas/UserComputedFieldOperationRecord-b836fe5c.avro',
+  enable_logical_types = TRUE
+);
+
+-- create_user_computed_field_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync.user_computed_field_log`
 WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
 WITH CONNECTION `my-project.eu.martsync`
@@ -2837,6 +2981,18 @@ FROM (
 -- record_progress_user_computed_field
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
 VALUES ('UserComputedFieldOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//12"]');
+
+-- create_user_ml_function_log
+CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_ml_function_log`
+WITH PARTITION COLUMNS (`year` INT64, `month` INT64, `day` INT64, `hour` INT64)
+WITH CONNECTION `my-project.eu.martsync`
+OPTIONS (
+  format = 'AVRO',
+  uris = ['gs://my-bucket/replication=local/type=UserMlFunctionOperationRecord/*.avro'],
+  hive_partition_uri_prefix = 'gs://my-bucket/replication=local/type=UserMlFunctionOperationRecord',
+  reference_file_schema_uri = 'gs://my-bucket/replication=local/control/schemas/UserMlFunctionOperationRecord-adadd9da.avro',
+  enable_logical_types = TRUE
+);
 
 -- create_user_ml_function_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync.user_ml_function_log`
@@ -4537,7 +4693,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id` FROM `my-project.martsync_internal.memory_user_point`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -4546,7 +4702,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_parent_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_parent_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -4599,7 +4755,7 @@ WITH live_standings AS (
   SELECT `ts`, `op`, `user_point_id` FROM `my-project.martsync_internal.memory_user_point`
   UNION ALL
   SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-  FROM (SELECT * FROM `my-project.martsync.user_point_log`
+  FROM (SELECT * FROM `my-project.martsync_internal.user_point_log`
   WHERE `year` > 2026
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -4637,7 +4793,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id` FROM `my-project.martsync_internal.memory_user_point`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -4646,7 +4802,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_parent_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_parent_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -4719,7 +4875,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id` FROM `my-project.martsync_internal.memory_user_point`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -4728,7 +4884,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_parent_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_parent_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -4781,7 +4937,7 @@ WITH live_standings AS (
   SELECT `ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts` FROM `my-project.martsync_internal.memory_user_segment`
   UNION ALL
   SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`segment_id` AS `segment_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`
-  FROM (SELECT * FROM `my-project.martsync.user_segment_log`
+  FROM (SELECT * FROM `my-project.martsync_internal.user_segment_log`
   WHERE `year` > 2026
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -4850,7 +5006,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id` FROM `my-project.martsync_internal.memory_user_point`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -4859,7 +5015,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_parent_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_parent_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -4912,7 +5068,7 @@ WITH live_standings AS (
   SELECT `ts`, `op`, `user_point_id`, `compartment_id`, `user_account_id`, `expiration_ts`, `last_modified_ts`, `data` FROM `my-project.martsync_internal.memory_user_profile`
   UNION ALL
   SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`compartment_id` AS `compartment_id`, l.`user_account_id` AS `user_account_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`, l.`data` AS `data`
-  FROM (SELECT * FROM `my-project.martsync.user_profile_log`
+  FROM (SELECT * FROM `my-project.martsync_internal.user_profile_log`
   WHERE `year` > 2026
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -4982,7 +5138,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id` FROM `my-project.martsync_internal.memory_user_point`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -4991,7 +5147,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_parent_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_parent_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5044,7 +5200,7 @@ WITH live_standings AS (
   SELECT `ts`, `op`, `user_point_id`, `compartment_id`, `user_account_id`, `expiration_ts` FROM `my-project.martsync_internal.memory_user_account`
   UNION ALL
   SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`compartment_id` AS `compartment_id`, l.`user_account_id` AS `user_account_id`, l.`expiration_ts` AS `expiration_ts`
-  FROM (SELECT * FROM `my-project.martsync.user_account_log`
+  FROM (SELECT * FROM `my-project.martsync_internal.user_account_log`
   WHERE `year` > 2026
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5113,7 +5269,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id` FROM `my-project.martsync_internal.memory_user_point`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5122,7 +5278,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_parent_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_parent_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5175,7 +5331,7 @@ WITH live_standings AS (
   SELECT `ts`, `op`, `user_point_id`, `email_hash`, `email`, `expiration_ts` FROM `my-project.martsync_internal.memory_user_email`
   UNION ALL
   SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`email_hash` AS `email_hash`, l.`email` AS `email`, l.`expiration_ts` AS `expiration_ts`
-  FROM (SELECT * FROM `my-project.martsync.user_email_log`
+  FROM (SELECT * FROM `my-project.martsync_internal.user_email_log`
   WHERE `year` > 2026
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5249,7 +5405,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id` FROM `my-project.martsync_internal.memory_user_point`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5258,7 +5414,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_parent_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_parent_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5311,7 +5467,7 @@ WITH live_standings AS (
   SELECT `ts`, `op`, `user_point_id`, `user_device_point_id`, `form_factor`, `os_family`, `browser_family`, `brand`, `model`, `agent_type` FROM `my-project.martsync_internal.memory_user_device_point`
   UNION ALL
   SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`user_device_point_id` AS `user_device_point_id`, l.`form_factor` AS `form_factor`, l.`os_family` AS `os_family`, l.`browser_family` AS `browser_family`, l.`brand` AS `brand`, l.`model` AS `model`, l.`agent_type` AS `agent_type`
-  FROM (SELECT * FROM `my-project.martsync.user_device_point_log`
+  FROM (SELECT * FROM `my-project.martsync_internal.user_device_point_log`
   WHERE `year` > 2026
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5390,7 +5546,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id` FROM `my-project.martsync_internal.memory_user_point`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5399,7 +5555,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_parent_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_parent_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5452,7 +5608,7 @@ WITH live_standings AS (
   SELECT `ts`, `op`, `user_point_id`, `user_device_point_id`, `expiration_ts`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `last_seen_ts` FROM `my-project.martsync_internal.memory_user_device_technical_id`
   UNION ALL
   SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`user_device_point_id` AS `user_device_point_id`, l.`expiration_ts` AS `expiration_ts`, l.`registry_type` AS `registry_type`, l.`registry_id` AS `registry_id`, l.`user_device_technical_id_value` AS `user_device_technical_id_value`, l.`last_seen_ts` AS `last_seen_ts`
-  FROM (SELECT * FROM `my-project.martsync.user_device_technical_id_log`
+  FROM (SELECT * FROM `my-project.martsync_internal.user_device_technical_id_log`
   WHERE `year` > 2026
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5461,7 +5617,7 @@ WITH live_standings AS (
   SELECT `ts`, `op`, `user_point_id`, `user_device_point_id`, `form_factor`, `os_family`, `browser_family`, `brand`, `model`, `agent_type` FROM `my-project.martsync_internal.memory_user_device_point`
   UNION ALL
   SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`user_device_point_id` AS `user_device_point_id`, l.`form_factor` AS `form_factor`, l.`os_family` AS `os_family`, l.`browser_family` AS `browser_family`, l.`brand` AS `brand`, l.`model` AS `model`, l.`agent_type` AS `agent_type`
-  FROM (SELECT * FROM `my-project.martsync.user_device_point_log`
+  FROM (SELECT * FROM `my-project.martsync_internal.user_device_point_log`
   WHERE `year` > 2026
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5549,7 +5705,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id` FROM `my-project.martsync_internal.memory_user_point`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5558,7 +5714,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_parent_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_parent_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5611,7 +5767,7 @@ WITH live_standings AS (
   SELECT `ts`, `op`, `user_point_id`, `vector_id`, `data` FROM `my-project.martsync_internal.memory_user_agent`
   UNION ALL
   SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`vector_id` AS `vector_id`, l.`data` AS `data`
-  FROM (SELECT * FROM `my-project.martsync.user_agent_log`
+  FROM (SELECT * FROM `my-project.martsync_internal.user_agent_log`
   WHERE `year` > 2026
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5683,7 +5839,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id` FROM `my-project.martsync_internal.memory_user_point`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5692,7 +5848,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_parent_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_parent_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5745,7 +5901,7 @@ WITH live_standings AS (
   SELECT `ts`, `op`, `user_point_id`, `activity_key`, `channel_id`, `user_identifiers`, `expiration_ts`, `data` FROM `my-project.martsync_internal.memory_by_day_user_activity`
   UNION ALL
   SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`activity_key`) AS `activity_key`, l.`channel_id` AS `channel_id`, TO_JSON_STRING(l.`user_identifiers`) AS `user_identifiers`, l.`expiration_ts` AS `expiration_ts`, l.`data` AS `data`
-  FROM (SELECT * FROM `my-project.martsync.user_activity_log`
+  FROM (SELECT * FROM `my-project.martsync_internal.user_activity_log`
   WHERE `year` > 2026
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5822,7 +5978,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id` FROM `my-project.martsync_internal.memory_user_point`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5831,7 +5987,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_parent_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_parent_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5884,7 +6040,7 @@ WITH live_standings AS (
   SELECT `ts`, `op`, `user_point_id`, `activity_key`, `event_id`, `channel_id`, `event_name`, `user_identifiers`, `expiration_ts`, `data` FROM `my-project.martsync_internal.memory_by_day_user_event`
   UNION ALL
   SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`activity_key`) AS `activity_key`, LOWER(l.`event_id`) AS `event_id`, l.`channel_id` AS `channel_id`, l.`event_name` AS `event_name`, TO_JSON_STRING(l.`user_identifiers`) AS `user_identifiers`, l.`expiration_ts` AS `expiration_ts`, l.`data` AS `data`
-  FROM (SELECT * FROM `my-project.martsync.user_event_log`
+  FROM (SELECT * FROM `my-project.martsync_internal.user_event_log`
   WHERE `year` > 2026
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5893,7 +6049,7 @@ WITH live_standings AS (
   SELECT `ts`, `op`, `user_point_id`, `activity_key`, `channel_id`, `user_identifiers`, `expiration_ts`, `data` FROM `my-project.martsync_internal.memory_by_day_user_activity`
   UNION ALL
   SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`activity_key`) AS `activity_key`, l.`channel_id` AS `channel_id`, TO_JSON_STRING(l.`user_identifiers`) AS `user_identifiers`, l.`expiration_ts` AS `expiration_ts`, l.`data` AS `data`
-  FROM (SELECT * FROM `my-project.martsync.user_activity_log`
+  FROM (SELECT * FROM `my-project.martsync_internal.user_activity_log`
   WHERE `year` > 2026
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -5994,7 +6150,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id` FROM `my-project.martsync_internal.memory_user_point`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -6003,7 +6159,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_parent_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_parent_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -6056,7 +6212,7 @@ WITH live_standings AS (
   SELECT `ts`, `op`, `user_point_id`, `plugin_instance_id`, `last_modified_ts`, `data` FROM `my-project.martsync_internal.memory_user_computed_field`
   UNION ALL
   SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`plugin_instance_id` AS `plugin_instance_id`, l.`last_modified_ts` AS `last_modified_ts`, l.`data` AS `data`
-  FROM (SELECT * FROM `my-project.martsync.user_computed_field_log`
+  FROM (SELECT * FROM `my-project.martsync_internal.user_computed_field_log`
   WHERE `year` > 2026
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -6126,7 +6282,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id` FROM `my-project.martsync_internal.memory_user_point`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -6135,7 +6291,7 @@ WITH live_standings AS (
     SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent`
     UNION ALL
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT * FROM `my-project.martsync.user_point_parent_log`
+    FROM (SELECT * FROM `my-project.martsync_internal.user_point_parent_log`
     WHERE `year` > 2026
       OR `year` = 2026 AND `month` > 7
       OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -6188,7 +6344,7 @@ WITH live_standings AS (
   SELECT `ts`, `op`, `user_point_id`, `ml_function_id`, `field_type_name`, `data` FROM `my-project.martsync_internal.memory_user_ml_function`
   UNION ALL
   SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`ml_function_id` AS `ml_function_id`, l.`field_type_name` AS `field_type_name`, l.`data` AS `data`
-  FROM (SELECT * FROM `my-project.martsync.user_ml_function_log`
+  FROM (SELECT * FROM `my-project.martsync_internal.user_ml_function_log`
   WHERE `year` > 2026
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
@@ -6250,7 +6406,7 @@ WHERE TO_HEX(SHA256(COALESCE('user_point:' || LOWER(`user_point_id`), ''))) NOT 
 -- write_meta
 MERGE INTO `my-project.martsync_internal.meta` AS t
 USING (
-  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_point":"3967319cafc5","user_point_live":"275ad51373ec","user_point_parent":"f0c92d48a931","user_point_parent_live":"8858f5575e53","user_segment":"5765cdb3fa7f","user_segment_live":"ac1c2dd6746b","user_profile":"86494faec32d","user_profile_live":"5b1fe5b58a86","user_account":"1f657360352a","user_account_live":"954c6fe0544e","user_email":"22ac12c84d75","user_email_live":"73b9d29a748f","user_device_point":"2fe36e1ee71f","user_device_point_live":"642c93b22216","user_device_technical_id":"f3196968ee44","user_device_technical_id_live":"eac71c66bb6b","user_agent":"3af10842966b","user_agent_live":"93ae80775588","user_activity":"4a600cd7f263","user_activity_live":"eb745cd8c9dd","user_event":"85e6f9d74775","user_event_live":"ab403b79ec04","user_computed_field":"131a0a414a57","user_computed_field_live":"9d21e3ec1f5b","user_ml_function":"1330154cd648","user_ml_function_live":"d1d927638e7f","user_segment_history":"ead3c31d3592","user_segment_daily":"b9ff4439c22b","user_identity":"8220c56417f3","martsync_changes":"8bc84dff2ceb","martsync_freshness":"fd851b33d197"},"log_read_at":1782906300000}' AS `value`
+  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_point":"3967319cafc5","user_point_live":"ec1f8dac1fcf","user_point_parent":"f0c92d48a931","user_point_parent_live":"e276b55ae352","user_segment":"5765cdb3fa7f","user_segment_live":"e614ec6d9e6d","user_profile":"86494faec32d","user_profile_live":"32b2635f79ee","user_account":"1f657360352a","user_account_live":"d880cd6b8a93","user_email":"22ac12c84d75","user_email_live":"8d392708fa60","user_device_point":"2fe36e1ee71f","user_device_point_live":"98e9fef69761","user_device_technical_id":"f3196968ee44","user_device_technical_id_live":"f3b603d30b6e","user_agent":"3af10842966b","user_agent_live":"4b87624f2320","user_activity":"4a600cd7f263","user_activity_live":"177b66242ac7","user_event":"85e6f9d74775","user_event_live":"e293ba448619","user_computed_field":"131a0a414a57","user_computed_field_live":"eaf77e5ccf09","user_ml_function":"1330154cd648","user_ml_function_live":"7d0e5f6f915d","user_segment_history":"ead3c31d3592","user_segment_daily":"b9ff4439c22b","user_identity":"8220c56417f3","martsync_changes":"8bc84dff2ceb","martsync_freshness":"fd851b33d197"},"log_read_at":1782906300000}' AS `value`
   UNION ALL SELECT 'merge' AS `name`, '{"batch":1,"links_changed":1,"finished_at":"2026-07-01T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
   UNION ALL SELECT 'table:user_segment_history' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:links' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`

@@ -43,6 +43,14 @@ export class ExternalTables {
     };
   }
 
+  /**
+   * The same files for the live views. Analysts may not read the log table, and a view can read on their behalf
+   * only in another dataset. It has no cache, which would need refreshes of its own.
+   */
+  forLiveViews(type: RecordType): ExternalTable {
+    return { area: "internal", name: logTable(type).name, cached: false };
+  }
+
   sourceUri(type: RecordType): string {
     return `${this.root(type)}/*.avro`;
   }

@@ -1,9 +1,11 @@
 import { hash } from "node:crypto";
 import { ContainerWriter } from "../../../base/avro/container-writer.js";
+import { LastingError } from "../../../base/lasting.js";
 import type { Timer } from "../../../base/retry.js";
 import { fragment, type Sql } from "../../../base/sql.js";
 import type { Lake } from "../../../lake/lake.js";
 import type { LogFile } from "../../../lake/layout.js";
+import { trackingEvent } from "../../../model/calls/record.js";
 import { referenceSchemaOf } from "../../../model/documents/avro-schema.js";
 import type { RecordType } from "../../../model/documents/fields.js";
 import type { WarehouseContext } from "../context.js";
@@ -38,9 +40,9 @@ function connectionName(id: string | undefined): string | undefined {
   return id?.split(/[./]/).at(-1)?.toLowerCase();
 }
 
-/** Keeps a type's log table in place and its metadata cache fresh. Nothing is copied. */
+/** Keeps a type's external tables in place and its metadata cache fresh. Nothing is copied. */
 class ExternalLogs {
-  private readonly external: ExternalTables;
+  readonly external: ExternalTables;
   private readonly selects = new Map<string, { type: RecordType; table: TableDefinitions[string] }>();
   private readonly schemasStored = new Set<RecordType>();
 
@@ -84,6 +86,10 @@ class ExternalLogs {
     return used.length > 0 ? Object.fromEntries(used.map(([name, { table }]) => [name, table])) : undefined;
   }
 
+  restMs(type: RecordType): number {
+    return this.budgetOf(type).delay(this.timer.now());
+  }
+
   private async keepUp(
     type: RecordType,
     files: readonly LogFile[],
@@ -92,12 +98,14 @@ class ExternalLogs {
     // BigQuery can't create a partitioned table over no files.
     if (files.length === 0 && !(await this.hasFiles(type))) return;
     await this.storeSchema(type);
+    if (type !== trackingEvent) await this.ensureTable(type, this.external.forLiveViews(type));
     const log = this.external.of(type);
     const created = await this.ensureTable(type, log);
     const budget = this.budgetOf(type);
     const now = this.timer.now();
     // A merge neither waits for its turn, nor lists the whole log just because the hour is up.
     if (!log.cached || (forSelect && budget.delay(now) > 0)) return;
+    await this.timer.sleep(budget.delay(now));
     const due = !forSelect && now - budget.wholeAt >= WHOLE_REFRESH_EVERY_MS;
 
     const folders = [...new Set(files.map((file) => file.folder))];
@@ -138,7 +146,7 @@ class ExternalLogs {
       const { sourceUris = [], connectionId, metadataCacheMode } = existing.externalDataConfiguration ?? {};
       const uri = this.external.sourceUri(type);
       if (sourceUris.join() !== uri) {
-        throw new Error(
+        throw new LastingError(
           `${tablePath(this.settings, table)} exists, but is not an external table over ${uri}; drop it, or use another dataset`,
         );
       }
@@ -171,7 +179,7 @@ class ExternalLogs {
   /** Losing to a concurrent refresh means another try, since the winner may have listed before our files came. */
   private async refreshCache(type: RecordType, folders?: readonly string[]): Promise<void> {
     const sql = this.external.refreshCache(type, folders);
-    await this.budgetOf(type).spend(this.timer);
+    this.budgetOf(type).spend(this.timer.now());
     await this.jobs.run({ step: `refresh_${type.table}`, sql }, { repeatable: true });
   }
 }
@@ -183,6 +191,9 @@ export interface BigQueryLogLoader extends LogLoader {
 
 export function bigqueryLogLoader(...parts: ConstructorParameters<typeof ExternalLogs>): BigQueryLogLoader {
   const logs = new ExternalLogs(...parts);
+  const [, , settings] = parts;
+  // The live views' table is named as the log table is, in the other dataset.
+  const inInternal = bigqueryDialect({ ...settings, dataset: settings.internal_dataset });
   return {
     readsByFile: true,
     maxNamedFiles: MAX_URIS,
@@ -192,7 +203,9 @@ export function bigqueryLogLoader(...parts: ConstructorParameters<typeof Externa
       return [];
     },
     select: (type, files) => logs.select(type, files),
-    selectUnmerged: (type, { at }) => selectFromHour(bigqueryDialect(parts[2]), type, at),
+    selectUnmerged: (type, { at }) => selectFromHour(inInternal, type, at),
+    liveSource: (type) => logs.external.forLiveViews(type),
+    restMs: (type) => logs.restMs(type),
     definitionsFor: (sql) => logs.definitionsFor(sql),
     blamesFiles: (error) => error instanceof JobFailed && FILE_FAULT.test(error.message),
   };

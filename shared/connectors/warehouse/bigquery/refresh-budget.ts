@@ -1,5 +1,4 @@
 // A table takes 1,500 changes a day, and a refresh of its cache may count as one.
-import type { Timer } from "../../../base/retry.js";
 
 // At most 510 a day from one process, so `refresh` and `merge` together stay well under.
 const EVERY_MS = 180_000;
@@ -20,10 +19,7 @@ export class RefreshBudget {
     return Math.max(0, this.fullAt - (BURST - 1) * EVERY_MS - now);
   }
 
-  async spend(timer: Timer): Promise<void> {
-    const now = timer.now();
-    const delay = this.delay(now);
+  spend(now: number): void {
     this.fullAt = Math.max(this.fullAt, now) + EVERY_MS;
-    if (delay > 0) await timer.sleep(delay);
   }
 }
