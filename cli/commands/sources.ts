@@ -140,4 +140,19 @@ export function addSources(program: Command): void {
     const { sources, options } = await open(command);
     await printSource(await sources.revoke(id, key), options);
   });
+
+  subcommand(
+    "restore [file]",
+    "bring back lost sources, keys and rules, from their copy or a saved streams.json",
+    "martsync sources restore",
+  ).action(async (file: string | undefined, _, command: Command) => {
+    const { sources, options } = await open(command);
+    const result = await sources.restore(file);
+    if (options.json) return printJson(result);
+    await print(
+      result.restored
+        ? "Restored the sources, keys and rules."
+        : "They are not lost, so nothing was changed.",
+    );
+  });
 }

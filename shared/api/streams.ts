@@ -48,6 +48,8 @@ export interface StreamsApi {
     rotate(id: string, options?: RotateOptions): Promise<SourceWithKey>;
     /** Takes a write key or its id, of any source, the configuration's included. */
     revoke(id: string, key: string): Promise<SourceInfo>;
+    /** Brings back lost sources, keys and rules, from their copy in the bucket or from a saved `streams.json`. */
+    restore(file?: string): Promise<{ restored: boolean }>;
   };
   readonly rules: {
     list(): Promise<RuleInfo[]>;
@@ -87,6 +89,11 @@ export function streamsApi(session: Session): StreamsApi {
         }),
       rotate: (id, options = {}) => call(async () => (await sources()).rotateKey(runtime, id, options)),
       revoke: (id, key) => call(async () => (await sources()).revokeKey(runtime, id, key)),
+      restore: (file) =>
+        call(async () => {
+          const { restoreStreams } = await import("../admin/streams/restore.js");
+          return { restored: await restoreStreams(runtime, file) };
+        }),
     },
     rules: {
       list: () => call(async () => (await rules()).listRules(runtime, await readStreams(runtime))),

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../base/errors.js";
-import { readStoredStreams, STREAMS_OBJECT } from "../lake/stored-streams.js";
+import { copyStoredStreams, readStoredStreams, StreamsLost } from "../lake/stored-streams.js";
 import { combine, NOTHING_STORED, type StoredStreams, type Streams } from "../model/calls/streams.js";
 import type { Config } from "./config/schema.js";
 import type { Runtime } from "./runtime.js";
@@ -25,9 +25,13 @@ export async function readStreams({ config, lake }: Pick<Runtime, "config" | "la
 
 export class StreamsUnavailable extends Error {}
 
-/** The sources and rules for a process that keeps running. While a read fails, the last good version serves. */
+/**
+ * The sources and rules for a process that keeps running. While a read fails, the last good version serves.
+ * None does while the object is lost, since what was last stored is then unknown.
+ */
 export class LiveStreams {
   private streams: Streams | undefined;
+  private version = 0;
   private failure: unknown;
   private readAt = -Infinity;
   private reading: Promise<unknown> | undefined;
@@ -73,15 +77,15 @@ export class LiveStreams {
   }
 
   private async read(): Promise<void> {
-    const { lake, logger, wallClock } = this.context;
+    const { config, lake, logger, wallClock } = this.context;
     this.readAt = wallClock();
     try {
-      const stored = await readStoredStreams(lake);
-      // Taking its absence at face value, or an empty one made in its place, would bring revoked keys back.
-      if (!stored?.version && this.streams?.stored?.version) throw new Error(`${STREAMS_OBJECT} is gone`);
-      this.use(stored ?? NOTHING_STORED);
+      // In a deployment the merge function does this, as `collect` may not write.
+      if (!this.streams && config.storage.type === "folder") await copyStoredStreams(lake);
+      this.use((await readStoredStreams(lake, this.version)) ?? NOTHING_STORED);
       this.failure = undefined;
     } catch (error) {
+      if (error instanceof StreamsLost) this.streams = undefined;
       if (this.failure === undefined)
         logger.warn(
           { event: "streams_unreadable", err: error },
@@ -93,5 +97,6 @@ export class LiveStreams {
 
   private use(stored: StoredStreams): void {
     this.streams = combine(this.context.config.events, stored);
+    this.version = stored.version;
   }
 }

@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { restoreStreams } from "../../shared/admin/streams/restore.js";
 import { addSource, revokeKey } from "../../shared/admin/streams/sources.js";
 import { listDeadLetters } from "../../shared/lake/dead-letters.js";
 import { loadEvents } from "../../shared/tables/events/load.js";
@@ -253,5 +254,7 @@ test("sources and keys change while it runs, and it never goes back to what it c
   const late = await startFunction("collect", runtime.config);
   const answer = await fetch(`${late.url}/v1/track?writeKey=mobile-key`, { method: "POST", body: "{}" });
   expect([answer.status, (await answer.json()).code]).toEqual([503, "unavailable"]);
-  expect([await as(write_key), await as("mobile-key")]).toEqual([200, 401]);
+  await eventually(async () => expect([await as(write_key), await as("mobile-key")]).toEqual([503, 503]));
+  await restoreStreams(runtime);
+  await eventually(async () => expect([await as(write_key), await as("mobile-key")]).toEqual([200, 401]));
 });

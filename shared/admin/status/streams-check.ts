@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/errors.js";
 import { readEventLoadRecord } from "../../lake/event-load-record.js";
-import { readStoredStreams } from "../../lake/stored-streams.js";
+import { RESTORE_STREAMS, readStoredStreams, StreamsLost } from "../../lake/stored-streams.js";
 import { rulesOf } from "../../model/calls/rules.js";
 import { sourcesWithoutRule } from "../../model/calls/sources.js";
 import type { Streams } from "../../model/calls/streams.js";
@@ -8,18 +8,20 @@ import { hasLiveChanges, readStreams } from "../../runtime/live-streams.js";
 import { prefixWarnings } from "../../tables/events/prefixes.js";
 import type { StatusCheck } from "./findings.js";
 
-const FIX =
-  "restore it from an earlier version; deleting it forgets the stored sources and rules, and makes revoked keys good again";
-
 export const checkStreams: StatusCheck = async (runtime) => {
   const { config, lake } = runtime;
   let streams: Streams;
+  let isUnread: boolean;
   try {
     streams = await readStreams(runtime);
+    isUnread = !hasLiveChanges(config) && (await readStoredStreams(lake)) !== undefined;
   } catch (error) {
-    return { problems: [{ part: "sources and rules", cause: messageOf(error), fix: FIX }] };
+    const problem =
+      error instanceof StreamsLost
+        ? { cause: `${error.fault}, so no tracking call is taken or loaded`, fix: RESTORE_STREAMS }
+        : { cause: messageOf(error), fix: "check your access to the bucket" };
+    return { problems: [{ part: "sources and rules", ...problem }] };
   }
-  const isUnread = !hasLiveChanges(config) && (await readStoredStreams(lake)) !== undefined;
   return {
     warnings: [
       ...sourcesWithoutRule(streams).map(
