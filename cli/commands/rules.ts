@@ -68,11 +68,21 @@ function describeCalls(calls: readonly RecentCall[]): Promise<string> {
   return formatTable(["received", "source", "type", "event", "tables", "left out by"], rows);
 }
 
-async function printRule(rule: RuleInfo, options: Options): Promise<void> {
-  if (options.json) return printJson(rule);
-  await print(await describeRules([rule]));
+function noteOtherRules(ids: readonly string[], options: Options): void {
+  if (ids.length === 0) return;
+  const which = ids.length === 1 ? `the rule ${ids[0]}` : `the rules ${ids.join(", ")}`;
   note(
-    `It applies from the next load. To give it past events too: ${suggestion(options, "merge --only events --full")}`,
+    plain(
+      `Calls that this rule leaves out are still stored by ${which}. To stop that, see: ${suggestion(options, "rules change --help")}`,
+    ),
+  );
+}
+
+async function printRule(rule: RuleInfo, options: Options, aboutThePast: string): Promise<void> {
+  await (options.json ? printJson(rule) : print(await describeRules([rule])));
+  noteOtherRules(rule.left_out_stored_by, options);
+  note(
+    `It applies from the next load. ${aboutThePast}: ${suggestion(options, "merge --only events --full")}`,
   );
 }
 
@@ -111,7 +121,11 @@ export function addRules(program: Command): void {
   );
   addSettingFlags(add, FLAGS, false).action(async (id: string | undefined, _, command: Command) => {
     const { rules, options } = await open(command);
-    await printRule(await rules.add({ ...(await settingsOf(command)), id }), options);
+    await printRule(
+      await rules.add({ ...(await settingsOf(command)), id }),
+      options,
+      "To give it past events too",
+    );
   });
 
   const change = subcommand(
@@ -121,7 +135,11 @@ export function addRules(program: Command): void {
   );
   addSettingFlags(change, FLAGS, true).action(async (id: string, _, command: Command) => {
     const { rules, options } = await open(command);
-    await printRule(await rules.change(id, requireSome(await settingsOf(command))), options);
+    await printRule(
+      await rules.change(id, requireSome(await settingsOf(command))),
+      options,
+      "To add the past events that it now takes, and remove the rows that it no longer does",
+    );
   });
 
   subcommand("remove <id>", "remove one; its tables stay", "martsync rules remove ads").action(
@@ -140,14 +158,10 @@ export function addRules(program: Command): void {
   addSettingFlags(preview, FLAGS, false).action(async (id: string | undefined, _, command: Command) => {
     const { rules, options } = await open(command);
     const result = await rules.preview({ ...(await settingsOf(command)), id });
-    if (options.json) return printJson(result);
-    await print(
-      await formatTable(
-        ["table", "types"],
-        result.tables.map(({ table, types }) => [table, types.join(" ")]),
-      ),
-    );
-    if (result.other_types) note("It takes any other type that callers send, too.");
+    const rows = result.tables.map(({ table, types }) => [table, types.join(" ")]);
+    await (options.json ? printJson(result) : print(await formatTable(["table", "types"], rows)));
+    if (result.other_types && !options.json) note("It takes any other type that callers send, too.");
+    noteOtherRules(result.left_out_stored_by, options);
   });
 
   subcommand(

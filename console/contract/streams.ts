@@ -70,6 +70,7 @@ export const rule = z
     schema: z.string(),
     partition_column: partitionColumn,
     ...origin,
+    defined_in: z.enum(["configuration", "bucket", "default"]),
   })
   .meta({ id: "Rule" });
 export type Rule = z.infer<typeof rule>;

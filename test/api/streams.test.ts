@@ -45,7 +45,6 @@ test("what can't hold is refused, and the configuration wins", async () => {
   await rules.add({ id: "tv", source: "tv" });
   await rules.add({ id: "web", source: "web" });
   await expect(sources.change("web", { name: "x" })).rejects.toThrow("comes from the configuration");
-  await expect(rules.remove("config-0")).rejects.toThrow("comes from the configuration");
   await expect(sources.remove("tv")).rejects.toThrow("remove them first: tv");
   await expect(sources.revoke("tv", "web-key")).rejects.toThrow(NotFound);
   await expect(sources.change("tv", { table_prefix: "web_app" })).rejects.toThrow("both write to");

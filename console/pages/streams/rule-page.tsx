@@ -159,7 +159,7 @@ function StoredRule({ id, ...form }: FormProps & { id: string }): ReactNode {
       {(all) => {
         const rule = all.find((one) => one.id === id);
         if (!rule) return <Empty icon={Route} title="There is no such rule" />;
-        if (rule.defined_in === "bucket") return <RuleForm {...form} rule={rule} />;
+        if (rule.defined_in !== "configuration") return <RuleForm {...form} rule={rule} />;
         return (
           <Empty icon={FileCog} title="This rule is defined in the configuration">
             Change it there.
@@ -180,8 +180,8 @@ export function RulePage({ replication, id }: { replication: Replication; id?: s
         within={replication.name}
         about={
           <>
-            A rule applies from the next load. <code className="whole">martsync merge --full</code> gives it
-            past events too.
+            A rule applies from the next load. <code className="whole">martsync merge --full</code> applies it
+            to past events too.
           </>
         }
         back={{ href: pathOf(replication.id, "streams", "rules"), name: "Forwarding rules" }}

@@ -69,6 +69,7 @@ export function RulesPage({ replication }: { replication: Replication }): ReactN
                 <b>{id}</b>
               </p>
               {defined_in === "configuration" && <small className="muted">Configuration</small>}
+              {defined_in === "default" && <small className="muted">Default</small>}
             </>
           ),
         },
@@ -96,7 +97,7 @@ export function RulesPage({ replication }: { replication: Replication }): ReactN
           name: "Actions",
           kind: "actions",
           cell: (rule) =>
-            rule.defined_in === "bucket" && <Actions replication={replication.id} rule={rule} />,
+            rule.defined_in !== "configuration" && <Actions replication={replication.id} rule={rule} />,
         },
       ]}
     />

@@ -2,6 +2,7 @@ import { BadSettings } from "../../base/errors.js";
 import type { Column } from "../../connectors/warehouse/dialect.js";
 import { namesType } from "../../model/calls/filters.js";
 import { STANDARD_TYPES, tableStem } from "../../model/calls/names.js";
+import { alsoStoredBy } from "../../model/calls/overlap.js";
 import type { PartitionColumn } from "../../model/calls/record.js";
 import { type Rule, ruleSettings, rulesOf, tableNameFor, takes } from "../../model/calls/rules.js";
 import { lastRuleMistake } from "../../model/calls/settings.js";
@@ -19,6 +20,8 @@ export interface RulePreview {
   readonly other_types: boolean;
   readonly partition_column: PartitionColumn;
   readonly columns: readonly Column[];
+  /** The other rules that may still store the calls that this one's filters and consent leave out. */
+  readonly left_out_stored_by: string[];
 }
 
 /** The types that can reach the rule, and whether those are all. */
@@ -63,5 +66,6 @@ export async function previewRule(runtime: Runtime, streams: Streams, given: New
     other_types: !areAll,
     partition_column: rule.partition_column,
     columns: EVENT_COLUMNS,
+    left_out_stored_by: alsoStoredBy(rules, rule),
   };
 }

@@ -3,8 +3,15 @@ import type * as z from "zod";
 import { BadSettings } from "../../base/errors.js";
 import { whySchemaIsMissing } from "../../connectors/warehouse/missing-schema.js";
 import { type EventLoadRecord, readEventLoadRecord } from "../../lake/event-load-record.js";
-import { type RuleSettings, ruleId, ruleSettings } from "../../model/calls/rules.js";
-import type { Streams } from "../../model/calls/streams.js";
+import { alsoStoredBy } from "../../model/calls/overlap.js";
+import { DEFAULT_RULE, type RuleSettings, ruleSettings, rulesOf } from "../../model/calls/rules.js";
+import {
+  changeableRules,
+  NOTHING_STORED,
+  type StoredRule,
+  type StoredStreams,
+  type Streams,
+} from "../../model/calls/streams.js";
 import { whyReserved } from "../../runtime/config/reserved-schemas.js";
 import { type Runtime, withWarehouse } from "../../runtime/runtime.js";
 import { type Changes, type EditOptions, editStreams, findEntry, parseEntry, withChanges } from "./edit.js";
@@ -15,35 +22,50 @@ export type RuleChanges = Changes<Omit<NewRule, "id">>;
 
 export interface RuleInfo extends RuleSettings {
   readonly id: string;
-  readonly defined_in: "configuration" | "bucket";
+  /** `default` is the default rule, until it is changed. */
+  readonly defined_in: "configuration" | "bucket" | "default";
   /** Null for a rule of the configuration. */
   readonly revision: number | null;
   /** What it took and left out in the last load that brought it calls. Null for a rule without a filter. */
   readonly last_load: Omit<EventLoadRecord["counts"][number], "rule"> | null;
+  /** The other rules that may still store the calls that this one's filters and consent leave out. */
+  readonly left_out_stored_by: string[];
 }
 
 export async function listRules({ config, lake }: Runtime, streams: Streams): Promise<RuleInfo[]> {
   const { counts } = await readEventLoadRecord(lake);
-  return streams.rules.map((rule, index) => {
-    const id = ruleId(rule, index);
-    const isStored = index >= config.events.rules.length;
-    const entry = isStored ? streams.stored?.rules.find(({ settings }) => settings.id === id) : undefined;
-    const [lastLoad = null] = counts.filter((line) => line.rule === id).map(({ rule: _, ...line }) => line);
+  const stored = streams.stored ?? NOTHING_STORED;
+  const changeable = changeableRules(config.events, stored);
+  const rules = rulesOf(streams);
+  return rules.map((rule, index) => {
+    const { prefix: _prefix, key: _key, ...settings } = rule;
+    const isConfigured = index < (config.events.rules?.length ?? 0);
+    const entry = isConfigured ? undefined : changeable.find(({ settings }) => settings.id === rule.id);
+    const [lastLoad = null] = counts
+      .filter((line) => line.rule === rule.id)
+      .map(({ rule: _, ...line }) => line);
     return {
-      ...rule,
-      id,
-      defined_in: isStored ? "bucket" : "configuration",
+      ...settings,
+      defined_in: !entry ? "configuration" : entry.settings === DEFAULT_RULE ? "default" : "bucket",
       revision: entry?.revision ?? null,
       last_load: lastLoad,
+      left_out_stored_by: alsoStoredBy(rules, rule),
     };
   });
 }
 
-function parseRule(given: object): RuleSettings & { id: string } {
+function parseNewRule(given: NewRule): StoredRule["settings"] {
   const settings = parseEntry("rule", ruleSettings, withChanges({}, given));
   if (settings.id && /^config-\d+$/.test(settings.id))
     throw BadSettings.of("id", `the id ${settings.id} is kept for the configuration's rules; choose another`);
   return { ...settings, id: settings.id ?? `rule-${randomBytes(3).toString("hex")}` };
+}
+
+/** Puts `next` in the place of a stored rule or of the default one. Null removes it. */
+function replaceRule(draft: StoredStreams, entry: StoredRule, next: StoredRule | null): void {
+  if (draft.rules.includes(entry))
+    draft.rules = draft.rules.flatMap((other) => (other === entry ? (next ?? []) : other));
+  else draft.default_rule = next;
 }
 
 export async function requireSchema(runtime: Runtime, schema: string): Promise<void> {
@@ -61,7 +83,7 @@ async function describeRule(runtime: Runtime, streams: Streams, id: string): Pro
 }
 
 export async function addRule(runtime: Runtime, given: NewRule): Promise<RuleInfo> {
-  const settings = parseRule(given);
+  const settings = parseNewRule(given);
   const { id } = settings;
   await requireSchema(runtime, settings.schema);
   const streams = await editStreams(runtime, (draft, before) => {
@@ -81,11 +103,16 @@ export async function changeRule(
   const streams = await editStreams(
     runtime,
     async (draft, before) => {
-      const entry = findEntry("rule", draft.rules, before.rules, id, options);
-      const settings = parseRule({ ...withChanges(entry.settings, changes), id });
+      const entry = findEntry(
+        "rule",
+        changeableRules(runtime.config.events, draft),
+        before.rules,
+        id,
+        options,
+      );
+      const settings = { ...parseEntry("rule", ruleSettings, withChanges(entry.settings, changes)), id };
       if (settings.schema !== entry.settings.schema) await requireSchema(runtime, settings.schema);
-      entry.settings = settings;
-      entry.revision++;
+      replaceRule(draft, entry, { settings, revision: entry.revision + 1 });
     },
     id,
   );
@@ -94,7 +121,7 @@ export async function changeRule(
 
 export async function removeRule(runtime: Runtime, id: string, options: EditOptions): Promise<void> {
   await editStreams(runtime, (draft, before) => {
-    const entry = findEntry("rule", draft.rules, before.rules, id, options);
-    draft.rules = draft.rules.filter((other) => other !== entry);
+    const entry = findEntry("rule", changeableRules(runtime.config.events, draft), before.rules, id, options);
+    replaceRule(draft, entry, null);
   });
 }

@@ -39,6 +39,9 @@ export function ruleId({ id }: RuleSettings, index: number): string {
   return id ?? `config-${index}`;
 }
 
+/** Applies while the configuration has no `rules` key. It has the id that the first configured rule would. */
+export const DEFAULT_RULE = { ...ruleSettings.parse({}, { jitless: true }), id: "config-0" };
+
 interface NamedSource {
   readonly id: string;
   readonly name: string;
@@ -50,10 +53,10 @@ export function prefixOf({ name, table_prefix }: NamedSource): string {
 }
 
 export function rulesOf({
-  rules,
+  rules = [DEFAULT_RULE],
   sources,
 }: {
-  readonly rules: readonly RuleSettings[];
+  readonly rules?: readonly RuleSettings[];
   readonly sources: readonly NamedSource[];
 }): Rule[] {
   return rules.map((rule, index) => {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { redactSettings } from "./redaction.js";
-import { clashBetween, ruleSettings, rulesOf } from "./rules.js";
+import { clashBetween, type RuleSettings, ruleSettings, rulesOf } from "./rules.js";
 
 // These travel as Pub/Sub attributes, which hold 1,024 bytes.
 const name = z.string().min(1).max(200);
@@ -39,7 +39,8 @@ const source = sourceSettings.extend({
 const sections = z.strictObject({
   workspace_id: name.default("default"),
   sources: z.array(source).default([]),
-  rules: z.array(ruleSettings).prefault([{}]),
+  /** Without this key, the default rule applies. */
+  rules: z.array(ruleSettings).optional(),
   /** How many addresses your own load balancers add to X-Forwarded-For after the caller's. */
   proxy_hops: z.int().min(0).default(0),
   /** The environment variable that holds the key of `redact.hash`. */
@@ -88,7 +89,7 @@ export function findMistakes(settings: EventsSettings, firstRule = 0): Mistake[]
     for (const [otherIndex, other] of rules.slice(0, index).entries()) {
       if (other.id === current.id) refuse("another rule has this id", "rules", index, "id");
       const clash = clashBetween(other, current);
-      const named = settings.rules[otherIndex]?.id ? `the rule ${other.id}` : `events.rules.${otherIndex}`;
+      const named = settings.rules?.[otherIndex]?.id ? `the rule ${other.id}` : `events.rules.${otherIndex}`;
       if (clash) refuse(`clashes with ${named}: ${clash}`, "rules", index);
     }
   }
@@ -96,7 +97,9 @@ export function findMistakes(settings: EventsSettings, firstRule = 0): Mistake[]
 }
 
 /** Why the last rule can't hold beside the others. A clash is put down to its table. */
-export function lastRuleMistake(settings: EventsSettings): { field: string; reason: string } | undefined {
+export function lastRuleMistake(
+  settings: EventsSettings & { rules: RuleSettings[] },
+): { field: string; reason: string } | undefined {
   const mistake = findMistakes(settings, settings.rules.length - 1).find(({ path }) => path[0] === "rules");
   return mistake && { field: String(mistake.path[2] ?? "table"), reason: mistake.message };
 }

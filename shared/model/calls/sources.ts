@@ -21,7 +21,7 @@ export function sourceOfFileCall(streams: Streams, call: Call | undefined): Sour
 }
 
 /** Their calls are logged, and reach no table. */
-export function sourcesWithoutRule({ sources, rules }: EventsSettings): Source[] {
+export function sourcesWithoutRule({ sources, rules }: Streams): Source[] {
   return sources.filter(({ id }) => !rules.some((rule) => takes(rule, id)));
 }
 

@@ -1,6 +1,7 @@
 import { basename, extname } from "node:path";
 import type * as z from "zod";
 import type { WarehouseSettings } from "../../connectors/warehouse/registry.js";
+import { rulesOf } from "../../model/calls/rules.js";
 import type { EventsSettings } from "../../model/calls/settings.js";
 
 function reservedSchemas(warehouse: WarehouseSettings): string[] {
@@ -28,7 +29,7 @@ export function checkEventSchemas(
   { events, warehouse }: { events: EventsSettings; warehouse: WarehouseSettings },
   context: z.RefinementCtx,
 ): void {
-  for (const [index, { schema }] of events.rules.entries()) {
+  for (const [index, { schema }] of rulesOf(events).entries()) {
     const message = whyReserved(warehouse, schema);
     if (message) context.addIssue({ code: "custom", path: ["events", "rules", index, "schema"], message });
   }
