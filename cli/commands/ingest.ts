@@ -14,18 +14,23 @@ export const SOURCE_OPTION = [
   "--source <id>",
   "the event source that the files' tracking calls came from",
 ] as const;
+export const TIME_ZONE_OPTION = [
+  "--time-zone <zone>",
+  "the zone of the calls' times that have none, such as UTC, Europe/Paris or +02:00",
+] as const;
 
 export interface IngestFlags extends GlobalOptions {
   readonly source?: string;
+  readonly timeZone?: string;
 }
 
 export function inputsOf(paths: readonly string[]): Input[] {
   return paths.map((path) => (path === "-" ? { name: "stdin", stream: process.stdin } : path));
 }
 
-export function ingestOptions({ source }: IngestFlags): IngestOptions {
+export function ingestOptions({ source, timeZone }: IngestFlags): IngestOptions {
   const showReason = noteFirstReasons();
-  return { source, onDeadLetter: (letter) => showReason(letter, letter.reason) };
+  return { source, timeZone, onDeadLetter: (letter) => showReason(letter, letter.reason) };
 }
 
 export function describeCounts({ received, written, filtered, dead_letters }: Counts): string {
@@ -38,6 +43,7 @@ export function addIngest(program: Command): void {
     .description("write messages into the bucket")
     .argument(...FILES_ARGUMENT)
     .option(...SOURCE_OPTION)
+    .option(...TIME_ZONE_OPTION)
     .addHelpText(
       "after",
       examples(

@@ -13,6 +13,7 @@ import {
   ingestOptions,
   inputsOf,
   SOURCE_OPTION,
+  TIME_ZONE_OPTION,
 } from "./ingest.js";
 import { printRuleCounts, reportFindings } from "./merge.js";
 
@@ -37,6 +38,7 @@ export function addRun(program: Command): void {
     .description("ingest, then merge, then show what each table holds")
     .argument(...FILES_ARGUMENT)
     .option(...SOURCE_OPTION)
+    .option(...TIME_ZONE_OPTION)
     .addHelpText(
       "after",
       examples("martsync run examples/sample.jsonl", "martsync run exports/ --dir trial --now 2026-07-01"),

@@ -1,9 +1,11 @@
 import { UsageError } from "../base/errors.js";
+import type { FileCallOptions } from "../ingest/events/file-calls.js";
 import type { Counts } from "../ingest/intake.js";
 import type { DeadLetter } from "../lake/dead-letters.js";
 import type { Sender } from "../model/calls/call-metadata.js";
 import { senderOf, sourcesOrDev } from "../model/calls/sources.js";
-import { readStreams } from "../runtime/live-streams.js";
+import { isTimeZone } from "../model/calls/time-zone.js";
+import { LiveStreams, readStreams } from "../runtime/live-streams.js";
 import { type Runtime, withWarehouse } from "../runtime/runtime.js";
 import { readCheckpoints } from "../tables/run/checkpoints.js";
 import type { Input, Inputs } from "./input-files.js";
@@ -17,6 +19,8 @@ export type { Counts, EventTableSummary, Input, Inputs, TableSummary };
 export interface IngestOptions extends WorkOptions {
   /** The id of the event source that the files' tracking calls came from. */
   readonly source?: string;
+  /** The zone of the calls' times that have none: a name such as `Europe/Paris`, or an offset such as `+02:00`. */
+  readonly timeZone?: string;
   readonly onDeadLetter?: (letter: DeadLetter) => void;
 }
 
@@ -46,11 +50,25 @@ async function namedSender(runtime: Runtime, id: string | undefined): Promise<Se
   throw new UsageError(`--source must be one of ${sources.map((source) => source.id).join(", ")}`);
 }
 
+async function fileCallOptions(
+  runtime: Runtime,
+  { source, timeZone }: IngestOptions,
+): Promise<FileCallOptions> {
+  if (timeZone !== undefined && !isTimeZone(timeZone))
+    throw new UsageError(
+      "--time-zone must be a name such as UTC or Europe/Paris, or an offset such as +02:00",
+    );
+  // Files without calls go in even while the stored sources can't be read.
+  const streams = await LiveStreams.open(runtime);
+  const sender = await namedSender(runtime, source);
+  return { clock: runtime.clock, sender, timeZone, sources: () => streams.current().sources };
+}
+
 async function ingest(runtime: Runtime, inputs: Inputs, options: IngestOptions, work: Work): Promise<Counts> {
   const { findInputFiles, readInputFiles } = await import("./input-files.js");
   const { createIntake } = await import("../ingest/create-intake.js");
   const { ingestStream } = await import("../ingest/ingest-stream.js");
-  const calls = { clock: runtime.clock, sender: await namedSender(runtime, options.source) };
+  const calls = await fileCallOptions(runtime, options);
   const files = await findInputFiles(inputs);
   return ingestStream(await createIntake(runtime), readInputFiles(files, work, calls), options.onDeadLetter);
 }

@@ -1,16 +1,22 @@
-import { randomUUID } from "node:crypto";
 import { BadInput } from "../../base/errors.js";
 import type { JsonNode } from "../../base/json/node.js";
+import { parseJson } from "../../base/json/scan.js";
 import { type Clock, toMicros } from "../../base/time.js";
 import { batchOfOne, batchOpening, itemsOf } from "../../model/calls/batch.js";
 import { member } from "../../model/calls/call-fields.js";
 import { attributesOfMetadata, type Sender } from "../../model/calls/call-metadata.js";
+import type { Source } from "../../model/calls/settings.js";
 import type { Message } from "../../model/messages/message.js";
+import type { FileCallIds } from "./file-call-ids.js";
 
 export interface FileCallOptions {
   readonly clock: Clock;
   /** Without one, each call's write key decides. */
   readonly sender?: Sender;
+  /** Of the times that have none. */
+  readonly timeZone?: string;
+  /** Asked for only when a call needs an id. */
+  sources?(): readonly Source[];
 }
 
 const CALL_FIELDS = ["type", "userId", "anonymousId"];
@@ -21,16 +27,20 @@ const MAX_REPEATED_BYTES = 256 * 1024 * 1024;
 export function fileCalls(
   item: Message,
   json: JsonNode,
-  { clock, sender }: FileCallOptions,
+  { clock, sender, timeZone }: FileCallOptions,
+  ids: FileCallIds,
 ): Iterable<Message> | undefined {
   // A CloudEvent has a type too.
   if (json.get("specversion")) return undefined;
-  const attributes = (): Message["attributes"] =>
-    attributesOfMetadata({ via: "file", receivedAt: toMicros(clock()), messageId: randomUUID(), sender });
+  const attributes = (call: JsonNode, body: () => JsonNode): Message["attributes"] => {
+    // A call's own id may be too long for an attribute.
+    const messageId = member(call, "messageId")?.scalar() ? "-" : ids.next(body());
+    return attributesOfMetadata({ via: "file", receivedAt: toMicros(clock()), messageId, sender, timeZone });
+  };
   const calls = itemsOf(json, MAX_CALLS);
   if (!calls) {
     return CALL_FIELDS.some((name) => member(json, name))
-      ? [{ ...item, attributes: attributes() }]
+      ? [{ ...item, attributes: attributes(json, () => json) }]
       : undefined;
   }
   const opening = batchOpening(json, ["context", "sentAt", "writeKey"]);
@@ -41,11 +51,8 @@ export function fileCalls(
   }
   return (function* () {
     for (const call of calls) {
-      yield {
-        data: batchOfOne(opening, Buffer.from(call.text())),
-        attributes: attributes(),
-        place: item.place,
-      };
+      const data = batchOfOne(opening, Buffer.from(call.text()));
+      yield { data, attributes: attributes(call, () => parseJson(data, "the call")), place: item.place };
     }
   })();
 }

@@ -6,6 +6,7 @@ import { type JsonNode, Kind } from "../../base/json/node.js";
 import { member } from "../../model/calls/call-fields.js";
 import { openEnvelope } from "../../model/messages/envelope.js";
 import { type Message, NO_ATTRIBUTES, type Place } from "../../model/messages/message.js";
+import { FileCallIds } from "../events/file-call-ids.js";
 import { type FileCallOptions, fileCalls } from "../events/file-calls.js";
 import { readAvroItems } from "./avro-items.js";
 import { decodeInput } from "./decoding.js";
@@ -30,8 +31,13 @@ function opened(body: JsonNode, place: Place): Message | undefined {
 }
 
 /** A saved push body, pull response or batch of tracking calls stands for the messages inside it. */
-function unwrap(item: Message, json: JsonNode, options: FileCallOptions): Iterable<Message> {
-  const calls = fileCalls(item, json, options);
+function unwrap(
+  item: Message,
+  json: JsonNode,
+  options: FileCallOptions,
+  ids: FileCallIds,
+): Iterable<Message> {
+  const calls = fileCalls(item, json, options, ids);
   if (calls) return calls;
   const pulled = json.get("receivedMessages");
   const messages: Message[] = [];
@@ -47,10 +53,14 @@ function mayWrap(item: Message): item is Message & { json: JsonNode } {
   return item.json !== undefined && !item.json.get(DOC_TYPE);
 }
 
-function* unwrapAll(items: readonly Message[], options: FileCallOptions): Generator<Message[]> {
+function* unwrapAll(
+  items: readonly Message[],
+  options: FileCallOptions,
+  ids: FileCallIds,
+): Generator<Message[]> {
   let group: Message[] = [];
   for (const item of items) {
-    for (const message of mayWrap(item) ? unwrap(item, item.json, options) : [item]) {
+    for (const message of mayWrap(item) ? unwrap(item, item.json, options, ids) : [item]) {
       if (group.push(message) < GROUP_SIZE) continue;
       yield group;
       group = [];
@@ -66,6 +76,7 @@ export async function* readInput(
   calls: FileCallOptions = { clock: Date.now },
 ): AsyncGenerator<Message[]> {
   const source = new ByteStream(chunks);
+  const ids = new FileCallIds(() => calls.sources?.() ?? []);
   let read = 0;
   let damage: string | undefined;
   try {
@@ -77,7 +88,7 @@ export async function* readInput(
       ? readAvroItems(stream, file)
       : requireJson(new JsonItems(new ByteStream(withLineFeeds(stream)), file).read());
     for await (const items of groups) {
-      for (const group of items.some(mayWrap) ? unwrapAll(items, calls) : [items]) {
+      for (const group of items.some(mayWrap) ? unwrapAll(items, calls, ids) : [items]) {
         read += group.length;
         yield group;
       }

@@ -1,6 +1,7 @@
 import { BadInput } from "../../base/errors.js";
 import { formatMicros, parseIsoTime } from "../../base/time.js";
 import type { Attributes, Message } from "../messages/message.js";
+import { isTimeZone } from "./time-zone.js";
 
 /**
  * What the server records about a call on arrival. It travels in the message's attributes, which a caller
@@ -18,6 +19,8 @@ export interface CallMetadata {
   readonly serverIp?: string;
   /** Whether the call's own `timestamp` is shifted by the sender's clock skew. */
   readonly correctsSkew?: boolean;
+  /** Of a file's times that have none. */
+  readonly timeZone?: string;
   /** The version of the stored sources and rules under which `collect` took it. */
   readonly streamsVersion?: number;
   /** Under that version, its source may not send its type. */
@@ -41,6 +44,7 @@ export function attributesOfMetadata(metadata: CallMetadata): Attributes {
     event_type: metadata.type,
     event_server_ip: metadata.serverIp,
     event_corrects_skew: metadata.correctsSkew ? "true" : undefined,
+    event_time_zone: metadata.timeZone,
     event_streams_version: metadata.streamsVersion ? String(metadata.streamsVersion) : undefined,
     event_forbidden: metadata.forbidden ? "true" : undefined,
   };
@@ -52,10 +56,11 @@ export function isTrackingMessage({ attributes }: Pick<Message, "attributes">): 
 }
 
 export function readCallMetadata(attributes: Attributes): CallMetadata {
-  const { event_via: via, event_message_id: messageId } = attributes;
+  const { event_via: via, event_message_id: messageId, event_time_zone: timeZone } = attributes;
   const { event_workspace_id: workspaceId, event_source_id: id, event_source_name: name } = attributes;
   const receivedAt = parseIsoTime(attributes.event_received_at ?? "");
-  if ((via !== "http" && via !== "file" && via !== "log") || receivedAt === undefined || !messageId) {
+  const isVia = via === "http" || via === "file" || via === "log";
+  if (!isVia || receivedAt === undefined || !messageId || (timeZone !== undefined && !isTimeZone(timeZone))) {
     throw new BadInput("bad_envelope", "its event_ attributes are not as martsync writes them");
   }
   const sender = workspaceId && id && name ? { workspaceId, id, name } : undefined;
@@ -67,6 +72,7 @@ export function readCallMetadata(attributes: Attributes): CallMetadata {
     type: attributes.event_type,
     serverIp: attributes.event_server_ip,
     correctsSkew: attributes.event_corrects_skew === "true",
+    timeZone,
     streamsVersion: Number(attributes.event_streams_version ?? 0),
     forbidden: attributes.event_forbidden === "true",
   };

@@ -1,7 +1,12 @@
+import { Readable } from "node:stream";
 import { expect, test } from "vitest";
-import { A, update } from "../../support/messages.js";
+import { open } from "../../../shared/api.js";
+import { readInput } from "../../../shared/ingest/input/read-input.js";
+import { eventsSettings } from "../../../shared/model/calls/settings.js";
+import { DAY, WEB } from "../../support/calls.js";
+import { A, NOW, update } from "../../support/messages.js";
 import { martsync, queryJson } from "../../support/processes.js";
-import { tempDir } from "../../support/workspace.js";
+import { collect, tempDir } from "../../support/workspace.js";
 
 const EXAMPLE = ["--config", "examples/events.yaml"];
 
@@ -33,4 +38,44 @@ test("calls mix with replication messages, and --source says whose they are", as
   const sql =
     "SELECT workspace_id, user_id, segment_id FROM signalsmith_events.mobile_app_pages, user_segment";
   expect(await queryJson(dir, sql)).toEqual([{ workspace_id: "acme", user_id: "u", segment_id: "1" }]);
+});
+
+const fileOf = (calls: object[], indent?: number) => ({
+  name: "calls.json",
+  stream: Readable.from([calls.map((content) => JSON.stringify(content, null, indent)).join("\n")]),
+});
+
+async function idsOf(calls: object[], redact?: object) {
+  const sources = () => eventsSettings.parse({ sources: [{ ...WEB, redact }] }).sources;
+  const groups = await collect(
+    readInput([Buffer.from(JSON.stringify(calls))], "calls", { clock: Date.now, sources }),
+  );
+  return groups.flat().map(({ attributes }) => attributes.event_message_id);
+}
+
+test("calls without a messageId are stored once, however often their file is ingested", async () => {
+  const dir = tempDir();
+  const login = { type: "track", userId: "u", event: "Logged In" };
+  const old = { ...login, timestamp: "2015-03-04 10:00:00" };
+  const calls = [old, old, login, { batch: [old, { ...old, event: "Left" }] }];
+  const run = async (now: number, file: object, timeZone?: string) =>
+    (await open({ dir, now })).run(file, { timeZone });
+  await expect(run(NOW, fileOf(calls), "Paris")).rejects.toThrow("--time-zone must be");
+  expect(await run(NOW, fileOf(calls))).toMatchObject({ written: 1, dead_letters: 4 });
+  const first = await run(NOW + 3 * DAY, fileOf(calls), "Europe/Paris");
+  expect(first.event_tables).toMatchObject([{ rows: 5, rows_changed: 4 }]);
+  const again = await run(NOW + 9 * DAY, fileOf(calls.toReversed(), 2), "Europe/Paris");
+  expect(again.event_tables).toMatchObject([{ rows: 5, rows_changed: 0 }]);
+});
+
+test("such an id tells nothing of what is redacted", async () => {
+  const [a, b] = ["1", "2"].map((phone) => ({
+    type: "identify",
+    userId: "u",
+    context: { traits: { phone } },
+  }));
+  const redact = { drop: ["traits.phone"] };
+  expect(await idsOf([a], redact)).toEqual(await idsOf([b], redact));
+  expect(await idsOf([a])).not.toEqual(await idsOf([b]));
+  expect(new Set(await idsOf([a, b], redact)).size).toBe(2);
 });
