@@ -82,6 +82,8 @@ export function recordOf(call: Call, metadata: CallMetadata, sender: Sender): Ev
   const view = type === "page" || type === "screen" ? json.get("properties") : undefined;
   // RudderStack sends an identify's traits in its context.
   const traits = json.get("traits") ?? (type === "identify" ? inContext("traits") : undefined);
+  // A call that was rebuilt from its record has lost its batch, so its consent can't be settled again.
+  const settled = metadata.via === "log" ? json.get("consent_categories") : undefined;
   return {
     ...times,
     type,
@@ -101,5 +103,6 @@ export function recordOf(call: Call, metadata: CallMetadata, sender: Sender): Ev
     category: textField(json, "category") ?? optionalText(view, "category") ?? null,
     server_ip: metadata.serverIp ?? null,
     ...readConsent(json, own, shared),
+    ...(settled && { consent_categories: settled.text() }),
   };
 }

@@ -37,10 +37,14 @@ export class Catalog {
     return catalog;
   }
 
+  has(table: EventTable): boolean {
+    return this.known.has(qualifiedName(table).toLowerCase());
+  }
+
   /** Makes the table ready for rows, or says why it won't be. */
   async admit(rule: Rule, table: EventTable): Promise<Refusal | undefined> {
     const name = qualifiedName(table);
-    if (this.known.has(name.toLowerCase())) {
+    if (this.has(table)) {
       await this.checkPartition(table);
       return undefined;
     }

@@ -3,10 +3,10 @@ import { trackingEvent } from "../../model/calls/record.js";
 import type { LoadedSlice } from "../run/job.js";
 import type { Run } from "../run/run.js";
 import { Catalog, type Refusal } from "./catalog.js";
-import { filterOf, rangeLists, type TableLoad } from "./plan.js";
+import { filterOf, rangeLists, removalFilterOf, type TableLoad } from "./plan.js";
 import type { Planner } from "./planner.js";
 import { deadLetterRefused, type RefusedLoad } from "./refused-events.js";
-import { gatherEvents, insertEvents, probeTable } from "./statements.js";
+import { gatherEvents, insertEvents, probeTable, removeEvents } from "./statements.js";
 import { qualifiedName } from "./tables.js";
 
 /** Puts slices of the log into the event tables, each table on its own. */
@@ -28,7 +28,11 @@ export class TableFiller {
     await run.withWorkTable("batch", async (batch) => {
       const log = run.selectLog(trackingEvent, slice.files);
       await run.execute(gatherEvents(run.dialect, log, batch), trackingEvent.table);
-      const loads = (await this.planner.plan(batch, !wanted)).filter((load) => wanted?.(load) ?? true);
+      const plan = await this.planner.plan(batch, !wanted);
+      // First, so that a copy which the rule does take can have the place of a row that goes.
+      if (run.options.full)
+        for (const removal of plan.removals) await this.attempt(removal, () => this.remove(removal, batch));
+      const loads = plan.loads.filter((load) => wanted?.(load) ?? true);
       let tried = false;
       for (const [index, load] of loads.entries()) {
         // The slice has been read, so one table gets it whatever the time.
@@ -63,6 +67,19 @@ export class TableFiller {
   private async admit({ rule, table }: TableLoad): Promise<Refusal | undefined> {
     this.catalog ??= await Catalog.read(this.run);
     return this.catalog.admit(rule, table);
+  }
+
+  private async remove(removal: TableLoad, batch: TableRef): Promise<void> {
+    const { run } = this;
+    this.catalog ??= await Catalog.read(run);
+    if (!this.catalog.has(removal.table)) return;
+    const name = qualifiedName(removal.table);
+    const [filter, line] = [removalFilterOf(removal), run.line(name)];
+    for (const ranges of rangeLists(removal))
+      line.rows_changed += await run.execute(
+        removeEvents(run.dialect, batch, removal.table, { filter, ranges }),
+        name,
+      );
   }
 
   private async insert(load: TableLoad, batch: TableRef, refusals: RefusedLoad[]): Promise<void> {

@@ -1,7 +1,8 @@
 import { listHourFolders } from "../../lake/lake.js";
+import { copyStoredStreams } from "../../lake/stored-streams.js";
 import { trackingEvent } from "../../model/calls/record.js";
 import { type Rule, rulesOf } from "../../model/calls/rules.js";
-import { readStreams } from "../../runtime/live-streams.js";
+import { hasLiveChanges, readStreams } from "../../runtime/live-streams.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { catchUpWithErasures } from "../run/erasures.js";
 import { type Job, loadSlices, runJob } from "../run/job.js";
@@ -89,8 +90,9 @@ export async function hasEvents({ lake }: Runtime): Promise<boolean> {
   return false;
 }
 
-/** Adds the bucket's new tracking events to their tables. */
+/** Adds the bucket's new tracking events to their tables. With `full`, it also removes what a rule no longer takes. */
 export async function loadEvents(runtime: Runtime, options: MergeOptions = {}): Promise<MergeReport> {
+  if (hasLiveChanges(runtime.config)) await copyStoredStreams(runtime.lake);
   // Rows go on expiring after the log's last file has.
   const hasWork = (await hasEvents(runtime)) || (await readStreams(runtime)).rules.some(hasRetention);
   if (!hasWork) return { complete: true, tables: [], quarantined: [], failures: [] };

@@ -9,6 +9,8 @@ import { type EventTable, eventTable, qualifiedName } from "./tables.js";
 const JOINING_GAP = 2n * toMicros(DAY_MS);
 // Keeps a statement's filter short when a backfill's days are scattered.
 const RANGES_PER_STATEMENT = 100;
+// A BigQuery job may change 4,000 partitions.
+const DAYS_PER_STATEMENT = 3900;
 
 /** One day of one source's events of one type. */
 export interface Group extends TimeRange {
@@ -16,7 +18,7 @@ export interface Group extends TimeRange {
   readonly stem: string;
 }
 
-/** What one rule adds to one table. */
+/** What one rule adds to one table, or no longer takes for it. */
 export interface TableLoad {
   readonly rule: Rule;
   readonly table: EventTable;
@@ -55,18 +57,30 @@ export function filterOf({ rule, groups, failedFilter }: TableLoad): EventFilter
   };
 }
 
+/** The sources are those of the groups, since a rule may have stopped taking them. */
+export function removalFilterOf(removal: TableLoad): EventFilter {
+  return { ...filterOf(removal), sourceIds: [...new Set(removal.groups.map(({ sourceId }) => sourceId))] };
+}
+
 /** The load's ranges, joined where they are close, in one list for each statement. */
-export function rangeLists({ groups }: TableLoad): TimeRange[][] {
-  const ranges: { first: bigint; last: bigint; undated: boolean }[] = [];
+export function rangeLists({ groups }: Pick<TableLoad, "groups">): TimeRange[][] {
+  const lists: { days: Set<bigint>; ranges: { first: bigint; last: bigint; undated: boolean }[] }[] = [];
   for (const { first, last, undated } of groups.toSorted(byFirst)) {
-    const open = ranges.at(-1);
-    if (!open || first - open.last > JOINING_GAP) ranges.push({ first, last, undated });
-    else {
+    const day = first / toMicros(DAY_MS);
+    let list = lists.at(-1);
+    const open = list?.ranges.at(-1);
+    const hasRoom = list !== undefined && (list.days.has(day) || list.days.size < DAYS_PER_STATEMENT);
+    if (open && hasRoom && first - open.last <= JOINING_GAP) {
       if (last > open.last) open.last = last;
       open.undated ||= undated;
+    } else {
+      if (!list || !hasRoom || list.ranges.length === RANGES_PER_STATEMENT) {
+        list = { days: new Set(), ranges: [] };
+        lists.push(list);
+      }
+      list.ranges.push({ first, last, undated });
     }
+    list?.days.add(day);
   }
-  return Array.from({ length: Math.ceil(ranges.length / RANGES_PER_STATEMENT) }, (_, index) =>
-    ranges.slice(index * RANGES_PER_STATEMENT, (index + 1) * RANGES_PER_STATEMENT),
-  );
+  return lists.map(({ ranges }) => ranges);
 }

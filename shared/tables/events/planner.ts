@@ -10,6 +10,12 @@ import { type Group, planLoads, type TableLoad } from "./plan.js";
 import { cutoffOf } from "./retention.js";
 import { isBefore, selectTimeRanges } from "./statements.js";
 
+export interface Plan {
+  readonly loads: TableLoad[];
+  /** The calls that don't belong in their rule's tables, which an earlier setting may have put there. */
+  readonly removals: TableLoad[];
+}
+
 /** Asks the warehouse what each rule takes from a batch, so that no table is made for what it leaves out. */
 export class Planner {
   private readonly countsByRule = new Map<string, RuleCounts>();
@@ -24,10 +30,10 @@ export class Planner {
   }
 
   /** `isNew` is false for a batch that has been counted before. */
-  async plan(batch: TableRef, isNew: boolean): Promise<TableLoad[]> {
+  async plan(batch: TableRef, isNew: boolean): Promise<Plan> {
     const { warehouse, dialect } = this.run;
     const answers = new Map<string, Awaited<ReturnType<typeof queryRows>>>();
-    const loads: TableLoad[] = [];
+    const plan: Plan = { loads: [], removals: [] };
     for (const rule of this.rules) {
       const cutoff = cutoffOf(this.run, rule);
       const isExpired =
@@ -36,23 +42,41 @@ export class Planner {
       const statement = selectTimeRanges(dialect, batch, rule.partition_column, failedFilter);
       const rows = answers.get(statement.sql) ?? (await queryRows(warehouse, statement));
       answers.set(statement.sql, rows);
-      const groups: Group[] = [];
+      const taken: Group[] = [];
+      const filtered: Group[] = [];
+      const ofOtherSources: Group[] = [];
       for (const [sourceId, stem, first, last, undated, failed, calls] of rows) {
-        if (!takes(rule, String(sourceId))) continue;
-        const leftOutBy = FILTER_NAMES.find((name) => name === failed);
-        if (failedFilter && isNew) this.countsOf(rule)[leftOutBy ?? "taken"] += Number(calls ?? 0);
-        if (leftOutBy) continue;
-        groups.push({
+        const group = {
           sourceId: String(sourceId),
           stem: String(stem),
           first: BigInt(String(first)),
           last: BigInt(String(last)),
           undated: Number(undated) === 1,
-        });
+        };
+        if (!takes(rule, group.sourceId)) {
+          if (this.isStrayIn(rule, group.sourceId)) ofOtherSources.push(group);
+          continue;
+        }
+        const leftOutBy = FILTER_NAMES.find((name) => name === failed);
+        if (failedFilter && isNew) this.countsOf(rule)[leftOutBy ?? "taken"] += Number(calls ?? 0);
+        if (!leftOutBy) taken.push(group);
+        // Retention deletes its own rows, without the log.
+        else if (leftOutBy !== "retention_days") filtered.push(group);
       }
-      loads.push(...planLoads(this.rules, rule, groups).map((load) => ({ ...load, failedFilter, cutoff })));
+      const loadsOf = (groups: Group[]): TableLoad[] => planLoads(this.rules, rule, groups);
+      plan.loads.push(...loadsOf(taken).map((load) => ({ ...load, failedFilter, cutoff })));
+      plan.removals.push(
+        ...loadsOf(filtered).map((load) => ({ ...load, failedFilter })),
+        ...loadsOf(ofOtherSources),
+      );
     }
-    return loads;
+    return plan;
+  }
+
+  /** Whether no rule puts this source into the table that `rule` names. Other tables have the source in their name. */
+  private isStrayIn({ schema, table }: Rule, sourceId: string): boolean {
+    const fillsIt = (other: Rule): boolean => other.schema === schema && other.table === table;
+    return table !== undefined && !this.rules.some((other) => fillsIt(other) && takes(other, sourceId));
   }
 
   private countsOf({ id }: Rule): RuleCounts {

@@ -47,10 +47,10 @@ function asMessage(record: EventRecord): Pick<DeadLetter, "data" | "attributes">
     timestamp: formatMicros(record.ts),
     sentAt: record.sent_at === null ? null : formatMicros(record.sent_at),
   };
-  const { properties, traits, context } = record;
+  const { properties, traits, context, consent_categories } = record;
   const call = objectText([
     ...Object.entries(texts).map(([name, text]) => [name, text && JSON.stringify(text)] as const),
-    ...Object.entries({ properties, traits, context }),
+    ...Object.entries({ properties, traits, context, consent_categories }),
   ]);
   const attributes = attributesOfMetadata({
     via: "log",

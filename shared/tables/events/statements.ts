@@ -113,15 +113,14 @@ function nearRanges(dialect: Dialect, partition: PartitionColumn, ranges: readon
   return joined([...near, ...(partition === "sent_at" ? [fragment`${name} IS NULL`] : [])], "\nOR ");
 }
 
-/** Adds the filter's events that lie in `ranges`, which are in order, except for copies. Repeating it is safe. */
-export function insertEvents(
-  dialect: Dialect,
-  batch: TableRef,
-  table: EventTable,
-  { filter, ranges }: { filter: EventFilter; ranges: readonly TimeRange[] },
-): Statement {
-  const sql = sqlTemplate(dialect);
-  const time = timeOf(dialect, "b", fieldFor(table.partitionBy));
+/** One statement's share of a batch. The ranges are in order. */
+interface Share {
+  readonly filter: EventFilter;
+  readonly ranges: readonly TimeRange[];
+}
+
+/** The conditions on a share's times, sources and types. */
+function selecting(dialect: Dialect, time: Sql, { filter, ranges }: Share): Sql[] {
   const among = (name: string, values: readonly string[] | undefined): Sql[] =>
     values
       ? [fragment`${column(dialect, "b", name)} IN (${values.map((text) => dialect.string(text))})`]
@@ -130,10 +129,49 @@ export function insertEvents(
     dialect.timestamp(ranges[0]?.first ?? 0n),
     dialect.timestamp(ranges.at(-1)?.last ?? 0n),
   ];
-  const wanted = [
+  return [
     fragment`${time} BETWEEN ${from} AND ${to}`,
     ...among("write_key_id", filter.sourceIds),
     ...among("table_stem", filter.stems),
+  ];
+}
+
+/** Deletes the rows that were made of the share's records: of those that fail the filter, if there is one. */
+export function removeEvents(dialect: Dialect, batch: TableRef, table: EventTable, share: Share): Statement {
+  const { failedFilter } = share.filter;
+  const unwanted = [
+    ...selecting(dialect, timeOf(dialect, "b", fieldFor(table.partitionBy)), share),
+    ...(failedFilter ? [fragment`${failedFilter} IS NOT NULL`] : []),
+  ];
+  // A row has its own record's times, so no other day needs reading.
+  const ranges = share.ranges.map((range) => ({ ...range, undated: false }));
+  return {
+    step: "remove_events",
+    sql: sqlTemplate(dialect)`
+      MERGE INTO ${table} AS t
+      USING (
+        SELECT DISTINCT b."write_key_id", b."id", b."ts", b."received_at" AS "arrival"
+        FROM ${batch} AS b
+        WHERE ${joined(unwanted, "\n  AND ")}
+      ) AS s
+      ON t."write_key_id" = s."write_key_id" AND t."id" = s."id"
+        AND t."timestamp" = s."ts" AND t."received_at" = s."arrival"
+        AND (${nearRanges(dialect, table.partitionBy, ranges)})
+      WHEN MATCHED THEN DELETE`,
+  };
+}
+
+/** Adds the filter's events that lie in `ranges`, except for copies. Repeating it is safe. */
+export function insertEvents(
+  dialect: Dialect,
+  batch: TableRef,
+  table: EventTable,
+  { filter, ranges }: Share,
+): Statement {
+  const sql = sqlTemplate(dialect);
+  const time = timeOf(dialect, "b", fieldFor(table.partitionBy));
+  const wanted = [
+    ...selecting(dialect, time, { filter, ranges }),
     ...(filter.failedFilter ? [fragment`${filter.failedFilter} IS NULL`] : []),
   ];
   const values = EVENT_COLUMNS.map(({ name, type }) => {

@@ -14,8 +14,10 @@ import {
   CALLS,
   CASES,
   checkFilters,
+  checkNarrowing,
   checkRetention,
   FILTER_SETTINGS,
+  NARROWING_SETTINGS,
   RETENTION_SETTINGS,
 } from "../../tables/events/filter-scenarios.js";
 import { bigqueryRuntime } from "../bigquery/runtime.js";
@@ -67,6 +69,8 @@ describe.each([
   ["databricks", openDatabricks, "CREATE SCHEMA"],
 ])("%s", (_, open, fix) => {
   test("filters", async () => checkFilters(await open(FILTER_SETTINGS)));
+
+  test("narrowing", async () => checkNarrowing(await open(NARROWING_SETTINGS)));
 
   test("retention", async () => checkRetention(await open(RETENTION_SETTINGS)));
 

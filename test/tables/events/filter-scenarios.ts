@@ -1,7 +1,9 @@
 // Filters and retention, for any warehouse to play.
 import { expect } from "vitest";
 import { recentCalls } from "../../../shared/admin/streams/recent-calls.js";
+import { trackingEvent } from "../../../shared/model/calls/record.js";
 import { eventsSettings } from "../../../shared/model/calls/settings.js";
+import { readStreams } from "../../../shared/runtime/live-streams.js";
 import { loadEvents } from "../../../shared/tables/events/load.js";
 import { call, collected, DAY, MOBILE, readIds, WEB, write } from "../../support/calls.js";
 import { iso, NOW } from "../../support/messages.js";
@@ -87,7 +89,7 @@ export async function checkFilters(runtime: TestRuntime) {
   });
 
   // What is said of a single call agrees with the SQL.
-  const routed = (await recentCalls(runtime, runtime.config.events, {})).sort((a, b) =>
+  const routed = (await recentCalls(runtime, await readStreams(runtime), {})).sort((a, b) =>
     a.id.localeCompare(b.id),
   );
   const idsIn = (name: string) =>
@@ -127,4 +129,56 @@ export async function checkRetention(runtime: TestRuntime) {
   expect(await load(NOW + 11 * DAY)).toEqual({ tracks: [], both: ["m"] });
   runtime.config.events = eventsSettings.parse(retaining(21));
   expect(await load(NOW + 11 * DAY, true)).toEqual(first);
+}
+
+const narrowing = (filters: object, source?: string) => ({
+  sources: [WEB, MOBILE],
+  rules: [
+    filters,
+    { table: "shared", source: "web", partition_column: "sent_at", ...filters },
+    { table: "shared", source: "mobile", partition_column: "sent_at" },
+    { table: "one", source, partition_column: "received_at" },
+    ...(source ? [] : [{ table: "left_alone" }]),
+  ],
+});
+
+export const NARROWING_SETTINGS = { events: narrowing({}) };
+
+export async function checkNarrowing(runtime: TestRuntime) {
+  const granting = { context: { consent: { ads: true } } };
+  await write(runtime, [collected(call("expired"))]);
+  await loadEvents(runtime);
+  const { storage, layout } = runtime.lake;
+  for await (const { name } of storage.list(layout.logPrefix(trackingEvent))) await storage.delete(name);
+  runtime.time.now += DAY;
+  await write(runtime, [
+    collected(call("yes", granting)),
+    collected(call("no", { timestamp: iso(NOW - 400 * DAY) })),
+    collected(call("page", { type: "page" })),
+    // The same id as a refused call's, but of another source.
+    collected(call("no", granting), {}, MOBILE),
+  ]);
+  await loadEvents(runtime);
+  const before = await readIds(runtime);
+
+  runtime.config.events = eventsSettings.parse(narrowing({ require_consent: ["ads"] }, "mobile"));
+  await loadEvents(runtime);
+  expect(await readIds(runtime)).toEqual(before);
+  const { failures, tables } = await loadEvents(runtime, { full: true });
+  expect(failures).toEqual([]);
+  const kept = ["expired", "no", "yes"];
+  expect(await readIds(runtime)).toEqual({
+    ...before,
+    tracks: kept,
+    pages: [],
+    shared: kept,
+    one: ["expired", "no"],
+  });
+  expect(tables).toContainEqual(
+    expect.objectContaining({ table: "signalsmith_events.tracks", rows_changed: 1 }),
+  );
+
+  runtime.config.events = eventsSettings.parse(narrowing({}));
+  await loadEvents(runtime, { full: true });
+  expect(await readIds(runtime)).toEqual(before);
 }

@@ -5,7 +5,14 @@ import { eventsSettings } from "../../../shared/model/calls/settings.js";
 import { loadEvents } from "../../../shared/tables/events/load.js";
 import { call, collected, MOBILE, readIds, WEB, write } from "../../support/calls.js";
 import { collect, query, testRuntime } from "../../support/workspace.js";
-import { checkFilters, checkRetention, FILTER_SETTINGS, RETENTION_SETTINGS } from "./filter-scenarios.js";
+import {
+  checkFilters,
+  checkNarrowing,
+  checkRetention,
+  FILTER_SETTINGS,
+  NARROWING_SETTINGS,
+  RETENTION_SETTINGS,
+} from "./filter-scenarios.js";
 
 test("filters", async () => checkFilters(await testRuntime(FILTER_SETTINGS)));
 
@@ -51,3 +58,6 @@ test.each([false, true])(
     expect(await readIds(runtime)).toEqual({ web_app_tracks: ["1", "3"], web_app_app_installs: ["2"] });
   },
 );
+
+test("--full removes the rows that a rule no longer takes, where the log still has their calls", async () =>
+  checkNarrowing(await testRuntime(NARROWING_SETTINGS)));

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { erase } from "../../../shared/admin/erase/erase.js";
+import { createIntake } from "../../../shared/ingest/create-intake.js";
 import { listDeadLetters } from "../../../shared/lake/dead-letters.js";
 import { Lease, LeaseHeld } from "../../../shared/lake/lease.js";
 import { loadEvents } from "../../../shared/tables/events/load.js";
@@ -253,4 +254,36 @@ test("past its deadline a load fills one table, and the next loads fill the rest
     [false, 2],
     [true, 3],
   ]);
+});
+
+test("a backfill of 20 years changes under 4,000 partitions a statement", async () => {
+  const runtime = await runtimeWith([{}]);
+  const changed: number[] = [];
+  const watched = withOverrides(runtime, (real) => ({
+    async execute(statement) {
+      const result = await real.execute(statement);
+      if (statement.step === "insert_events") changed.push(result.rowsChanged);
+      return result;
+    },
+  }));
+  const daily = (_: unknown, n: number) =>
+    collected(call(`${n}`, { timestamp: iso(NOW - n * DAY) }), { via: "file" });
+  await write(runtime, Array.from({ length: 7305 }, daily));
+  await loadEvents(watched);
+  expect(changed).toEqual([3900, 3405]);
+});
+
+test("a call that is replayed for want of a table keeps the refusal that it had", async () => {
+  const runtime = await runtimeWith([{ max_tables: 1 }]);
+  const refusing = call("2", { type: "extra", traits: { consent: { ads: false } } });
+  await write(runtime, [
+    typed("1", "track"),
+    collected({ context: { consent: { ads: true } }, batch: [refusing] }),
+  ]);
+  await loadEvents(runtime);
+  const [{ data, attributes }] = await collect(listDeadLetters(runtime.lake));
+  const [{ record }] = (await createIntake(runtime)).decode(
+    asMessage(Buffer.from(data, "base64"), attributes),
+  );
+  expect(record.consent_categories).toBe('{"ads":false}');
 });
