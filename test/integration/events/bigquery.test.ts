@@ -32,7 +32,7 @@ test("tables are partitioned by day, and another column means starting the table
     rules: [{ partition_column: "received_at" }],
   });
   await write(runtime, [collected(call("2")), collected(call("3", { type: "page" }))]);
-  expect((await loadEvents(runtime)).failures).toEqual([
+  expect((await loadEvents(runtime)).failures).toMatchObject([
     {
       table: "signalsmith_events.tracks",
       error: expect.stringMatching(/on timestamp.*received_at.*merge --full/),

@@ -1,5 +1,6 @@
 import { openDatabricks } from "../../../shared/connectors/warehouse/databricks/driver.js";
 import { openSnowflake } from "../../../shared/connectors/warehouse/snowflake/driver.js";
+import { rulesOf } from "../../../shared/model/calls/rules.js";
 import { startDatabricks } from "../../connectors/warehouse/databricks/server.js";
 import { type Engine, instantTimer, warehouseContext } from "../../connectors/warehouse/remote/loopback.js";
 import { startSnowflake } from "../../connectors/warehouse/snowflake/server.js";
@@ -25,7 +26,11 @@ function oneAtATime(engine: Engine): Engine {
  */
 export async function translatedRuntime(dialect: CloudDialect, settings = {}, dir?: string) {
   const base = await testRuntime(settings, dir);
-  const schemas = ["martsync", "martsync_internal", ...base.config.events.rules.map((rule) => rule.schema)];
+  const schemas = [
+    "martsync",
+    "martsync_internal",
+    ...rulesOf(base.config.events).map((rule) => rule.schema),
+  ];
   const copyHistory = new Set<string>();
   const timer = instantTimer();
   const { storage } = base.lake;
