@@ -1,16 +1,12 @@
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import Rudder from "@rudderstack/rudder-sdk-node";
 import { Analytics } from "@segment/analytics-node";
-import { build } from "esbuild";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { readEvents } from "../../support/calls.js";
 import { eventually, post, startDev } from "../../support/processes.js";
 import { tempDir, testRuntime } from "../../support/workspace.js";
-import { launchChromium } from "../chromium.js";
+import { openPage, servePage } from "./sdk-page.js";
 
 // Read as a form, which is how RudderStack labels it, this is too long and too deep.
 const PROPERTIES = { query: "a=b&".repeat(1200), path: "[x]".repeat(1200), total: 12.5 };
@@ -56,54 +52,9 @@ test("RudderStack's Node SDK delivers", async () => {
   await eventually(async () => expect(await loaded(url, dir)).toMatchObject(EXPECTED));
 });
 
-async function servePage(name: string, from: string) {
-  const contents = `import { ${name} } from "${from}"; window.${name} = ${name};`;
-  const { outputFiles } = await build({
-    stdin: { contents, resolveDir: import.meta.dirname },
-    bundle: true,
-    write: false,
-    define: { global: "window" },
-  });
-  const server = createServer((request, response) => {
-    if (request.url === "/sdk.js") response.end(outputFiles[0].contents);
-    else
-      response
-        .setHeader("content-type", "text/html")
-        .end('<meta charset="utf-8"><script src="/sdk.js"></script>');
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-}
-
-/** A page that can reach its own origin and `url`, and nothing else. */
-async function openPage(origin: string, url: string) {
-  const browser = await launchChromium();
-  onTestFinished(() => browser.close());
-  const page = await browser.newPage();
-  // Playwright's own routing answers preflights in the server's place, so the browser's is used.
-  const session = await page.context().newCDPSession(page);
-  const strays: string[] = [];
-  const preflights: string[] = [];
-  const paths: string[] = [];
-  session.on("Fetch.requestPaused", ({ requestId, request }) => {
-    const ours = [origin, url].includes(new URL(request.url).origin);
-    paths.push(new URL(request.url).pathname);
-    if (!ours) strays.push(request.url);
-    if (request.method === "OPTIONS") preflights.push(new URL(request.url).pathname);
-    const sent = ours
-      ? session.send("Fetch.continueRequest", { requestId })
-      : session.send("Fetch.failRequest", { requestId, errorReason: "Aborted" });
-    sent.catch((error) => strays.push(`${request.url}: ${error}`));
-  });
-  await session.send("Fetch.enable");
-  await page.goto(origin, { timeout: 90_000 });
-  return { page, strays, preflights, paths };
-}
-
 test("Segment's browser SDK delivers from an allowed origin, and from no other", async () => {
   const dir = tempDir();
-  const origin = await servePage("AnalyticsBrowser", "@segment/analytics-next");
+  const origin = await servePage({ AnalyticsBrowser: "@segment/analytics-next" });
   const sources = [
     { id: "web", name: "Web", write_keys: ["web-key"], allowed_origins: [origin] },
     { id: "other", name: "Other", write_keys: ["other-key"], allowed_origins: ["https://example.com"] },
@@ -149,7 +100,7 @@ test.each([
 ])("RudderStack's browser SDK delivers by %s", async (_, useBeacon, route) => {
   const dir = tempDir();
   // This build holds its plug-ins, which the default one fetches from RudderStack.
-  const origin = await servePage("RudderAnalytics", "@rudderstack/analytics-js/bundled");
+  const origin = await servePage({ RudderAnalytics: "@rudderstack/analytics-js/bundled" });
   const { url } = await startDev(dir);
   const { page, strays, paths } = await openPage(origin, url);
   await page.evaluate(
