@@ -1,12 +1,23 @@
 import { hash } from "node:crypto";
-import type { JsonNode } from "../../base/json/node.js";
+import { type JsonNode, Kind } from "../../base/json/node.js";
+import { parseJson } from "../../base/json/scan.js";
 import { redactJson } from "../../model/calls/redaction.js";
 import type { Source } from "../../model/calls/settings.js";
 import { formatUuid } from "../../model/documents/values/uuid.js";
 
 // Bounds the memory for a file of any size. Equal calls further apart than this count as copies.
 const REMEMBERED = 100_000;
-const STRING_OR_SPACE = /("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g;
+
+/** The same for any spacing, escaping and order of members, in which two exports of one call may differ. */
+function canonical(node: JsonNode): string {
+  if (node.kind === Kind.String) return JSON.stringify(node.scalar());
+  if (node.kind === Kind.Array) return `[${[...node.items()].map(canonical)}]`;
+  if (node.kind !== Kind.Object) return node.text();
+  return `{${node
+    .entries()
+    .map(([name, value]) => `${JSON.stringify(name)}:${canonical(value)}`)
+    .sort()}}`;
+}
 
 /** Ids for one file's calls that have no `messageId`. Reading the file again gives the same ones. */
 export class FileCallIds {
@@ -18,19 +29,20 @@ export class FileCallIds {
 
   /** Equal calls in one file are several events, so each gets an id of its own. */
   next(body: JsonNode): string {
-    const content = hash("sha256", this.textOf(body).replace(STRING_OR_SPACE, "$1"), "base64");
+    const content = hash("sha256", canonical(this.withoutRedacted(body)), "base64");
     const count = (this.recent.get(content) ?? this.older.get(content) ?? 0) + 1;
     if (this.recent.size === REMEMBERED) [this.older, this.recent] = [this.recent, new Map()];
     this.recent.set(content, count);
     return formatUuid(hash("sha256", `${content}:${count}`));
   }
 
-  /** Without what any source redacts, or the id would let a reader test guesses of those values. */
-  private textOf(body: JsonNode): string {
+  /** Leaves out what any source redacts, or the id would let a reader test guesses of those values. */
+  private withoutRedacted(body: JsonNode): JsonNode {
     const all = this.sources().flatMap(({ redact }) => redact ?? []);
-    if (all.length === 0) return body.text();
+    if (all.length === 0) return body;
     const drop = all.flatMap(({ drop, hash }) => [...drop, ...hash]);
     const ip = all.every(({ ip }) => ip === "keep") ? "keep" : "drop";
-    return redactJson(body, { drop, hash: [], ip }, { isHashed: () => false, hash: () => "null" });
+    const text = redactJson(body, { drop, hash: [], ip }, { isHashed: () => false, hash: () => "null" });
+    return parseJson(Buffer.from(text), "the call");
   }
 }

@@ -79,3 +79,10 @@ test("such an id tells nothing of what is redacted", async () => {
   expect(await idsOf([a])).not.toEqual(await idsOf([b]));
   expect(new Set(await idsOf([a, b], redact)).size).toBe(2);
 });
+
+test("such an id doesn't depend on the order of a call's members", async () => {
+  const properties = { a: 1, b: [2, 3] };
+  const id = await idsOf([{ type: "track", userId: "u", properties }]);
+  expect(await idsOf([{ properties: { b: [2, 3], a: 1 }, userId: "u", type: "track" }])).toEqual(id);
+  expect(await idsOf([{ type: "track", userId: "u", properties: { a: 1, b: [3, 2] } }])).not.toEqual(id);
+});

@@ -115,4 +115,9 @@ test("editing a rule asks before rows are deleted, and doesn't overwrite someone
   await press(page, "Remove the rule");
   await sees(page, "The rule zips was removed");
   expect(await stored()).toBeUndefined();
+
+  await press(page, "Edit config-0");
+  await fill(page, { "Custom table name": "everything" });
+  await press(page, "Save");
+  await sees(page.getByRole("table", { name: "Forwarding rules" }), "signalsmith_events.everything");
 });
