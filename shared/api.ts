@@ -14,6 +14,7 @@ import { peopleApi } from "./api/people.js";
 import { personApi } from "./api/person.js";
 import { publishingApi } from "./api/publishing.js";
 import { reconcileApi } from "./api/reconcile.js";
+import { schemaApi } from "./api/schema.js";
 import { Session } from "./api/session.js";
 import { setupApi } from "./api/setup.js";
 import { streamsApi } from "./api/streams.js";
@@ -43,6 +44,7 @@ export type * from "./api/people.js";
 export type * from "./api/person.js";
 export type * from "./api/publishing.js";
 export type * from "./api/reconcile.js";
+export type * from "./api/schema.js";
 export type { Progress, WorkOptions } from "./api/session.js";
 export type * from "./api/setup.js";
 export type * from "./api/streams.js";
@@ -70,6 +72,7 @@ function createMart(session: Session) {
     ...personApi(session),
     ...publishingApi(session),
     ...reconcileApi(session),
+    ...schemaApi(session),
     ...streamsApi(session),
     ...setupApi(session),
     ...filesApi(session),

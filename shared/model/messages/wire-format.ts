@@ -6,11 +6,19 @@ import type { Message } from "./message.js";
 import { readBinaryFields, readJsonEncodedFields, SCHEMA_SETTING } from "./version-2.js";
 import { readJsonFields, type WireFields, wireMembers } from "./wire-fields.js";
 
-const ENCODING_ATTRIBUTE = "googclient_schemaencoding";
+export const ENCODING_ATTRIBUTE = "googclient_schemaencoding";
 const OPEN_OBJECT = 0x7b;
 
 function noSchema(what: string): BadInput {
-  return new BadInput("no_schema", `${what}; set ${SCHEMA_SETTING}, or give the topic a schema`);
+  return new BadInput(
+    "no_schema",
+    `${what}; set ${SCHEMA_SETTING}, or give the topic a schema. "martsync schema infer" works it out from these messages`,
+  );
+}
+
+function startsWithFixed({ fields }: WriterSchema): boolean {
+  const [first] = fields.values();
+  return first?.typeName === "fixed";
 }
 
 /** The message as JSON, or nothing if it can only be binary. */
@@ -21,8 +29,9 @@ function jsonOf(message: Message, schema: WriterSchema | undefined): JsonNode | 
   const bytes = data[0] === 0xef && data[1] === 0xbb && data[2] === 0xbf ? data.subarray(3) : data;
   const start = skipSpace(bytes, 0);
   if (bytes[start] !== OPEN_OBJECT) return undefined;
-  // A leading brace is always JSON. After whitespace it may be Avro, where a string's length can look like a space.
-  if (start === 0 || !schema) return parseJson(bytes, "the message");
+  // A leading brace is JSON, unless a UUID's own bytes come first. After whitespace it may be Avro, where a
+  // string's length can look like a space.
+  if (!schema || (start === 0 && !startsWithFixed(schema))) return parseJson(bytes, "the message");
   const node = scanWholeJson(bytes);
   return node instanceof JsonNode ? node : undefined;
 }
