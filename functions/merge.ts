@@ -54,6 +54,15 @@ const JOBS = new Map<unknown, Part>([
         (await import("../shared/admin/compact/compact.js")).compact(runtime, { deadline }),
     },
   ],
+  [
+    "erase",
+    {
+      event: "erased",
+      name: "erasure",
+      run: async (runtime, deadline) =>
+        (await import("../shared/admin/erase/erase.js")).continueErasures(runtime, { deadline }),
+    },
+  ],
 ]);
 
 /**

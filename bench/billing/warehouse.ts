@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { fragment, joined, trustedSql } from "../../shared/base/sql.js";
 import { bigqueryDialect, PLACEHOLDER_SETTINGS } from "../../shared/connectors/warehouse/bigquery/dialect.js";
 import { tablePath } from "../../shared/connectors/warehouse/bigquery/quoting.js";
+import { surveyFiles } from "../../shared/connectors/warehouse/bigquery/survey.js";
 import { logTable, type TableRef } from "../../shared/connectors/warehouse/dialect.js";
 import { duckdbDialect } from "../../shared/connectors/warehouse/duckdb/dialect.js";
 import { selectFromHour } from "../../shared/connectors/warehouse/remote/hour-columns.js";
@@ -86,6 +87,7 @@ export function meteredWarehouse(meter: Meter, onCharge: (charge: Charge) => voi
     logs: {
       readsByFile: false,
       load: async () => [],
+      survey: surveyFiles,
       selectUnmerged: (type, { at }) => selectFromHour(dialect, type, at),
       select(type, files) {
         const terms = [...new Set(files.map(({ folder }) => folder))].map((folder) =>

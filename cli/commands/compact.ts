@@ -9,12 +9,13 @@ import { number, plain, print, printJson } from "../output/text.js";
 
 const COUNTS = ["files_joined", "files_written", "files_expired"] as const;
 
-async function describeReport({ tables, quarantined, failures }: CompactReport): Promise<string> {
+async function describeReport({ tables, expiry, quarantined, failures }: CompactReport): Promise<string> {
   const rows = tables
     .filter((line) => COUNTS.some((name) => line[name] > 0))
     .map((line) => [line.table, ...COUNTS.map((name) => number(line[name]))]);
   const lines = [
     ...(rows.length > 0 ? [await formatTable(["table", "files joined", "into", "expired"], rows)] : []),
+    ...(expiry?.held_back ? [plain(`Hours that are due have not expired: ${expiry.held_back}.`)] : []),
     ...quarantined.map(({ name, reason }) => plain(`Moved ${name} to quarantine: ${reason}`)),
     ...failures.map(({ table, error }) => plain(`${table} failed: ${error}`)),
   ];
@@ -24,7 +25,7 @@ async function describeReport({ tables, quarantined, failures }: CompactReport):
 export function addCompact(program: Command): void {
   program
     .command("compact")
-    .description("join the small log files of closed hours into files of about 128 MiB")
+    .description("join the small log files of closed hours, and remove the hours that are due to expire")
     .addHelpText("after", examples("martsync compact", "martsync compact --config deployment.json --json"))
     .action(async (_, command: Command) => {
       const options = command.optsWithGlobals<GlobalOptions>();
@@ -32,6 +33,7 @@ export function addCompact(program: Command): void {
       const report = await withProgress((onProgress) => mart.compact({ onProgress }));
       await (options.json ? printJson(report) : print(await describeReport(report)));
       if (report.failures.length > 0) process.exitCode = EXIT.failed;
-      else if (report.quarantined.length > 0) process.exitCode = EXIT.doneWithFindings;
+      else if (report.quarantined.length > 0 || report.expiry?.held_back)
+        process.exitCode = EXIT.doneWithFindings;
     });
 }

@@ -22,6 +22,7 @@ interface EraseOptions extends GlobalOptions, IdOptions {
   readonly deletedBefore?: number;
   readonly reference?: string;
   readonly allowAgain?: boolean;
+  readonly allFiles?: boolean;
   readonly receipts?: boolean;
   readonly exportList?: string;
   readonly importList?: string;
@@ -30,7 +31,16 @@ interface EraseOptions extends GlobalOptions, IdOptions {
   readonly yes?: boolean;
 }
 
-const MODES = ["resume", "dryRun", "allowAgain", "receipts", "exportList", "importList", "restoreList"];
+const MODES = [
+  "resume",
+  "allFiles",
+  "dryRun",
+  "allowAgain",
+  "receipts",
+  "exportList",
+  "importList",
+  "restoreList",
+];
 
 /** One of the things that `erase` does besides erasing. No two go together. */
 function mode(flags: string, description: string, { takesIds = false } = {}): Option {
@@ -77,7 +87,10 @@ async function erase(mart: Mart, options: EraseOptions): Promise<void> {
   };
   const report = await withProgress((onProgress) => mart.erase({ ...options, approve, onProgress }));
   const nobody =
-    !options.resume && !options.dryRun && Object.values(report.ids).every((count) => count === 0);
+    !options.resume &&
+    !options.allFiles &&
+    !options.dryRun &&
+    Object.values(report.ids).every((count) => count === 0);
   await showErasure(report, options, nobody ? "There was nobody to erase." : undefined);
 }
 
@@ -138,6 +151,11 @@ export function addErase(program: Command): void {
     .addOption(mode("--dry-run", "change nothing, and count what would go", { takesIds: true }))
     .addOption(
       mode("--resume", "finish an erasure that was interrupted, without naming anyone again", {
+        takesIds: true,
+      }),
+    )
+    .addOption(
+      mode("--all-files", "read every log file for everyone who is erased, as after restoring old files", {
         takesIds: true,
       }),
     )

@@ -50,7 +50,7 @@ async function startRemoteMerge(mart: Mart, options: GlobalOptions): Promise<voi
 
 function confirmLoss({ missing_files: missing }: { missing_files: number }): Promise<void> {
   return confirm(
-    `The bucket lacks ${counted(missing, "merged file")}. Their updates and deletes will be forgotten for good, so rows may vanish or come back. Go ahead?`,
+    `The bucket lacks ${counted(missing, "log file")}. The warehouse will do without their updates and deletes for good, so rows may be missing or come back. Go ahead?`,
     {},
   );
 }
@@ -67,7 +67,7 @@ export function addMerge(program: Command): void {
     )
     .option("--full", "read the whole bucket again and recompute every row, keeping what is remembered")
     .option("--from-scratch", "forget what is remembered first; refused if merged files are gone")
-    .option("--accept-missing-files", "with --from-scratch: go ahead without them, after asking")
+    .option("--accept-missing-files", "go ahead without files that are gone or have expired, after asking")
     .option(...YES_OPTION)
     .addOption(
       new Option("--remote", "start the deployment's Scheduler job now, and don't wait").conflicts([

@@ -32,6 +32,8 @@ export interface ErasureRequestOptions extends WorkOptions {
 export interface EraseOptions extends IdOptions, ErasureRequestOptions {
   /** Finish an erasure that was interrupted, without naming anyone again. */
   readonly resume?: boolean;
+  /** Read every log file for everyone on the list, and don't go by what the warehouse says. It needs no ids. */
+  readonly allFiles?: boolean;
   /** Instead of naming people: those whom the platform deleted before this time, and who have not come back. */
   readonly deletedBefore?: Date | number;
   /** Change nothing, and count what would go. */
@@ -73,10 +75,14 @@ function ledTo(who: Who | undefined): PersonId[] {
 }
 
 export async function erasePeople(runtime: Runtime, options: EraseOptions, work: Work): Promise<EraseReport> {
-  const { dryRun, resume, reference } = options;
+  const { dryRun, resume, allFiles, reference } = options;
   const before = options.deletedBefore === undefined ? undefined : Number(options.deletedBefore);
   if (Number.isNaN(before)) throw new UsageError("deletedBefore must be a Date, or epoch milliseconds");
-  const named = await readNamed(runtime, options, before === undefined && (!resume || dryRun === true));
+  const named = await readNamed(
+    runtime,
+    options,
+    before === undefined && (!(resume || allFiles) || dryRun === true),
+  );
   const { identifiers } = named;
   if (before !== undefined && named.ids.length + identifiers.length > 0)
     throw new UsageError("--deleted-before finds its own people, so it takes no ids");
@@ -111,5 +117,5 @@ export async function erasePeople(runtime: Runtime, options: EraseOptions, work:
     }
   }
   const asked = searches ? { identifiers, before } : undefined;
-  return withNobody(await erase(runtime, people, { ...work, reference, asked }), who);
+  return withNobody(await erase(runtime, people, { ...work, reference, asked, allFiles }), who);
 }

@@ -18,7 +18,7 @@ export interface MergeOptions extends WorkOptions {
   readonly full?: boolean;
   /** Forget what is remembered first. Refused if merged files are gone. */
   readonly fromScratch?: boolean;
-  /** With `fromScratch`: go ahead without the files that are gone. */
+  /** Go ahead without files that expired before this warehouse had them, and with `fromScratch` without any that are gone. */
   readonly acceptMissingFiles?: boolean;
   /** With `acceptMissingFiles`: called before anything is forgotten. Throw to stop there. */
   readonly approve?: (plan: { readonly missing_files: number }) => void | Promise<void>;
@@ -45,15 +45,15 @@ async function merge(runtime: Runtime, options: MergeOptions, work: Work): Promi
   const { only, full, fromScratch, acceptMissingFiles, approve } = options;
   if (only !== undefined && only !== "logs" && only !== "events")
     throw new UsageError("--only must be logs or events");
-  if (only === "logs" && (full || fromScratch))
-    throw new UsageError("--only logs loads new files; it doesn't go with --full or --from-scratch");
-  if (acceptMissingFiles && !fromScratch)
-    throw new UsageError("--accept-missing-files goes with --from-scratch");
+  if (only === "logs" && (full || fromScratch || acceptMissingFiles))
+    throw new UsageError(
+      "--only logs loads new files; it doesn't go with --full, --from-scratch or --accept-missing-files",
+    );
   warnIfNoBucket(runtime);
   if (acceptMissingFiles && approve) {
     const { countMissingFiles } = await import("../tables/run/missing-files.js");
     work.onProgress("looking for missing files");
-    await approve({ missing_files: await countMissingFiles(runtime) });
+    await approve({ missing_files: await countMissingFiles(runtime, fromScratch === true) });
   }
   const { mergeEverything } = await import("../tables/merge-everything.js");
   return mergeEverything(runtime, { only, full, fromScratch, acceptMissingFiles, ...work });

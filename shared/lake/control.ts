@@ -1,9 +1,13 @@
 // Small JSON records that the replication keeps about itself in the bucket.
+import pMap from "p-map";
 import type * as z from "zod";
+import { LastingError } from "../base/lasting.js";
 import type { Lake } from "./lake.js";
 import { updateObject } from "./storage/update-object.js";
 
-export class DamagedRecord extends Error {}
+const READS_AT_ONCE = 16;
+
+export class DamagedRecord extends LastingError {}
 
 export function toBytes(record: unknown): Buffer {
   return Buffer.from(`${JSON.stringify(record)}\n`);
@@ -64,6 +68,27 @@ export class ControlObject<T> {
       );
     }
   }
+}
+
+/** The names of a folder's records, in order. */
+export async function listControl({ storage, layout }: Lake, folder: string): Promise<string[]> {
+  const names: string[] = [];
+  for await (const { name } of storage.list(layout.control(folder)))
+    if (name.endsWith(".json")) names.push(name.slice(layout.control("").length));
+  return names;
+}
+
+/** A folder's records in the order of their names, by their objects. */
+export async function readControlFolder<T>(
+  lake: Lake,
+  folder: string,
+  shape: z.ZodType<T>,
+): Promise<Map<ControlObject<T>, T>> {
+  const objects = (await listControl(lake, folder)).map((name) => new ControlObject(lake, name, shape));
+  const records = await pMap(objects, (object) => object.read(), { concurrency: READS_AT_ONCE });
+  return new Map(
+    objects.flatMap((object, index) => (records[index] === undefined ? [] : [[object, records[index]]])),
+  );
 }
 
 export async function readControl<T>(

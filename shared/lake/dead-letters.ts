@@ -1,9 +1,10 @@
 import { StringDecoder } from "node:string_decoder";
-import { type BadInput, messageOf } from "../base/errors.js";
+import type { BadInput } from "../base/errors.js";
 import { RedactedProblem } from "../model/calls/bad-call.js";
 import type { Attributes, Message, Place } from "../model/messages/message.js";
 import type { Lake } from "./lake.js";
-import { ObjectNotFound, type Storage, type StoredObject } from "./storage/storage.js";
+import { findObject, ObjectNotFound, type StoredObject } from "./storage/storage.js";
+import { updateObject } from "./storage/update-object.js";
 
 /** One line of a dead letter file. */
 export interface DeadLetter {
@@ -35,10 +36,10 @@ export function deadLetterOf(message: Message, problem: BadInput, now: number): 
 }
 
 /** Not readline: on Node 24 it also breaks at U+2028 and U+2029, which JSON may hold as they are. */
-async function* readLines({ storage }: Lake, name: string): AsyncGenerator<string> {
+async function* readLines(chunks: AsyncIterable<Buffer> | Iterable<Buffer>): AsyncGenerator<string> {
   const decoder = new StringDecoder();
   let unfinished = "";
-  for await (const chunk of storage.stream(name)) {
+  for await (const chunk of chunks) {
     const lines = decoder.write(chunk).split(/[\r\n]/);
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() ?? "";
@@ -57,44 +58,58 @@ function parseLetter(line: string): DeadLetter {
   throw new Error("a line is not a dead letter");
 }
 
-export async function* readDeadLetterFile(lake: Lake, name: string): AsyncGenerator<DeadLetter> {
-  for await (const line of readLines(lake, name)) {
-    try {
-      yield parseLetter(line);
-    } catch (error) {
-      throw new Error(`the dead letter file ${name} is damaged: ${messageOf(error)}`, { cause: error });
-    }
-  }
-}
-
 export interface StoredLetter {
   readonly letter: DeadLetter;
   /** As the file has it. */
   readonly line: string;
 }
 
-/** Yields a damaged line as a `damaged_letter`, so the rest is still read. A missing file yields nothing. */
-export async function* readStoredLetters(lake: Lake, file: StoredObject): AsyncGenerator<StoredLetter> {
-  function letterOf(line: string): DeadLetter {
-    try {
-      return parseLetter(line);
-    } catch {
-      return {
-        at: new Date(file.createdAt).toISOString(),
-        code: "damaged_letter",
-        reason: "this line of a dead letter file can't be read",
-        place: { file: file.name },
-        attributes: {},
-        data: Buffer.from(line).toString("base64"),
-        truncated: true,
-      };
-    }
-  }
+function letterOf(line: string, file: StoredObject): DeadLetter {
   try {
-    for await (const line of readLines(lake, file.name)) yield { letter: letterOf(line), line };
+    return parseLetter(line);
+  } catch {
+    return {
+      at: new Date(file.createdAt).toISOString(),
+      code: "damaged_letter",
+      reason: "this line of a dead letter file can't be read",
+      place: { file: file.name },
+      attributes: {},
+      data: Buffer.from(line).toString("base64"),
+      truncated: true,
+    };
+  }
+}
+
+/** Yields a damaged line as a `damaged_letter`, so the rest is still read. A missing file yields nothing. */
+export async function* readStoredLetters(
+  { storage }: Lake,
+  file: StoredObject,
+): AsyncGenerator<StoredLetter> {
+  try {
+    for await (const line of readLines(storage.stream(file.name)))
+      yield { letter: letterOf(line, file), line };
   } catch (error) {
     if (!(error instanceof ObjectNotFound)) throw error;
   }
+}
+
+/** Takes letters out of a file, whoever else is changing it, and returns how many. */
+export async function removeLetters(
+  { storage }: Lake,
+  file: StoredObject,
+  goes: (letter: DeadLetter) => boolean,
+): Promise<number> {
+  let removed = 0;
+  await updateObject(storage, file.name, async (current) => {
+    const kept: Buffer[] = [];
+    removed = 0;
+    for await (const line of readLines(current ? [current] : [])) {
+      if (goes(letterOf(line, file))) removed++;
+      else kept.push(Buffer.from(`${line}\n`));
+    }
+    return removed === 0 ? undefined : kept.length > 0 ? Buffer.concat(kept) : null;
+  });
+  return removed;
 }
 
 export async function* listDeadLetterFiles({ storage, layout }: Lake): AsyncGenerator<StoredObject> {
@@ -118,11 +133,5 @@ export async function keepOnly(
     return (await storage.replace(file.name, bytes, file.generation)) !== undefined;
   }
   await storage.delete(file.name, file.generation);
-  return (await findAgain(storage, file)) === undefined;
-}
-
-/** The file's current size and generation, or undefined if it is gone. */
-export async function findAgain(storage: Storage, { name }: StoredObject): Promise<StoredObject | undefined> {
-  for await (const file of storage.list(name)) if (file.name === name) return file;
-  return undefined;
+  return (await findObject(storage, file.name)) === undefined;
 }

@@ -1,5 +1,5 @@
 import type { RecordType } from "../model/documents/fields.js";
-import { dataBaseName, identityOf } from "./file-names.js";
+import { dataBaseName, identityOf } from "./log/file-names.js";
 import type { StoredObject } from "./storage/storage.js";
 
 /** What is kept about a file, to know it again. Older records have only its identity and name. */
@@ -20,7 +20,7 @@ export interface LogFile extends StoredObject {
   readonly baseName: string;
   /** Unique in its folder, and shared with the cleaned copies that erasing makes of it. Digits and `_`. */
   readonly identity: string;
-  /** Of a joined file, once looked up: the files whose records it holds. */
+  /** For the catalogue alone. Of a compacted file, once looked up: the files whose records it holds. */
   readonly members?: readonly FileRecord[];
 }
 
@@ -33,15 +33,6 @@ export function fileKey({
   identity,
 }: Pick<LogFile, "recordName" | "folder" | "identity">): string {
   return `${recordName}/${folder}/${identity}`;
-}
-
-/** The files that this one stands for. Progress and loads are recorded in these, so that joining changes neither. */
-export function originalsOf(file: LogFile): readonly FileRecord[] {
-  return file.members ?? [file];
-}
-
-export function originalKeys(file: LogFile): string[] {
-  return originalsOf(file).map(({ identity }) => fileKey({ ...file, identity }));
 }
 
 export function hourFolder(millis: number): string {
@@ -91,6 +82,17 @@ export class Layout {
     if (!object.name.startsWith(this.root)) return undefined;
     const [, recordName, folder, baseName] = LOG_NAME.exec(object.name.slice(this.root.length)) ?? [];
     if (!recordName || !folder || !baseName) return undefined;
-    return { ...object, recordName, folder, baseName, identity: identityOf(baseName, object.generation) };
+    // Not spread, which takes several times as long, for each file of each listing.
+    const { name, size, generation, createdAt } = object;
+    return {
+      name,
+      size,
+      generation,
+      createdAt,
+      recordName,
+      folder,
+      baseName,
+      identity: identityOf(baseName, generation),
+    };
   }
 }

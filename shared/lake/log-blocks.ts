@@ -10,6 +10,7 @@ import { MAX_AVRO_BLOCK_BYTES } from "../base/limits.js";
 import { avroSchemaOf } from "../model/documents/avro-schema.js";
 import type { RecordType } from "../model/documents/fields.js";
 import type { LogFile } from "./layout.js";
+import { openLogFile } from "./log/reservations.js";
 import { readRecords } from "./log-reader.js";
 import { recordEncoder } from "./record-encoder.js";
 import type { Storage } from "./storage/storage.js";
@@ -33,10 +34,11 @@ function inBackground<T>(work: Promise<T>): Promise<T> {
   return work;
 }
 
-async function chunksOf(stream: AsyncIterable<Buffer>): Promise<Buffer[]> {
+async function download(storage: Storage, name: string): Promise<ByteStream> {
+  const stream = await openLogFile(storage, name);
   const chunks: Buffer[] = [];
-  for await (const chunk of stream) chunks.push(chunk);
-  return chunks;
+  for await (const chunk of stream.rest()) chunks.push(chunk);
+  return new ByteStream(chunks);
 }
 
 /** Has the next block inflated while the caller works on this one. */
@@ -56,7 +58,7 @@ async function* oneAhead(blocks: AsyncIterable<Block>): AsyncGenerator<Block> {
 
 export class LogBlocks {
   private readonly schema: string;
-  private readonly fetched = new Map<LogFile, Promise<Buffer[]>>();
+  private readonly fetched = new Map<LogFile, Promise<ByteStream>>();
   private readonly upcoming: LogFile[];
 
   /** The small ones of `expected` are fetched ahead, in that order. */
@@ -71,8 +73,7 @@ export class LogBlocks {
 
   /** Records in our schema are not looked at. Those in another are checked as `readLogFile` does, and encoded anew. */
   async *read(file: LogFile): AsyncGenerator<Block> {
-    const fetched = this.take(file);
-    const stream = new ByteStream(fetched ? await fetched : this.storage.stream(file.name));
+    const stream = await (this.take(file) ?? openLogFile(this.storage, file.name));
     try {
       const { schemaText, blocks } = await openBlocks(stream, CODECS);
       if (schemaText === this.schema) return yield* oneAhead(blocks);
@@ -91,10 +92,10 @@ export class LogBlocks {
     await Promise.allSettled(this.fetched.values());
   }
 
-  private take(file: LogFile): Promise<Buffer[]> | undefined {
+  private take(file: LogFile): Promise<ByteStream> | undefined {
     while (this.fetched.size < FILES_AHEAD && this.upcoming.length > 0) {
       const next = this.upcoming.pop() as LogFile;
-      this.fetched.set(next, inBackground(chunksOf(this.storage.stream(next.name))));
+      this.fetched.set(next, inBackground(download(this.storage, next.name)));
     }
     const fetched = this.fetched.get(file);
     this.fetched.delete(file);

@@ -1,7 +1,7 @@
 import { type Container, mapBlock, openContainer } from "../base/avro/container-reader.js";
-import { ByteStream } from "../base/byte-stream.js";
 import type { LogRecord, RecordType } from "../model/documents/fields.js";
 import { checkTime } from "../model/documents/values/times.js";
+import { openLogFile } from "./log/reservations.js";
 import { recordConverter } from "./record-check.js";
 import type { Storage } from "./storage/storage.js";
 
@@ -26,7 +26,7 @@ export async function* readLogFile(
   type: RecordType,
   name: string,
 ): AsyncGenerator<LogRecord[]> {
-  const stream = new ByteStream(storage.stream(name));
+  const stream = await openLogFile(storage, name);
   try {
     yield* readRecords(type, await openContainer(stream));
   } finally {

@@ -71,6 +71,6 @@ export async function markUndone({ storage, layout }: Lake, run: number, now: nu
 
 export async function removeRunFiles(lake: Lake, run: number): Promise<void> {
   for (const { recordName } of DOCUMENT_TYPES)
-    for (const { name } of await listFolder(lake, { recordName, folder: folderOfRun(run) }))
+    for (const { name } of (await listFolder(lake, { recordName, folder: folderOfRun(run) })).files)
       await lake.storage.delete(name);
 }

@@ -1,4 +1,5 @@
 import { ContainerWriter } from "../base/avro/container-writer.js";
+import { ByteStream } from "../base/byte-stream.js";
 import { allFinished } from "../base/concurrency.js";
 import type { Clock } from "../base/time.js";
 import { avroSchemaOf } from "../model/documents/avro-schema.js";
@@ -7,8 +8,8 @@ import type { DeadLetter } from "./dead-letters.js";
 import type { Entry } from "./entries.js";
 import { type ErasureList, Erasures } from "./erasure/erasure-list.js";
 import { deadLetterMentionsErased } from "./erasure/mentions.js";
-import { partitionId, randomWriterId } from "./file-names.js";
 import type { Lake } from "./lake.js";
+import { partitionId, randomWriterId } from "./log/file-names.js";
 import { recordEncoder } from "./record-encoder.js";
 
 export interface WrittenFile {
@@ -80,7 +81,7 @@ async function contentOf(
   const bytes = await file.finish();
   if (!erasedSince) return { records: file.count, bytes };
   const { cleanContainer } = await import("./erasure/clean-container.js");
-  const cleaned = await cleanContainer(erasedSince, [bytes]);
+  const cleaned = await cleanContainer(erasedSince, new ByteStream([bytes]));
   if (cleaned.damage || !cleaned.bytes)
     throw new Error("a file could not be read back", { cause: cleaned.damage });
   return { records: cleaned.kept, bytes: cleaned.bytes };

@@ -1,10 +1,11 @@
+import { ContainerWriter } from "../base/avro/container-writer.js";
 import { DAY_MS, toMicros } from "../base/time.js";
 import { openRecording } from "../connectors/warehouse/recording.js";
 import type { DialectName } from "../connectors/warehouse/registry.js";
 import type { Statement } from "../connectors/warehouse/sql.js";
 import type { ResultPage } from "../connectors/warehouse/warehouse.js";
 import { Erasures } from "../lake/erasure/erasure-list.js";
-import { partitionId } from "../lake/file-names.js";
+import { partitionId } from "../lake/log/file-names.js";
 import { MemoryStorage } from "../lake/storage/memory.js";
 import { trackingEvent } from "../model/calls/record.js";
 import { rulesOf } from "../model/calls/rules.js";
@@ -68,8 +69,9 @@ export async function statementsForReview(real: Runtime, dialect: DialectName): 
 
   const now = real.clock();
   answers = busyDay(runtime, await play(MERGE_JOB, now - DAY_MS));
+  const empty = await new ContainerWriter("", () => {}).finish();
   for (const type of [...selection.logged, trackingEvent])
-    await lake.storage.create(lake.layout.logName(type, now, partitionId(WRITER, 0), 0), Buffer.alloc(0));
+    await lake.storage.create(lake.layout.logName(type, now, partitionId(WRITER, 0), 0), empty);
   await play(MERGE_JOB, now);
   await play(EVENT_JOB, now);
   return [...warehouse.statements];

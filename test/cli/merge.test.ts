@@ -43,7 +43,7 @@ test("a wrong Version 2 schema, found late, is mended by the runbook's steps", a
   const args = ["merge", "--config", config, "--from-scratch", "--accept-missing-files"];
   expect(await martsync(args)).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining("lacks 1 merged file."),
+    stderr: expect.stringContaining("lacks 1 log file."),
   });
   expect((await martsync([...args, "--yes"])).status).toBe(0);
   expect(await rows("user_segment")).toEqual([{ id: "1" }, { id: "3" }]);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { cleanLogFile } from "../../shared/lake/erasure/clean-log-file.js";
 import type { LogFile } from "../../shared/lake/layout.js";
+import { cleanFile } from "../../shared/lake/log/clean-file.js";
 import { referenceSchemaOf } from "../../shared/model/documents/avro-schema.js";
 import { userSegment } from "../../shared/model/documents/types/user-segment.js";
 import { avscType, readContainer, segmentRecord, VENDOR_SCHEMAS, writeContainer } from "../support/avsc.js";
@@ -16,7 +16,8 @@ const resolve = (schema: object) =>
   avscType(JSON.parse(referenceSchemaOf(userSegment))).createResolver(avscType(schema));
 
 async function screened(schema: object) {
-  const { lake, erasures } = await testRuntime();
+  const runtime = await testRuntime();
+  const { lake, erasures } = runtime;
   await lake.storage.create(
     lake.layout.logName(userSegment, NOW, "0", 0),
     await writeContainer(schema, [segmentRecord()]),
@@ -26,7 +27,8 @@ async function screened(schema: object) {
       (object) => lake.layout.parseLogFile(object) as LogFile,
     );
   const [before] = await list();
-  await cleanLogFile(lake, await erasures.refresh(), userSegment, before, { convert: true });
+  await erasures.refresh();
+  await cleanFile(runtime, userSegment, before, { convert: true });
   const [after, ...others] = await list();
   expect([after.identity, others]).toEqual([before.identity, []]);
   return readContainer(Buffer.concat(await collect(lake.storage.stream(after.name))));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readDeadLetterFile } from "../../shared/lake/dead-letters.js";
+import { readStoredLetters } from "../../shared/lake/dead-letters.js";
 import type { Lake } from "../../shared/lake/lake.js";
 import { collect } from "../support/workspace.js";
 
@@ -17,8 +17,7 @@ test.each([1, 7, 1000])(
     async function* stream() {
       for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
     }
-    expect(await collect(readDeadLetterFile({ storage: { stream } } as unknown as Lake, "it"))).toEqual(
-      letters,
-    );
+    const read = await collect(readStoredLetters({ storage: { stream } } as unknown as Lake, { name: "it" }));
+    expect(read.map(({ letter }) => letter)).toEqual(letters);
   },
 );

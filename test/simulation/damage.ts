@@ -1,7 +1,7 @@
 // What happens to a deployment from outside, while nothing is running.
 
-import { isOwn } from "../../shared/lake/file-names.js";
 import { listHourFolders } from "../../shared/lake/lake.js";
+import { isOwn } from "../../shared/lake/log/file-names.js";
 import { userSegment } from "../../shared/model/documents/types/user-segment.js";
 import { Progress } from "../../shared/tables/run/progress.js";
 import { collect, rowsOf } from "../support/workspace.js";

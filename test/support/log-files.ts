@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { BLOCK_BYTES } from "../../shared/base/avro/container-writer.js";
 import { listHourFolders } from "../../shared/lake/lake.js";
 import type { Storage } from "../../shared/lake/storage/storage.js";
 import type { RecordType } from "../../shared/model/documents/fields.js";
@@ -49,11 +50,23 @@ export function beforeWrites<R extends Runtime>(
 ): R {
   const real = runtime.lake.storage;
   const storage: Storage = Object.create(real);
-  for (const action of ["create", "delete"]) {
-    storage[action] = async (name: string, more: unknown) => {
+  for (const action of ["create", "replace", "delete"]) {
+    storage[action] = async (name: string, ...more: unknown[]) => {
       await before(action, name);
-      return real[action](name, more);
+      return real[action](name, ...more);
     };
   }
   return { ...runtime, lake: { ...runtime.lake, storage } };
+}
+
+/** Repeats of segment 1 fill a block, and segment 2 is in the next. */
+export function twoBlocksOfSegments() {
+  return [
+    ...Array(Math.ceil(BLOCK_BYTES / 50)).fill(update("UserSegment", `${A}:1`)),
+    update("UserSegment", `${A}:2`),
+  ];
+}
+
+export function withoutLastBlock(bytes: Buffer) {
+  return bytes.subarray(0, bytes.lastIndexOf(bytes.subarray(-16), -17) + 16);
 }

@@ -1,21 +1,18 @@
-// Joins the small log files of closed hours. It reads no warehouse's progress, so it serves them all alike.
+// Keeps the log small: expires its oldest hours, and joins the small files of the others that are closed.
 import { messageOf } from "../../base/errors.js";
-import { DAY_MS } from "../../base/time.js";
+import { isLasting } from "../../base/lasting.js";
+import { HOUR_MS } from "../../base/time.js";
 import { listHourFolders } from "../../lake/lake.js";
-import { parseHourFolder } from "../../lake/layout.js";
+import { type Compaction, compactFolder } from "../../lake/log/compact-folder.js";
 import type { QuarantinedFile } from "../../lake/quarantine.js";
+import { folderStart } from "../../lake/reconcile-runs.js";
 import { trackingEvent } from "../../model/calls/record.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import {
-  type Compaction,
-  compactFolder,
-  expireFolder,
-  JOINED_BYTES,
-  type TableCompaction,
-} from "./compact-folder.js";
+import type { TableFailure } from "../../tables/run/run.js";
+import { dueBy, type ExpiryReport, expireLog } from "./expire.js";
 import { CachedFileList } from "./file-list.js";
 
-const HOUR_MS = 3_600_000;
+const COMPACTED_BYTES = 128 * 1024 * 1024;
 // For the hour's last files to be uploaded and loaded. One that comes later is still safe.
 const SETTLE_MS = 10 * 60_000;
 
@@ -24,43 +21,51 @@ export interface CompactOptions {
   readonly deadline?: number;
   readonly signal?: AbortSignal;
   readonly onProgress?: (step: string, done: number, total: number) => void;
-  /** The most that a joined file's members may add up to. */
+  /** The most that the inputs of one file may add up to. */
   readonly maxBytes?: number;
+}
+
+export interface TableCompaction {
+  readonly table: string;
+  /** Small files that were removed, because a larger one holds their records. */
+  files_joined: number;
+  files_written: number;
+  /** Files that were removed because their hour was due. */
+  files_expired: number;
 }
 
 export interface CompactReport {
   /** False when the deadline or a failure left work for the next run. */
   complete: boolean;
   readonly tables: TableCompaction[];
+  /** Absent unless the log expires. */
+  expiry?: ExpiryReport;
   readonly quarantined: QuarantinedFile[];
-  readonly failures: { table: string; error: string }[];
+  readonly failures: TableFailure[];
 }
 
-function endOfHour(folder: string): number {
-  const { year, month, day, hour } = parseHourFolder(folder);
-  return Date.UTC(year, month - 1, day, hour) + HOUR_MS;
-}
-
-async function compactType(work: Compaction, isLate: () => boolean): Promise<void> {
-  const { config, lake, clock, wallClock } = work.runtime;
-  const keptMs = (config.compact.log_expiry_days ?? Infinity) * DAY_MS;
-  await work.fileList.open();
-  for await (const { folder, files } of listHourFolders(lake, work.type)) {
+async function compactType(
+  runtime: Runtime,
+  work: Compaction,
+  fileList: CachedFileList,
+  isLate: () => boolean,
+): Promise<void> {
+  const { lake, clock, wallClock } = runtime;
+  const due = dueBy(runtime) ?? -Infinity;
+  for await (const hour of listHourFolders(lake, work.type)) {
     work.signal?.throwIfAborted();
     if (isLate()) break;
-    const end = endOfHour(folder);
-    // The real time has a say, so that a mistyped `--now` destroys nothing.
-    if (end + keptMs <= Math.min(clock(), wallClock())) await expireFolder(work, files);
-    else if (end + SETTLE_MS <= clock()) await compactFolder(work, files);
-    await work.fileList.refreshIfDue();
+    const end = folderStart(hour.folder) + HOUR_MS;
+    if (end > due && end + SETTLE_MS <= clock()) await compactFolder(work, hour, wallClock());
+    await fileList.refreshIfDue();
   }
-  await work.fileList.refresh();
+  await fileList.refresh();
 }
 
 /** Safe beside anything else, itself included. A run that dies anywhere is finished by the next. */
 export async function compact(runtime: Runtime, options: CompactOptions = {}): Promise<CompactReport> {
   const { logger, wallClock, selection } = runtime;
-  const { deadline = Infinity, maxBytes = JOINED_BYTES, signal } = options;
+  const { deadline = Infinity, maxBytes = COMPACTED_BYTES, signal } = options;
   const report: CompactReport = { complete: true, tables: [], quarantined: [], failures: [] };
   const started = wallClock();
   let [worked, outOfTime] = [false, false];
@@ -75,24 +80,63 @@ export async function compact(runtime: Runtime, options: CompactOptions = {}): P
     return !late;
   };
 
-  const types = [...selection.logged, trackingEvent];
-  for (const [index, type] of types.entries()) {
-    const { table } = type;
-    options.onProgress?.(`compacting ${table}`, index, types.length);
-    const line = { table, files_joined: 0, files_written: 0, files_expired: 0 };
-    report.tables.push(line);
-    const fileList = new CachedFileList(runtime, type);
-    const { quarantined } = report;
+  const lineOf = (table: string): TableCompaction => {
+    const line = report.tables.find((other) => other.table === table) ?? {
+      table,
+      files_joined: 0,
+      files_written: 0,
+      files_expired: 0,
+    };
+    if (!report.tables.includes(line)) report.tables.push(line);
+    return line;
+  };
+  async function attempt(table: string, work: () => Promise<void>): Promise<void> {
     try {
-      await compactType(
-        { runtime, type, maxBytes, fileList, line, quarantined, signal, mayContinue },
-        isLate,
-      );
+      await work();
     } catch (error) {
       if (signal?.aborted) throw error;
-      report.failures.push({ table, error: messageOf(error) });
+      report.failures.push({ table, error: messageOf(error), lasting: isLasting(error) });
       logger.error({ event: "compaction_failed", table, err: error }, "a log could not be compacted");
     }
+  }
+
+  const logs = [...selection.logged, trackingEvent].map((type) => ({
+    type,
+    counts: lineOf(type.table),
+    fileList: new CachedFileList(runtime, type),
+  }));
+  const logNamed = (recordName: string): (typeof logs)[number] | undefined =>
+    logs.find(({ type }) => type.recordName === recordName);
+  // First, so that a long backlog of small files can't hold it up.
+  await attempt("expiry", async () => {
+    options.onProgress?.("expiring the log", 0, logs.length);
+    report.expiry = await expireLog({
+      runtime,
+      signal,
+      patient: options.deadline !== undefined,
+      mayContinue,
+      onDeleted({ recordName }, files) {
+        lineOf(logNamed(recordName)?.type.table ?? recordName).files_expired += files;
+      },
+    });
+  });
+  for (const [index, { type, counts, fileList }] of logs.entries()) {
+    options.onProgress?.(`compacting ${type.table}`, index, logs.length);
+    const { quarantined } = report;
+    const work: Compaction = {
+      access: runtime,
+      type,
+      maxBytes,
+      counts,
+      quarantined,
+      signal,
+      mayContinue,
+      willChange: (file) => fileList.willChange(file),
+    };
+    await attempt(type.table, async () => {
+      await fileList.open();
+      await compactType(runtime, work, fileList, isLate);
+    });
   }
   report.complete = !outOfTime && report.failures.length === 0;
   const outcome = report.failures.length > 0 ? "failed" : report.complete ? "complete" : "unfinished";

@@ -29,13 +29,12 @@ export class CachedFileList {
       [this.stale, this.changed] = [true, undefined];
   }
 
-  /** Call it before files are removed from this one's folder. Without one, the whole list is refreshed. */
-  async willChange(file?: LogFile): Promise<void> {
+  /** Call it before files are removed from this one's folder. */
+  async willChange(file: LogFile): Promise<void> {
     if (!this.cached) return;
     if (!this.stale) await this.runtime.lake.storage.create(this.marker, Buffer.from("stale\n"));
     this.stale = true;
-    if (file) this.changed?.push(file);
-    else this.changed = undefined;
+    this.changed?.push(file);
   }
 
   async refreshIfDue(): Promise<void> {

@@ -1,5 +1,4 @@
 import { UsageError } from "../../base/errors.js";
-import { erasureIsUnfinished } from "../../lake/erasure/checkpoint.js";
 import {
   distinctIds,
   type HashedId,
@@ -7,11 +6,13 @@ import {
   type IdKind,
   type PersonId,
 } from "../../lake/erasure/person-id.js";
+import { erasureIsUnfinished } from "../../lake/erasure/plans.js";
 import { closeRequest, newRequest } from "../../lake/erasure/requests.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { purgeEvents } from "../../tables/events/purge.js";
 import { adoptErasures, catchUpWithErasures } from "../../tables/run/erasures.js";
-import { catchUp, withBothLeases } from "./erase.js";
+import { withBothLeases } from "../../tables/run/leased-warehouse.js";
+import { catchUp } from "./make-plan.js";
 import { countKinds, type EraseOptions, notFound } from "./report.js";
 
 export interface AllowReport {

@@ -7,7 +7,7 @@ import { ErasureList } from "../../lake/erasure/erasure-list.js";
 import { matchesErasureList } from "../../lake/erasure/erasure-match.js";
 import { distinctIds, type HashedId, type PersonId } from "../../lake/erasure/person-id.js";
 import { sweepRejected } from "../../lake/erasure/sweep-rejected.js";
-import type { Lake } from "../../lake/lake.js";
+import type { LogRecord } from "../../model/documents/fields.js";
 import { eventTargets } from "../../tables/events/purge.js";
 import { purgeReplication } from "../../tables/merge/purge.js";
 import { digestsOf } from "../../tables/run/erased-rows.js";
@@ -15,10 +15,10 @@ import { countByDigests, type PurgeTarget, type Purging, purgeTables } from "../
 import { Run } from "../../tables/run/run.js";
 import { findPeople } from "../person/find-people.js";
 import type { Holdings } from "../person/holdings.js";
+import { readFiles } from "../person/read-files.js";
 import { IDS_PER_STATEMENT } from "./find-person.js";
-import { countKinds, type EraseReport, notFound, otherPaths } from "./report.js";
-import { type OnStep, searchLog } from "./search-log.js";
-import { type BucketRemovals, idsByType } from "./sweep-bucket.js";
+import { idsIn, LOG_TYPES, whereErased } from "./plan-parts.js";
+import { type BucketRemovals, countKinds, type EraseReport, notFound, otherPaths } from "./report.js";
 
 /** Goes through the real purge's tables, and sends no change. */
 class CountingRun extends Run implements Purging {
@@ -67,23 +67,28 @@ class CountingRun extends Run implements Purging {
 }
 
 async function countInBucket(
-  lake: Lake,
+  holdings: Holdings,
   people: readonly HashedId[],
   found: Set<string>,
-  onStep: OnStep,
 ): Promise<BucketRemovals> {
+  const { runtime, onStep } = holdings;
   const list = ErasureList.EMPTY.with(people).watched((digest) => found.add(digest));
   const files = new Set<string>();
   let log_records = 0;
-  for (const [type, ids] of idsByType(people)) {
-    await searchLog({ lake, onStep }, type, ids, (record, file) => {
-      if (!matchesErasureList(list, record)) return;
+  const wants = (record: LogRecord): boolean => matchesErasureList(list, record);
+  for (const type of LOG_TYPES) {
+    const texts = idsIn(type, people).map(({ id }) => id);
+    if (texts.length === 0) continue;
+    const located = await holdings.files(type, (dialect) =>
+      whereErased(dialect, type, people).map((sql) => ({ sql })),
+    );
+    for await (const [{ file }] of readFiles(holdings, { type, texts, wants }, located)) {
       files.add(file.name);
       log_records++;
-    });
+    }
   }
   const rejected = await sweepRejected({
-    lake,
+    lake: runtime.lake,
     list,
     dryRun: true,
     onStep: (what) => onStep(`searching ${what}`),
@@ -92,14 +97,14 @@ async function countInBucket(
 }
 
 export async function countErasure(holdings: Holdings, ids: readonly PersonId[]): Promise<EraseReport> {
-  const { runtime, warehouse, options, onStep } = holdings;
+  const { runtime, warehouse, options } = holdings;
   const { lake } = runtime;
   const run = warehouse && new Run(runtime, warehouse, options);
   if (run) run.checkpoints = holdings.checkpoints;
   const given = distinctIds(ids);
   const { ids: people } = await findPeople(holdings, { ids, identifiers: [] });
   const found = new Set<string>();
-  const bucket = await countInBucket(lake, people, found, onStep);
+  const bucket = await countInBucket(holdings, people, found);
   const counting = run && new CountingRun(run, people, found);
   const tables = counting
     ? { ...(await purgeReplication(counting)), ...(await purgeTables(counting, await eventTargets(run))) }

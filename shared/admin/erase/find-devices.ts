@@ -6,21 +6,14 @@ import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { queryRows, type Warehouse } from "../../connectors/warehouse/warehouse.js";
 import { ErasureList } from "../../lake/erasure/erasure-list.js";
 import { type HashedId, hashed } from "../../lake/erasure/person-id.js";
-import type { Lake } from "../../lake/lake.js";
 import { trackingEvent } from "../../model/calls/record.js";
 import { type EventTableRef, listEventTables, qualifiedName } from "../../tables/events/tables.js";
 import type { Run } from "../../tables/run/run.js";
+import { lookUpRecords, type Search } from "../person/held-records.js";
+import type { Holdings } from "../person/holdings.js";
 import { IDS_PER_STATEMENT, isOneOf, ofKind } from "./find-person.js";
-import { type OnStep, searchLog } from "./search-log.js";
 
 const OTHER_CALLS = /(?:^|_)(?:tracks|identifies|pages|screens|groups)$/;
-
-export interface DeviceSearch {
-  readonly lake: Lake;
-  /** Absent when there is no warehouse yet. A table that can't be read goes into its report. */
-  readonly run: Run | undefined;
-  readonly onStep: OnStep;
-}
 
 /** Hears of an anonymous id that came with a user id, or that an alias call tied to it. */
 type OnPair = (device: string, user: string) => void;
@@ -37,33 +30,50 @@ class Pairs {
   /** Calls that the log shows to be no aliases, although they have such a property. */
   private readonly lookalikes = new Set<string>();
 
-  constructor(private readonly search: DeviceSearch) {}
+  constructor(
+    private readonly holdings: Holdings,
+    private readonly run: Run | undefined,
+  ) {}
 
   /** Reports at least the pairs that have one of these ids, which are all users or all anonymous ids. */
   async find(ids: readonly HashedId[], onPair: OnPair): Promise<void> {
     if (ids.length === 0) return;
     await this.inLog(ids, onPair);
-    const { run, onStep } = this.search;
+    const { run } = this;
     if (!run) return;
     for (const table of await listEventTables(run.warehouse)) {
-      await onStep(`searching ${qualifiedName(table)}`);
+      await this.holdings.onStep(`searching ${qualifiedName(table)}`);
       await run.attempt(qualifiedName(table), () => this.inTable(run.warehouse, table, ids, onPair));
     }
   }
 
-  private inLog(ids: readonly HashedId[], onPair: OnPair): Promise<void> {
+  private async inLog(ids: readonly HashedId[], onPair: OnPair): Promise<void> {
     // Inside `properties` an id is spelled as in JSON.
     const spellings = ids.flatMap(({ id }) => [id, id && JSON.stringify(id).slice(1, -1)]);
-    return searchLog(this.search, trackingEvent, [...new Set(spellings)], (record) => {
+    const byUser = ids[0]?.kind === "user";
+    const search: Search = {
+      type: trackingEvent,
+      texts: [...new Set(spellings)],
+      where: (dialect) =>
+        [...inChunks(ids, IDS_PER_STATEMENT)].map((some) => {
+          const named = isOneOf(dialect, byUser ? "user_id" : "anonymous_id", some);
+          return {
+            sql: byUser ? named : sqlTemplate(dialect)`${named} OR "properties" LIKE '%previous_id%'`,
+          };
+        }),
+      wants: ({ user_id }) => typeof user_id === "string",
+    };
+    const names = ["id", "type", "event", "user_id", "anonymous_id", "properties"];
+    for await (const { record } of lookUpRecords(this.holdings, search, names)) {
       const { user_id: user, anonymous_id: device } = record;
-      if (typeof user !== "string") return;
+      if (typeof user !== "string") continue;
       if (typeof device === "string") onPair(device, user);
       if (record.type === "alias") {
         const previous = previousIdIn(record.properties);
         if (previous) onPair(previous, user);
       } else if (record.event === null && String(record.properties).includes("previous_id"))
         this.lookalikes.add(String(record.id));
-    });
+    }
   }
 
   private async inTable(
@@ -103,10 +113,15 @@ class Pairs {
 }
 
 /** The anonymous ids that only the users among `given` were seen with. A shared device's events may be anyone's. */
-export async function findOwnDevices(search: DeviceSearch, given: readonly HashedId[]): Promise<HashedId[]> {
+export async function findOwnDevices(
+  holdings: Holdings,
+  /** Absent when there is no warehouse yet. A table that can't be read goes into its report. */
+  run: Run | undefined,
+  given: readonly HashedId[],
+): Promise<HashedId[]> {
   const users = ofKind(given, "user");
   const named = ErasureList.EMPTY.with(users);
-  const pairs = new Pairs(search);
+  const pairs = new Pairs(holdings, run);
   const devices = new Set<string>();
   await pairs.find(users, (device, user) => {
     if (named.has("user", user)) devices.add(device);

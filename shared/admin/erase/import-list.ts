@@ -73,7 +73,7 @@ async function takeCopy(
     await erasures.write(ErasureList.of(version, joined.entries), generation);
   }
 
-  const report = await finishRequests({ runtime, options, given: [], own: request });
+  const report = await finishRequests(runtime, options, { given: [], own: request });
   return { ...report, list: { version: erasures.current.version, ids: erasures.current.entries.length } };
 }
 

@@ -1,13 +1,18 @@
 import { otherReplications } from "../../lake/erasure/other-replications.js";
 import type { HashedId, IdKind } from "../../lake/erasure/person-id.js";
+import type { LogRemovals } from "../../lake/erasure/plans.js";
+import type { RejectedRemovals } from "../../lake/erasure/sweep-rejected.js";
 import type { Lake } from "../../lake/lake.js";
 import type { RemovedRows } from "../../tables/run/erasures.js";
 import type { MergeOptions } from "../../tables/run/run.js";
 import type { Who } from "../person/find-people.js";
 import type { Identifier } from "../person/identifiers.js";
-import type { BucketRemovals } from "./sweep-bucket.js";
 
-export interface EraseOptions extends Pick<MergeOptions, "onProgress" | "signal"> {
+export type BucketRemovals = LogRemovals & RejectedRemovals;
+
+export interface EraseOptions extends Pick<MergeOptions, "onProgress" | "signal" | "deadline"> {
+  /** Read every log file for everyone on the list, and don't go by what the warehouse says. */
+  readonly allFiles?: boolean;
   /** The user's own name for the request, which its receipt keeps. */
   readonly reference?: string;
   /** What led to the ids, for the receipt. With it, a request that found nobody gets one too. */

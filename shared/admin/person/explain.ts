@@ -57,7 +57,10 @@ async function readRecords(
   const remembered = new Map<string, HeldRecord>();
   const remember = (held: HeldRecord): unknown => remembered.set(fingerprint(held.record), held);
   const records: [string, HeldRecord][] = [];
-  for await (const held of everyRecord(holdings, searchByIds(type, ids), remember))
+  for await (const held of everyRecord(holdings, searchByIds(type, ids), {
+    withFiles: true,
+    onRemembered: remember,
+  }))
     records.push([fingerprint(held.record), held]);
   const merged = new Set(records.flatMap(([print, held]) => (held.merged ? print : [])));
   return records.map(([print, held]) => {
@@ -117,7 +120,10 @@ export async function explainPerson(holdings: Holdings, named: Named): Promise<E
   const verdicts = new Map(merged.map((held) => [held, fates.of(held)]));
 
   const calls: Call[] = [];
-  for await (const held of everyRecord(holdings, searchByIds(trackingEvent, subject.ids))) calls.push(held);
+  for await (const held of everyRecord(holdings, searchByIds(trackingEvent, subject.ids), {
+    withFiles: true,
+  }))
+    calls.push(held);
   const eventRows = await findEventRows(holdings, subject.ids, traces);
   const theirs = new Set(subject.who.user_points);
   const listed = [...documents.filter(({ record }) => theirs.has(String(record.user_point_id))), ...calls];

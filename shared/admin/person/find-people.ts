@@ -232,11 +232,11 @@ export interface Subject extends Families {
 }
 
 export async function findPeople(holdings: Holdings, named: Named): Promise<Subject> {
-  const { runtime, warehouse, options, onStep } = holdings;
+  const { runtime, warehouse, options } = holdings;
   const found = await findUserPoints(holdings, named);
   const given = distinctIds(named.ids);
   const run = warehouse && new Run(runtime, warehouse, options);
-  const devices = await findOwnDevices({ lake: runtime.lake, run, onStep }, given);
+  const devices = await findOwnDevices(holdings, run, given);
   const [failure] = run?.report.failures ?? [];
   if (failure) throw new Error(`${failure.table} could not be searched: ${failure.error}`);
   return { ...found, ids: distinctIds([...userPointIds(found.who.user_points), ...given, ...devices]) };

@@ -1,29 +1,30 @@
-// A person's log records. The bucket has them whole, and the warehouse those whose files have expired.
+// A person's log records. The log tables serve those that they can vouch for, the bucket the rest, and memory what
+// is left of expired ones.
 
 import { hash } from "node:crypto";
-import { inChunks } from "../../base/chunks.js";
-import { allFinished } from "../../base/concurrency.js";
-import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
+import type { Sql } from "../../base/sql.js";
+import { type Dialect, logTable, type TableRef } from "../../connectors/warehouse/dialect.js";
 import { ErasureList } from "../../lake/erasure/erasure-list.js";
 import { matchesErasureList } from "../../lake/erasure/erasure-match.js";
-import { searchFor } from "../../lake/erasure/file-search.js";
 import type { HashedId } from "../../lake/erasure/person-id.js";
 import type { LogFile } from "../../lake/layout.js";
+import { following } from "../../lake/log/follow.js";
+import { slices } from "../../lake/log/slices.js";
 import { runOfFolder } from "../../lake/reconcile-runs.js";
-import { trackingEvent } from "../../model/calls/record.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import type { Field, LogRecord, RecordType } from "../../model/documents/fields.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import { versionsTable } from "../../tables/history/tables.js";
 import { retentionDays } from "../../tables/memory/cutoffs.js";
 import { memoryTable, rememberedFields } from "../../tables/memory/tables.js";
-import { ofKind } from "../erase/find-person.js";
-import { FILES_AT_ONCE, visitRecords } from "../erase/search-log.js";
+import { idsIn } from "../erase/plan-parts.js";
 import { type Holdings, recordOfRow, type Where, whereTheirs } from "./holdings.js";
+import type { LocatedFile } from "./locate.js";
+import { type FileSearch, readFiles } from "./read-files.js";
 
 export interface HeldRecord {
   readonly record: LogRecord;
-  /** Absent when only the warehouse still has it. */
+  /** Absent when it comes from the warehouse. */
   readonly file?: LogFile;
   readonly merged: boolean;
   /** Set on a DELETE that `reconcile` wrote. */
@@ -32,13 +33,9 @@ export interface HeldRecord {
   readonly listText?: string;
 }
 
-export interface Search {
-  readonly type: RecordType;
-  /** Each wanted record holds one of these texts. An undefined one may be anywhere. */
-  readonly texts: readonly (string | undefined)[];
+export interface Search extends FileSearch {
   /** At least the wanted rows. */
   readonly where: (dialect: Dialect, listsAreText: boolean) => readonly Where[];
-  readonly wants: (record: LogRecord) => boolean;
 }
 
 function documentType(type: RecordType): DocumentType | undefined {
@@ -67,8 +64,7 @@ export function fingerprinter(type: RecordType): (record: LogRecord) => string {
 
 /** The search for these people's records of a type. It has no texts if the type can't hold them. */
 export function searchByIds(type: RecordType, everyone: readonly HashedId[]): Search {
-  const ids =
-    type === trackingEvent ? ofKind(everyone, "user", "anonymous", "device") : ofKind(everyone, "user_point");
+  const ids = idsIn(type, everyone);
   const list = ErasureList.EMPTY.with(ids);
   return {
     type,
@@ -79,34 +75,38 @@ export function searchByIds(type: RecordType, everyone: readonly HashedId[]): Se
   };
 }
 
-async function* inFiles(holdings: Holdings, search: Search, all: boolean): AsyncGenerator<HeldRecord> {
-  const { lake } = holdings.runtime;
-  const { type } = search;
-  const uuids = type.fields.filter((field) => field.type === "uuid");
-  const mayHold = searchFor(search.texts);
-  const files = await holdings.files(type, all);
-  let done = 0;
-  for (const some of inChunks(files, FILES_AT_ONCE)) {
-    await holdings.onStep(`searching the files of ${type.table}`, done, files.length);
-    const reading = some.map(async ({ file, merged }) => {
-      const held: HeldRecord[] = [];
-      const keep = (found: LogRecord): void => {
-        if (!search.wants(found)) return;
-        // Other writers may spell a UUID in capitals.
-        const record = { ...found };
-        for (const { name } of uuids) record[name] = (record[name] as string | null)?.toLowerCase() ?? null;
-        held.push({ record, file, merged, reconcileRun: runOfFolder(file.folder) });
-      };
-      await visitRecords(lake, type, file, mayHold, keep, (damaged) => holdings.noteDamage(damaged));
-      return held;
-    });
-    for (const held of await allFinished(reading)) yield* held;
-    done += some.length;
+async function* inFiles(
+  holdings: Holdings,
+  search: Search,
+  files: readonly LocatedFile[],
+): AsyncGenerator<HeldRecord & LocatedFile> {
+  const uuids = search.type.fields.filter((field) => field.type === "uuid");
+  for await (const [located, found] of readFiles(holdings, search, files)) {
+    // Other writers may spell a UUID in capitals.
+    const record = { ...found };
+    for (const { name } of uuids) record[name] = (record[name] as string | null)?.toLowerCase() ?? null;
+    yield { ...located, record, reconcileRun: runOfFolder(located.file.folder) };
   }
 }
 
+/** The files that may hold a search's records: those to open, and those whose records the warehouse serves. */
+async function locate(
+  holdings: Holdings,
+  { type, where }: Search,
+  openAll: boolean,
+): Promise<{ opened: LocatedFile[]; served: LogFile[] }> {
+  const located = await holdings.files(type, (dialect) => where(dialect, false));
+  // A row doesn't say that `reconcile` wrote it.
+  const isServed = ({ file, verdict }: LocatedFile): boolean =>
+    !openAll && verdict === "holds" && runOfFolder(file.folder) === undefined;
+  return {
+    opened: located.filter((one) => !isServed(one)),
+    served: located.filter(isServed).map(({ file }) => file),
+  };
+}
+
 interface Store {
-  readonly table: TableRef;
+  readonly table: TableRef & { readonly select?: Sql };
   readonly fields: readonly Field[];
   readonly isMemory?: boolean;
   readonly isLog?: boolean;
@@ -139,7 +139,10 @@ async function* inStore(
   const columns = isLog ? fields : fields.map(({ name }) => ({ name }));
   const conditions = (dialect: Dialect): readonly Where[] => where(dialect, !isLog);
   const extra = isLog ? [] : [{ name: "reconcile_run" }];
-  for await (const row of holdings.rows(table, [...columns, ...extra], conditions, { distinct })) {
+  for await (const row of holdings.rows(table, [...columns, ...extra], conditions, {
+    distinct,
+    orderBy: isLog && !distinct ? ["ts"] : [],
+  })) {
     const record = recordOfRow(fields, row);
     if (!wants(record)) continue;
     const { reconcile_run: run = null, user_identifiers: list } = row;
@@ -152,11 +155,41 @@ async function* inStore(
   }
 }
 
-/** Each record as often as it arrived. `onRemembered` hears of each row of memory, given already or not. */
+/** Where the log table is no copy, the warehouse reads just these files. */
+async function* inServedFiles(
+  holdings: Holdings,
+  search: Search,
+  served: readonly LogFile[],
+  fields: readonly Field[],
+  distinct = false,
+): AsyncGenerator<HeldRecord> {
+  const { logs } = holdings.warehouse ?? {};
+  if (!logs || logs.copyOf) return;
+  const folders = served.map((file) => ({ folder: file.folder, files: [file], fresh: [] }));
+  const options = { maxBytes: Infinity, byFile: true, maxNamed: logs.maxNamedFiles, reread: true };
+  const read = async (files: readonly LogFile[]): Promise<HeldRecord[]> => {
+    const table = { ...logTable(search.type), select: logs.select(search.type, files) };
+    const records: HeldRecord[] = [];
+    for await (const held of inStore(holdings, search, { table, fields, isLog: true }, distinct))
+      records.push(held);
+    return records;
+  };
+  for await (const { files } of slices(folders, options))
+    yield* await following(holdings.runtime.lake, files, read, (error) => logs.blamesFiles?.(error) === true);
+}
+
+export interface RecordOptions {
+  /** Open every file that holds one, so that each record names its file. */
+  readonly withFiles?: boolean;
+  /** Hears of each row of memory, given already or not. */
+  readonly onRemembered?: (held: HeldRecord) => void;
+}
+
+/** Each record as often as it arrived. */
 export async function* everyRecord(
   holdings: Holdings,
   search: Search,
-  onRemembered?: (held: HeldRecord) => void,
+  { withFiles = false, onRemembered }: RecordOptions = {},
 ): AsyncGenerator<HeldRecord> {
   if (search.texts.length === 0) return;
   const fingerprint = fingerprinter(search.type);
@@ -164,9 +197,14 @@ export async function* everyRecord(
   const given = new Set<string>();
   const isNew = (print: string, { reconcileRun }: HeldRecord): boolean =>
     given.size < given.add(`${print}${reconcileRun ?? ""}`).size;
-  for await (const held of inFiles(holdings, search, true)) {
+  const { opened, served } = await locate(holdings, search, withFiles);
+  for await (const held of inServedFiles(holdings, search, served, search.type.fields)) {
+    isNew(fingerprint(held.record), held);
+    yield held;
+  }
+  for await (const { verdict, ...held } of inFiles(holdings, search, opened)) {
     const print = fingerprint(held.record);
-    inBucket.set(print, (inBucket.get(print) ?? 0) + 1);
+    if (verdict !== "unread") inBucket.set(print, (inBucket.get(print) ?? 0) + 1);
     isNew(print, held);
     yield held;
   }
@@ -194,7 +232,7 @@ export async function* everyRecord(
 
 /**
  * For questions about keys: some fields of the records, in any order and with repeats. Memory has every key that a
- * user point ever had, so merged files are read only where it can't answer and no log table has a copy.
+ * user point ever had, so the log is asked only where it can't answer.
  */
 export async function* lookUpRecords(
   holdings: Holdings,
@@ -210,7 +248,17 @@ export async function* lookUpRecords(
   const stores = storesOf(holdings, type);
   const memory = stores.filter(({ isMemory }) => isMemory);
   const suffices = !forgets && memory.length > 0;
-  yield* inFiles(holdings, search, !suffices && !holdings.logCopy(type));
+  const { opened, served } = suffices
+    ? { opened: await holdings.files(type), served: [] }
+    : await locate(holdings, search, false);
+  yield* inFiles(holdings, search, opened);
+  yield* inServedFiles(
+    holdings,
+    search,
+    served,
+    type.fields.filter(({ name }) => names.includes(name)),
+    true,
+  );
   for (const store of suffices ? memory : stores) {
     const fields = store.fields.filter(({ name }) => names.includes(name));
     yield* inStore(holdings, search, { ...store, fields }, true);

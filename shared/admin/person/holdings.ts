@@ -5,13 +5,14 @@ import { UsageError } from "../../base/errors.js";
 import { fragment, joined, type Sql } from "../../base/sql.js";
 import { parseIsoTime } from "../../base/time.js";
 import type { Dialect, TableDefinition, TableRef } from "../../connectors/warehouse/dialect.js";
+import type { LogSurvey } from "../../connectors/warehouse/log-loader.js";
 import { type Cell, JsonText, type Warehouse } from "../../connectors/warehouse/warehouse.js";
 import { ErasureList } from "../../lake/erasure/erasure-list.js";
 import { matchesErasureList } from "../../lake/erasure/erasure-match.js";
 import type { HashedId } from "../../lake/erasure/person-id.js";
-import { withMembers, withoutLeftovers } from "../../lake/joined-files.js";
-import { listHourFolders } from "../../lake/lake.js";
+import { type HourFolder, listHourFolders } from "../../lake/lake.js";
 import type { LogFile } from "../../lake/layout.js";
+import { START } from "../../lake/log/cursor.js";
 import type { Field, FieldValue, LogRecord, RecordType } from "../../model/documents/fields.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import type { Runtime } from "../../runtime/runtime.js";
@@ -23,7 +24,7 @@ import type { MergeOptions } from "../../tables/run/run.js";
 import { stateTable } from "../../tables/state/tables.js";
 import { CHANGES, ownedTables } from "../../tables/views/changes.js";
 import { IDS_PER_STATEMENT, isOneOf, ofKind } from "../erase/find-person.js";
-import type { OnStep } from "../erase/search-log.js";
+import { type LocatedFile, locateFiles, NO_SURVEY, surveyLog } from "./locate.js";
 
 export type ReadOptions = Pick<MergeOptions, "onProgress" | "signal">;
 export type Cells = Record<string, Cell>;
@@ -84,6 +85,7 @@ export function whereTheirs(
 export class Holdings {
   /** The log files that could not be read to their end. */
   readonly damaged = new Set<string>();
+  private readonly listings = new Map<RecordType, HourFolder[]>();
 
   private constructor(
     readonly runtime: Runtime,
@@ -113,7 +115,8 @@ export class Holdings {
     return new Holdings(runtime, warehouse, options, checkpoints, progress, tables);
   }
 
-  readonly onStep: OnStep = async (what, done = 0, total = 0) => {
+  /** Is called before each piece of work, with how many of that step's files are done, and how many there are. */
+  readonly onStep = async (what: string, done = 0, total = 0): Promise<void> => {
     this.options.signal?.throwIfAborted();
     this.options.onProgress?.(what, done, total);
   };
@@ -137,7 +140,7 @@ export class Holdings {
     return typeof area === "string" && this.tables[area].includes(name);
   }
 
-  /** The table that has a copy of a type's log, and keeps it when the files expire. */
+  /** The table that has a copy of a type's log. */
   logCopy(type: RecordType): TableRef | undefined {
     const table = this.warehouse?.logs.copyOf?.(type);
     return table && this.has(table) ? table : undefined;
@@ -172,7 +175,8 @@ export class Holdings {
 
   /** `columns` may be a log's fields: a list then comes as JSON text. `where` is given the dialect. */
   async *rows(
-    table: TableRef,
+    /** `select` stands for the table. */
+    table: TableRef & { readonly select?: Sql },
     columns: readonly { name: string; type?: string }[],
     where: (dialect: Dialect) => readonly Where[],
     { distinct = false, orderBy = [] as readonly string[] } = {},
@@ -190,7 +194,7 @@ export class Holdings {
     for (const { sql: condition, isRepeat } of where(dialect)) {
       const sql = joined(
         [
-          fragment`SELECT ${distinct ? fragment`DISTINCT ` : ""}${selected} FROM ${dialect.table(table)} AS held`,
+          fragment`SELECT ${distinct ? fragment`DISTINCT ` : ""}${selected} FROM ${table.select ? fragment`(${table.select})` : dialect.table(table)} AS held`,
           fragment`WHERE ${condition}${order && fragment` ORDER BY ${order}`}`,
         ],
         "\n",
@@ -213,21 +217,39 @@ export class Holdings {
     return this.rows(table, columns, (dialect) => whereTheirs(dialect, columns, ids), { orderBy });
   }
 
-  /** A type's log files: all, or those that wait for the merge. */
-  async files(type: RecordType, all: boolean): Promise<{ file: LogFile; merged: boolean }[]> {
-    const { lake } = this.runtime;
-    const found: { file: LogFile; merged: boolean }[] = [];
-    if (this.progress) {
-      for await (const { files, fresh } of this.progress.changedFolders(type, all)) {
-        const waiting = new Set(fresh);
-        for (const file of all ? withoutLeftovers(files) : fresh)
-          found.push({ file, merged: !waiting.has(file) });
-      }
-      return found;
+  /**
+   * A type's log files that may have a row which meets one of the conditions. Without conditions, those that wait for
+   * the merge. The bucket is listed once.
+   */
+  async files(type: RecordType, where?: (dialect: Dialect) => readonly Where[]): Promise<LocatedFile[]> {
+    const { warehouse, progress, runtime } = this;
+    const listed = await this.listing(type);
+    let survey: LogSurvey = where ? NO_SURVEY : { folders: [], verdictOn: () => "clear" };
+    if (where && warehouse && progress) {
+      await this.onStep(`searching ${type.table}_log`);
+      survey = await surveyLog(
+        runtime.lake,
+        warehouse,
+        this.tables.public,
+        type,
+        where(warehouse.dialect).map(({ sql }) => sql),
+      );
     }
-    for await (const { files } of listHourFolders(lake, type))
-      for (const file of withoutLeftovers(await withMembers(lake, files)))
-        found.push({ file, merged: false });
-    return found;
+    const found: LocatedFile[][] = [];
+    for await (const { files } of locateFiles(runtime.lake, listed, progress?.cursor(type) ?? START, survey))
+      found.push(files);
+    return found.flat();
+  }
+
+  async logBytes(type: RecordType): Promise<number> {
+    return (await this.listing(type)).flatMap(({ files }) => files).reduce((sum, { size }) => sum + size, 0);
+  }
+
+  private async listing(type: RecordType): Promise<HourFolder[]> {
+    const listed = this.listings.get(type) ?? [];
+    if (!this.listings.has(type))
+      for await (const hour of listHourFolders(this.runtime.lake, type)) listed.push(hour);
+    this.listings.set(type, listed);
+    return listed;
   }
 }

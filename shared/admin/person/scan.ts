@@ -1,3 +1,4 @@
+import { logTable } from "../../connectors/warehouse/dialect.js";
 import { trackingEvent } from "../../model/calls/record.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import { storesOf } from "./held-records.js";
@@ -11,6 +12,7 @@ export interface ExportScan {
   readonly tables: string[];
   /** Their size, where the warehouse bills by it. */
   readonly bytes: number | null;
+  /** Those that wait for the merge, and so are downloaded. */
   readonly log_files: number;
   readonly log_bytes: number;
 }
@@ -26,18 +28,23 @@ export async function planScan(holdings: Holdings, { ids, identifiers }: Named):
     ...(await holdings.shownTables(kinds)),
     ...types.flatMap((type) => storesOf(holdings, type)),
   ];
+  const inPlace = holdings.warehouse?.logs.copyOf
+    ? []
+    : types.map(logTable).filter((table) => holdings.has(table));
   const admin = holdings.warehouse?.tables;
   let [bytes, log_files, log_bytes] = [0, 0, 0];
   for (const { table } of tables) bytes += (await admin?.bytes(table)) ?? 0;
   for (const type of types) {
-    for (const { file } of await holdings.files(type, true)) {
+    // A log table that is no copy is billed for its files.
+    if (!holdings.warehouse?.logs.copyOf) bytes += await holdings.logBytes(type);
+    for (const { file } of await holdings.files(type)) {
       log_files++;
       log_bytes += file.size;
     }
   }
   return {
     billed: holdings.runtime.config.warehouse.type !== "duckdb",
-    tables: tables.map(({ table }) => table.name),
+    tables: [...tables.map(({ table }) => table), ...inPlace].map(({ name }) => name),
     bytes: admin ? bytes : null,
     log_files,
     log_bytes,

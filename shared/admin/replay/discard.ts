@@ -1,4 +1,9 @@
-import { findAgain, keepOnly, listDeadLetterFiles, readStoredLetters } from "../../lake/dead-letters.js";
+import {
+  type DeadLetter,
+  listDeadLetterFiles,
+  readStoredLetters,
+  removeLetters,
+} from "../../lake/dead-letters.js";
 import type { Lake } from "../../lake/lake.js";
 import type { StoredObject } from "../../lake/storage/storage.js";
 
@@ -9,17 +14,8 @@ export interface Found {
   readonly count: number;
 }
 
-async function splitByCode(
-  lake: Lake,
-  file: StoredObject,
-  codes: Found["codes"],
-): Promise<{ count: number; kept: string[] }> {
-  const split = { count: 0, kept: [] as string[] };
-  for await (const { letter, line } of readStoredLetters(lake, file)) {
-    if (!codes || codes.includes(letter.code)) split.count++;
-    else split.kept.push(line);
-  }
-  return split;
+function hasCode(codes: Found["codes"], { code }: DeadLetter): boolean {
+  return !codes || codes.includes(code);
 }
 
 export async function findLetters(
@@ -29,7 +25,8 @@ export async function findLetters(
 ): Promise<Found> {
   const found = { codes, files: [] as StoredObject[], count: 0 };
   for await (const file of listDeadLetterFiles(lake)) {
-    const { count } = await splitByCode(lake, file, codes);
+    let count = 0;
+    for await (const { letter } of readStoredLetters(lake, file)) if (hasCode(codes, letter)) count++;
     if (count > 0) found.files.push(file);
     found.count += count;
     onProgress?.(found.count);
@@ -44,13 +41,8 @@ export async function discard(
   onProgress?: (count: number) => void,
 ): Promise<number> {
   let discarded = 0;
-  for (const counted of files) {
-    for (let file: StoredObject | undefined = counted; file; file = await findAgain(lake.storage, file)) {
-      const { count, kept } = await splitByCode(lake, file, codes);
-      if (count > 0 && !(await keepOnly(lake, file, kept))) continue;
-      discarded += count;
-      break;
-    }
+  for (const file of files) {
+    discarded += await removeLetters(lake, file, (letter) => hasCode(codes, letter));
     onProgress?.(discarded);
   }
   return discarded;

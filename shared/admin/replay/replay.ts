@@ -6,14 +6,13 @@ import { addCounts, Batch, type Counts, type Intake, noCounts } from "../../inge
 import { topicSchemas, type WithSchema } from "../../ingest/topic-schemas.js";
 import {
   type DeadLetter,
-  findAgain,
   keepOnly,
   listDeadLetterFiles,
   readStoredLetters,
 } from "../../lake/dead-letters.js";
 import type { Entry } from "../../lake/entries.js";
 import type { Lake } from "../../lake/lake.js";
-import type { StoredObject } from "../../lake/storage/storage.js";
+import { findObject, type StoredObject } from "../../lake/storage/storage.js";
 import { RedactedProblem } from "../../model/calls/bad-call.js";
 import type { Message } from "../../model/messages/message.js";
 import type { Runtime } from "../../runtime/runtime.js";
@@ -70,7 +69,7 @@ class Replay {
     const again: StoredObject[] = [];
     for (const { file, counts, kept, changed } of tried) {
       if (!changed || (await keepOnly(this.lake, file, kept))) addCounts(this.counts, counts);
-      else again.push(...[await findAgain(this.lake.storage, file)].filter((now) => now !== undefined));
+      else again.push(...[await findObject(this.lake.storage, file.name)].filter((now) => now !== undefined));
     }
     this.options.onProgress?.(this.counts);
     if (again.length > 0) await this.replayFiles(again);

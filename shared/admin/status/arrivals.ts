@@ -1,9 +1,10 @@
 // Counts a type's log files from their names. No file is opened, and a large log is not listed whole.
 
 import { DAY_MS, HOUR_MS } from "../../base/time.js";
-import { tallyOf } from "../../lake/file-names.js";
 import type { Lake } from "../../lake/lake.js";
 import { type LogFile, parseHourFolder } from "../../lake/layout.js";
+import { countCompactedFiles } from "../../lake/log/compacted-files.js";
+import { countWrites } from "../../lake/log/follow.js";
 import { runOfFolder } from "../../lake/reconcile-runs.js";
 import type { StoredObject } from "../../lake/storage/storage.js";
 import type { RecordType } from "../../model/documents/fields.js";
@@ -68,17 +69,6 @@ async function* listFiles({ storage, layout }: Lake, prefix: string): AsyncGener
   }
 }
 
-/** By hour folder, for those that have been compacted. Each joined file has a manifest. */
-async function countJoinedFiles({ storage, layout }: Lake, type: RecordType): Promise<Map<string, number>> {
-  const prefix = layout.control(`joined/${type.recordName}/`);
-  const counts = new Map<string, number>();
-  for await (const { name } of storage.list(prefix)) {
-    const folder = name.slice(prefix.length, name.lastIndexOf("/"));
-    counts.set(folder, (counts.get(folder) ?? 0) + 1);
-  }
-  return counts;
-}
-
 /** What came in the last 24 hours under a prefix that has hour folders. */
 export async function listLastDay({ storage }: Lake, prefix: string, now: number): Promise<Arrival[]> {
   const found: Arrival[] = [];
@@ -117,7 +107,7 @@ class Tally {
     if (before !== undefined) arrivals.files_by_hour[slot] = before + 1;
     const times = this.timesByFolder.get(file.folder) ?? [];
     this.timesByFolder.set(file.folder, times);
-    times.push({ at, count: tallyOf([file]).count });
+    times.push({ at, count: countWrites(file) });
     const arrival = { name: file.name, size: file.size, at };
     if (at > this.now - DAY_MS) this.lastDay.push(arrival);
     else this.earlier = [...this.earlier, arrival].sort((a, b) => b.at - a.at).slice(0, NEWEST_KEPT);
@@ -127,7 +117,7 @@ class Tally {
   listing(merged: MergedFolders): Listing {
     let [files, oldest] = [0, Infinity];
     for (const [folder, times] of this.timesByFolder) {
-      // A joined file counts as its members, and is older than any file beside it.
+      // A file of several writes is older than any file beside it.
       let left = merged.get(folder) ?? 0;
       for (const { at, count } of times.sort(
         (a, b) => Number(b.count > 1) - Number(a.count > 1) || a.at - b.at,
@@ -163,7 +153,7 @@ export async function countArrivals(
   if (complete) return whole.listing(merged);
 
   // Lists the days that the chart shows or the merge has not finished, and counts earlier days from the merge's records.
-  const joined = await countJoinedFiles(lake, type);
+  const joined = await countCompactedFiles(lake, type.recordName);
   const hours = [...merged].map(([folder, files]) => ({
     start: startOf(folder),
     files: joined.get(folder) ?? files,

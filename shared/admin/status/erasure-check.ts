@@ -1,4 +1,4 @@
-import { erasureIsUnfinished } from "../../lake/erasure/checkpoint.js";
+import { erasureIsUnfinished } from "../../lake/erasure/plans.js";
 import { ErasureListLost, RESTORE_ADVICE } from "../../lake/erasure/stored-list.js";
 import type { Problem } from "../lifecycle/problem.js";
 import type { StatusCheck } from "./findings.js";

@@ -1,6 +1,5 @@
-import { isOwn } from "../../lake/file-names.js";
-import { findSuccessors, withMembers } from "../../lake/joined-files.js";
-import { type LogFile, originalKeys } from "../../lake/layout.js";
+import type { LogFile } from "../../lake/layout.js";
+import { unaccountedFor } from "../../lake/log/follow.js";
 import { originalOf } from "../../lake/quarantine.js";
 import type { StatusCheck } from "./findings.js";
 
@@ -9,11 +8,9 @@ export const checkFiles: StatusCheck = async ({ lake }) => {
   const moved: LogFile[] = [];
   for await (const object of lake.storage.list(lake.layout.quarantine)) {
     const file = originalOf(lake, object);
-    if (file && isOwn(file.baseName)) moved.push(file);
+    if (file) moved.push(file);
   }
-  const files = await withMembers(lake, moved);
-  const back = new Set((await findSuccessors(lake, files)).flatMap(originalKeys));
-  const [first, ...more] = files.filter((file) => originalKeys(file).some((key) => !back.has(key)));
+  const [first, ...more] = await unaccountedFor(lake, moved);
   if (!first) return {};
   const which = more.length > 0 ? `${first.name} and ${more.length} more` : first.name;
   return {

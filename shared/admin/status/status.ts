@@ -11,6 +11,7 @@ import {
 } from "../lifecycle/replication-state.js";
 import { type Arrivals, countArrivals, type Waiting } from "./arrivals.js";
 import { checkErasures } from "./erasure-check.js";
+import { checkExpiry } from "./expiry-check.js";
 import { feedWarnings } from "./feed-health.js";
 import { checkFiles } from "./files-check.js";
 import type { Findings } from "./findings.js";
@@ -27,7 +28,7 @@ const NEAR_LIMIT = 0.8 * BIGQUERY_FILE_LIMIT;
 const ABORTED = 10;
 /** A day, and an hour for the merge to run. */
 const OVERDUE_HOURS = 25;
-const CHECKS = [checkErasures, checkFiles, checkStreams, checkForwarding, checkStoppedRuns];
+const CHECKS = [checkErasures, checkExpiry, checkFiles, checkStreams, checkForwarding, checkStoppedRuns];
 
 export interface TableStatus extends Arrivals {
   readonly table: string;

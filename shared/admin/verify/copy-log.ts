@@ -1,17 +1,21 @@
+import type { Sql } from "../../base/sql.js";
 import { columnList } from "../../connectors/warehouse/columns.js";
 import type { TableRef } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
-import { findSuccessors } from "../../lake/joined-files.js";
-import { type LogFile, originalsOf } from "../../lake/layout.js";
+import type { LogFile } from "../../lake/layout.js";
+import { expiryHours, readExpiry } from "../../lake/log/expiry.js";
+import { following, writesOf } from "../../lake/log/follow.js";
+import type { MissingFile } from "../../lake/log/missing-files.js";
+import type { PlannedFolder } from "../../lake/log/plan.js";
+import { slices } from "../../lake/log/slices.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
+import { versionsTable } from "../../tables/history/tables.js";
 import { normalizedRecords } from "../../tables/memory/statements.js";
 import { memoryTable, recordColumns } from "../../tables/memory/tables.js";
-import type { MissingFile } from "../../tables/run/find-missing.js";
 import { inParts } from "../../tables/run/in-parts.js";
 import { isFileFault } from "../../tables/run/load-slices.js";
-import type { ChangedFolder, Progress } from "../../tables/run/progress.js";
+import type { Progress } from "../../tables/run/progress.js";
 import type { Run } from "../../tables/run/run.js";
-import { slices } from "../../tables/run/slices.js";
 import { narrowRecord } from "./fingerprints.js";
 
 export interface FileFindings {
@@ -39,35 +43,41 @@ export async function copyLog(
   const empty = sql`SELECT ${values}, FALSE AS "unmerged" FROM ${memoryTable(type)} AS r WHERE FALSE`;
   await run.execute({ step: `verify_copy_${type.table}`, sql: dialect.createWorkTable(copy, empty) });
 
-  async function copyFiles(files: readonly LogFile[], unmerged: boolean): Promise<void> {
-    try {
-      const records = normalizedRecords(dialect, type, run.selectLog(type, files));
-      await inParts(dialect, async (part) => {
-        await run.execute({
-          step: `verify_copy_${type.table}`,
-          sql: sql`
-            INSERT INTO ${copy} (${columns}, "digest", "unmerged")
-            SELECT ${values}, ${unmerged ? "TRUE" : "FALSE"} FROM (${records}) AS r
-            WHERE ${part?.(sql`r."user_point_id"`) ?? "TRUE"}`,
-        });
+  async function copyRecords(records: Sql, unmerged: boolean): Promise<void> {
+    await inParts(dialect, async (part) => {
+      await run.execute({
+        step: `verify_copy_${type.table}`,
+        sql: sql`
+          INSERT INTO ${copy} (${columns}, "digest", "unmerged")
+          SELECT ${values}, ${unmerged ? "TRUE" : "FALSE"} FROM (${records}) AS r
+          WHERE ${part?.(sql`r."user_point_id"`) ?? "TRUE"}`,
       });
-    } catch (error) {
-      if (!isFileFault(run, error)) throw error;
-      const names = new Set(files.map(({ name }) => name));
-      const present = await findSuccessors(runtime.lake, files);
-      const joined = present.filter(({ name }) => !names.has(name));
-      if (joined.length === 0) throw error;
-      // Compaction has joined some of them meanwhile, perhaps with files that aren't merged.
-      await copyFiles(joined, true);
+    });
+  }
+
+  async function copyFiles(files: readonly LogFile[], unmerged: boolean): Promise<void> {
+    if (files.length > 0)
+      await copyRecords(normalizedRecords(dialect, type, run.selectLog(type, files)), unmerged);
+  }
+
+  function copySlice(listed: readonly LogFile[], unmerged: boolean): Promise<void> {
+    const names = new Set(listed.map(({ name }) => name));
+    const read = async (files: readonly LogFile[]): Promise<void> => {
+      // What has taken a file's place may hold records that aren't merged.
       await copyFiles(
-        present.filter(({ name }) => names.has(name)),
+        files.filter(({ name }) => !names.has(name)),
+        true,
+      );
+      await copyFiles(
+        files.filter(({ name }) => names.has(name)),
         unmerged,
       );
-    }
+    };
+    return following(runtime.lake, listed, read, (error) => isFileFault(run, error));
   }
 
   async function insert(
-    folders: AsyncIterable<ChangedFolder> | Iterable<ChangedFolder>,
+    folders: AsyncIterable<PlannedFolder> | Iterable<PlannedFolder>,
     unmerged: boolean,
   ): Promise<void> {
     const options = {
@@ -76,13 +86,25 @@ export async function copyLog(
       maxNamed: warehouse.logs.maxNamedFiles,
       reread: true,
     };
-    for await (const { files } of slices(folders, options)) await copyFiles(files, unmerged);
+    for await (const { files } of slices(folders, options)) await copySlice(files, unmerged);
+  }
+
+  const expiry = await readExpiry(runtime.lake);
+  const [hourOf, expiredBefore] = [expiryHours(runtime.lake), expiry ? Date.parse(expiry.before) : -Infinity];
+  if (expiry) {
+    // Of the expired hours, only what the merge remembers is left to go by.
+    const internal = await warehouse.listTables("internal");
+    for (const table of [memoryTable(type), versionsTable(type)].filter(({ name }) =>
+      internal.includes(name),
+    ))
+      await copyRecords(sql`SELECT * FROM ${table}`, false);
   }
 
   const missing: MissingFile[] = [];
-  for await (const file of progress.missingFiles(type)) missing.push(file);
+  for await (const file of progress.missingFiles(type))
+    if (!(((await hourOf(file.folder)) ?? Infinity) < expiredBefore)) missing.push(file);
   for (const file of missing) found.gone.push(file.name);
-  // Unlike a file that has expired, a damaged one must not let `verify` pass.
+  // Unlike a file that is gone, a damaged one must not let `verify` pass.
   const damaged = new Set(missing.flatMap((file) => file.damaged?.name ?? []));
   for (const name of damaged) {
     found.unmerged.push(name);
@@ -90,16 +112,16 @@ export async function copyLog(
     runtime.logger.error({ event: "merged_file_damaged", name }, "a merged file has been changed or damaged");
   }
 
-  const partlyMerged: ChangedFolder[] = [];
-  async function* merged(): AsyncGenerator<ChangedFolder> {
+  const partlyMerged: PlannedFolder[] = [];
+  async function* merged(): AsyncGenerator<PlannedFolder> {
     for await (const folder of progress.changedFolders(type, true)) {
       const fresh = new Set(folder.fresh);
       for (const { name } of fresh) if (!damaged.has(name)) found.unmerged.push(name);
       const readable = folder.files.filter(({ name }) => warehouse.logs.copyOf || !damaged.has(name));
       const files = readable.filter((file) => !fresh.has(file));
-      // Neither a joined file nor a folder that is read whole tells its merged records from the others.
+      // Neither a file of several writes nor a folder that is read whole tells its merged records from the others.
       const mixed = readable.filter(
-        (file) => fresh.has(file) && originalsOf(file).some(({ identity }) => folder.known?.has(identity)),
+        (file) => fresh.has(file) && writesOf(file).some((write) => folder.had?.has(write)),
       );
       if (fresh.size > 0 && files.length + mixed.length > 0 && !warehouse.logs.readsByFile) {
         partlyMerged.push(folder);

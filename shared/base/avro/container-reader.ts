@@ -1,9 +1,9 @@
 import type { ByteStream } from "../byte-stream.js";
-import { excerpt, messageOf } from "../errors.js";
+import { BadInput, excerpt, messageOf } from "../errors.js";
 import { MAX_AVRO_BLOCK_BYTES } from "../limits.js";
 import { ByteReader, badAvro } from "./byte-reader.js";
 import { type Codecs, type Decompress, LOG_CODECS } from "./codecs.js";
-import { MAGIC, SYNC_BYTES } from "./container-format.js";
+import { MAGIC, readBlocksLength, SYNC_BYTES } from "./container-format.js";
 import type { DatumRecord } from "./datum-reader.js";
 import { parseWriterSchema, type WriterSchema } from "./schema.js";
 
@@ -14,6 +14,8 @@ const GROUP_SIZE = 2048;
 export interface Block {
   readonly count: number;
   readonly bytes: Buffer;
+  /** As it is stored, if the codec is deflate. */
+  readonly deflated?: Buffer;
 }
 
 export interface Container {
@@ -30,9 +32,16 @@ function readMetadata(reader: ByteReader): Map<string, string> {
   return metadata;
 }
 
-async function* readBlocks(stream: ByteStream, sync: Buffer, decompress: Decompress): AsyncGenerator<Block> {
+async function* readBlocks(
+  stream: ByteStream,
+  sync: Buffer,
+  codec: string,
+  decompress: Decompress,
+): AsyncGenerator<Block> {
+  let owed = readBlocksLength(sync);
   for (let number = 1; ; number++) {
     const head = new ByteReader(await stream.peek(20));
+    if (head.remaining === 0 && owed > 0) throw badAvro(`the file is cut short before block ${number}`);
     if (head.remaining === 0) return;
     const count = head.int();
     const size = head.int();
@@ -46,15 +55,17 @@ async function* readBlocks(stream: ByteStream, sync: Buffer, decompress: Decompr
       throw badAvro(`block ${number} doesn't end with the file's sync marker`);
     }
     stream.skip(size + SYNC_BYTES);
+    owed -= head.position + size + SYNC_BYTES;
+    const packed = stored.subarray(0, size);
     let bytes: Buffer;
     try {
-      bytes = await decompress(stored.subarray(0, size), count);
+      bytes = await decompress(packed, count);
     } catch (error) {
       throw badAvro(`block ${number} can't be decompressed into 16 MB: ${messageOf(error)}`);
     }
     if (count > bytes.length)
       throw badAvro(`block ${number} claims ${count} records in ${bytes.length} bytes`);
-    yield { count, bytes };
+    yield { count, bytes, deflated: codec === "deflate" ? packed : undefined };
   }
 }
 
@@ -71,6 +82,17 @@ export function syncMarkerOf(file: Buffer): Buffer {
   return readHeader(file).sync;
 }
 
+/** The least size that a file which begins like this can have. Infinite if this is not a whole header. */
+export function promisedSize(start: Buffer): number {
+  try {
+    const { sync, size } = readHeader(start);
+    return size + readBlocksLength(sync);
+  } catch (error) {
+    if (error instanceof BadInput) return Infinity;
+    throw error;
+  }
+}
+
 /** `openContainer` for a caller that may know the schema, which takes longer to parse than a small file to read. */
 export async function openBlocks(
   stream: ByteStream,
@@ -82,7 +104,10 @@ export async function openBlocks(
   const decompress = codecs.get(codec);
   if (!decompress)
     throw badAvro(`the codec ${excerpt(codec)} is not one of ${[...codecs.keys()].join(", ")}`);
-  return { schemaText: metadata.get("avro.schema") ?? "", blocks: readBlocks(stream, sync, decompress) };
+  return {
+    schemaText: metadata.get("avro.schema") ?? "",
+    blocks: readBlocks(stream, sync, codec, decompress),
+  };
 }
 
 /** Opens an Avro container file. It holds one block in memory at a time. */

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { promisify } from "node:util";
 import { deflateRaw } from "node:zlib";
 import { ByteWriter } from "./byte-writer.js";
-import { MAGIC, SYNC_BYTES } from "./container-format.js";
+import { MAGIC, SYNC_BYTES, writeBlocksLength } from "./container-format.js";
 
 const deflate = promisify(deflateRaw);
 
@@ -66,7 +66,13 @@ export class ContainerWriter<T> {
     header.int(2);
     for (const text of ["avro.schema", this.schema, "avro.codec", "deflate"]) header.string(text);
     header.int(0);
-    return Buffer.concat([header.bytes(), this.sync, ...(await Promise.all(this.blocks)).flat()]);
+    const blocks = (await Promise.all(this.blocks)).flat();
+    // Every block ends with this very buffer.
+    writeBlocksLength(
+      this.sync,
+      blocks.reduce((sum, part) => sum + part.length, 0),
+    );
+    return Buffer.concat([header.bytes(), this.sync, ...blocks]);
   }
 
   private nextBlock(): void {

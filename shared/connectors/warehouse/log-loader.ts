@@ -7,14 +7,30 @@ import { sqlTemplate } from "./sql.js";
 export interface RejectedFile {
   readonly file: LogFile;
   readonly reason: string;
-  /** It left the bucket after it was listed, and the caller has to look for what replaced it. */
-  readonly gone?: boolean;
 }
 
 export interface LoadOptions {
   readonly reload?: boolean;
   /** The caller needs only `select` to work, so a log table that `select` doesn't read may fail with a warning. */
   readonly forSelect?: boolean;
+  /** The caller holds no lease, so what can't safely be done twice at once is left to one that does. */
+  readonly unleased?: boolean;
+}
+
+/** What a log table says of a file: none of its records matches, some may, or it has none or only some of them. */
+export type Verdict = "clear" | "holds" | "unread" | "unsure";
+
+/** Runs a survey's queries. */
+export interface Asker {
+  readonly dialect: Dialect;
+  rows(sql: Sql): Promise<readonly (readonly unknown[])[]>;
+}
+
+export interface LogSurvey {
+  /** The hour folders that have a matching row. */
+  readonly folders: readonly string[];
+  /** `clear` and `holds` are to be trusted only for a file that was merged before the survey. */
+  verdictOn(file: LogFile): Verdict;
 }
 
 /** How much of a type's log the merge has taken in. */
@@ -42,9 +58,9 @@ export interface LogLoader {
   readonly maxNamedFiles?: number;
 
   /**
-   * Makes these files part of the type's log table, creating it if need be. Each identity in a folder
-   * is loaded once, however often and under whichever name it comes; `reload` reads it anew where that can replace its rows.
-   * A joined file counts as its members.
+   * Makes these files part of the type's log table, creating it if need be. Each of their writes is loaded once,
+   * however often and in whichever file it comes; `reload` reads it anew where that can replace its rows.
+   * Throws `ObjectNotFound` if one has left the bucket.
    */
   load(type: RecordType, files: readonly LogFile[], options?: LoadOptions): Promise<RejectedFile[]>;
 
@@ -60,11 +76,17 @@ export interface LogLoader {
   /** For a view: a query on the log table for at least the records that aren't merged. */
   selectUnmerged(type: RecordType, merged: Merged): Sql;
 
+  /** Asks the log table, which must exist, where the rows are that meet one of these conditions. Each is a scan. */
+  survey(asker: Asker, type: RecordType, conditions: readonly Sql[]): Promise<LogSurvey>;
+
   /** Whether a statement with `select` may have failed on a file that is gone or broken. */
   blamesFiles?(error: unknown): boolean;
 
   /** The table that holds a copy of the log's rows. Absent where the log table reads the bucket itself. */
   copyOf?(type: RecordType): TableRef;
+
+  /** Statements that take whole hours out of that copy. They may be repeated. */
+  dropFolders?(type: RecordType, folders: readonly string[]): Sql[];
 
   /** SQL that has every file loaded anew. Absent where loading notices by itself that the copy was emptied. */
   forgetLoads?(type: RecordType): Sql;

@@ -1,9 +1,10 @@
 import { openContainer, readBlock } from "../../base/avro/container-reader.js";
 import { ContainerWriter } from "../../base/avro/container-writer.js";
-import { ByteStream } from "../../base/byte-stream.js";
+import type { ByteStream } from "../../base/byte-stream.js";
 import { BadInput } from "../../base/errors.js";
 import type { ErasureList } from "./erasure-list.js";
 import { matchesErasureList } from "./erasure-match.js";
+import type { BlockSearch } from "./file-search.js";
 
 export interface CleanedContainer {
   /** Absent when not even the header could be read. */
@@ -17,9 +18,10 @@ export interface CleanedContainer {
 /** Copies an Avro file without the erased people's records. The others keep their bytes and their schema. */
 export async function cleanContainer(
   list: ErasureList,
-  chunks: AsyncIterable<Buffer> | Iterable<Buffer>,
+  stream: ByteStream,
+  /** Other blocks are copied without being decoded. */
+  mayHold?: BlockSearch,
 ): Promise<CleanedContainer> {
-  const stream = new ByteStream(chunks);
   let copy: ContainerWriter<Buffer> | undefined;
   let removed = 0;
   let damage: BadInput | undefined;
@@ -27,6 +29,10 @@ export async function cleanContainer(
     const { schema, blocks } = await openContainer(stream);
     copy = new ContainerWriter(schema.text, (writer, record) => writer.raw(record));
     for await (const block of blocks) {
+      if (block.deflated && mayHold?.(block) === false) {
+        copy.addDeflated(block.count, block.deflated);
+        continue;
+      }
       readBlock(schema, block, (record, start, end) => {
         if (matchesErasureList(list, record)) removed++;
         else copy?.add(block.bytes.subarray(start, end));

@@ -2,6 +2,7 @@ import { constants, inflateRawSync } from "node:zlib";
 import { ByteReader } from "../../base/avro/byte-reader.js";
 import { MAGIC, SYNC_BYTES } from "../../base/avro/container-format.js";
 import { syncMarkerOf } from "../../base/avro/container-reader.js";
+import { ByteStream } from "../../base/byte-stream.js";
 import { MAX_AVRO_BLOCK_BYTES } from "../../base/limits.js";
 import { cleanContainer } from "./clean-container.js";
 import type { ErasureList } from "./erasure-list.js";
@@ -48,7 +49,7 @@ function cleanLines(list: ErasureList, bytes: Buffer): CleanedQuarantine {
 
 /** Removes erased people from a quarantined file of any format. Damaged Avro blocks go too if it mentions one. */
 export async function cleanQuarantined(list: ErasureList, bytes: Buffer): Promise<CleanedQuarantine> {
-  const cleaned = await cleanContainer(list, [bytes]);
+  const cleaned = await cleanContainer(list, new ByteStream([bytes]));
   if (!cleaned.bytes) return cleanLines(list, bytes);
   const affected = cleaned.removed > 0 || (cleaned.damage !== undefined && damagedBlocksMention(list, bytes));
   if (affected) return { bytes: cleaned.bytes, removed: Math.max(1, cleaned.removed), unsure: false };

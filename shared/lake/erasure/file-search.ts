@@ -1,8 +1,5 @@
 // Avro keeps a string's bytes as they are, so a block can be searched for an id without decoding a record.
-import { type Block, openContainer } from "../../base/avro/container-reader.js";
-import { ByteStream } from "../../base/byte-stream.js";
-import { BadInput } from "../../base/errors.js";
-import { ObjectNotFound, type Storage } from "../storage/storage.js";
+import type { Block } from "../../base/avro/container-reader.js";
 
 // With more, searching is no faster than decoding.
 const MAX_IDS = 200;
@@ -20,19 +17,4 @@ export function searchFor(ids: readonly (string | undefined)[]): BlockSearch {
   // Other writers may spell a UUID in capitals.
   const pattern = new RegExp(escaped.join("|"), "i");
   return ({ bytes }) => pattern.test(bytes.toString("latin1"));
-}
-
-export async function fileMayHold(storage: Storage, name: string, mayHold: BlockSearch): Promise<boolean> {
-  if (mayHold === EVERY_BLOCK) return true;
-  const stream = new ByteStream(storage.stream(name));
-  try {
-    for await (const block of (await openContainer(stream)).blocks) if (mayHold(block)) return true;
-    return false;
-  } catch (error) {
-    // Whoever reads it properly deals with that.
-    if (error instanceof BadInput || error instanceof ObjectNotFound) return true;
-    throw error;
-  } finally {
-    await stream.close();
-  }
 }

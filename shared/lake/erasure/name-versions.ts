@@ -1,5 +1,5 @@
-import { isTrusted } from "../file-names.js";
 import type { Lake } from "../lake.js";
+import { isTrusted } from "../log/file-names.js";
 
 /** The newest version of the erasure list that the names of our log files show: its last three digits. */
 export async function erasureVersionOf({ storage, layout }: Lake, maxNames = Infinity): Promise<number> {

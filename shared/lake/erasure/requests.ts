@@ -1,22 +1,26 @@
 // A request is in the bucket from the moment it is confirmed until all of it is done. Then a receipt takes its place.
 import { randomInt } from "node:crypto";
 import * as z from "zod";
-import { ControlObject, toBytes } from "../control.js";
+import { ControlObject, readControlFolder, toBytes } from "../control.js";
 import type { Lake } from "../lake.js";
 import { type HashedId, ID_KINDS } from "./person-id.js";
 
 const REQUESTS = "erase-requests/";
 const RECEIPTS = "receipts/";
 
+export const storedId = z.object({ kind: z.enum(ID_KINDS), digest: z.string(), tag: z.number() });
+
 const storedRequest = z.object({
   id: z.string(),
   action: z.enum(["erase", "allow_again", "import_list", "restore_list"]),
   requested_at: z.string(),
   reference: z.string().nullable(),
-  ids: z.array(z.object({ kind: z.enum(ID_KINDS), digest: z.string(), tag: z.number() })),
+  ids: z.array(storedId),
   /** The SHA-256 of `<kind>:<value>`, for each address, hash, account and device that was named. */
   identifiers: z.array(z.object({ kind: z.string(), digest: z.string() })).optional(),
   deleted_before: z.string().optional(),
+  /** Every log file is to be read, whatever the warehouse says. */
+  all_files: z.boolean().optional(),
 });
 export type ErasureRequest = z.infer<typeof storedRequest>;
 
@@ -57,25 +61,20 @@ export async function recordRequest({ storage, layout }: Lake, request: ErasureR
   await storage.create(layout.control(`${REQUESTS}${request.id}.json`), toBytes(request));
 }
 
-async function readFolder<T>(lake: Lake, folder: string, shape: z.ZodType<T>): Promise<T[]> {
-  const records: T[] = [];
-  const control = lake.layout.control("");
-  for await (const { name } of lake.storage.list(control + folder)) {
-    const found =
-      name.endsWith(".json") && (await new ControlObject(lake, name.slice(control.length), shape).read());
-    if (found) records.push(found);
-  }
-  return records;
-}
-
 /** Oldest first. */
-export function openRequests(lake: Lake): Promise<ErasureRequest[]> {
-  return readFolder(lake, REQUESTS, storedRequest);
+export async function openRequests(lake: Lake): Promise<ErasureRequest[]> {
+  return [...(await readControlFolder(lake, REQUESTS, storedRequest)).values()];
 }
 
 /** Oldest first. */
 export async function listReceipts(lake: Lake): Promise<ErasureReceipt[]> {
-  return (await readFolder(lake, RECEIPTS, storedReceipt)).sort((a, b) => a.list_version - b.list_version);
+  return [...(await readControlFolder(lake, RECEIPTS, storedReceipt)).values()].sort(
+    (a, b) => a.list_version - b.list_version,
+  );
+}
+
+export function readReceipt(lake: Lake, id: string): Promise<ErasureReceipt | undefined> {
+  return new ControlObject(lake, `${RECEIPTS}${id}.json`, storedReceipt).read();
 }
 
 /** A receipt that an interrupted attempt left stays as it is. */

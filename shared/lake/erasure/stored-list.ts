@@ -1,6 +1,7 @@
 // The erasure list as it lies in the bucket. Beside it, an object is named after its version, so that
 // one listing shows a list that is gone or was put back to an older one.
 import * as z from "zod";
+import { LastingError } from "../../base/lasting.js";
 import type { Lake } from "../lake.js";
 import type { StoredObject } from "../storage/storage.js";
 
@@ -23,7 +24,7 @@ export const RESTORE_ADVICE =
   'run "martsync erase --restore-list" to take the warehouse\'s copy, or "martsync erase --import-list FILE"';
 
 /** The list is missing, unreadable or older than it once was. */
-export class ErasureListLost extends Error {
+export class ErasureListLost extends LastingError {
   constructor(readonly fault: string) {
     super(
       `${fault}. Erased people could come back, so nothing is written or merged until it is restored: ${RESTORE_ADVICE}`,
@@ -44,7 +45,7 @@ export function parseList(name: string, text: string): StoredList | undefined {
     return undefined;
   }
   if (typeof json?.format === "number" && json.format > NEWEST_FORMAT)
-    throw new Error(`${name} is in a format that this martsync doesn't know; upgrade martsync`);
+    throw new LastingError(`${name} is in a format that this martsync doesn't know; upgrade martsync`);
   return storedList.safeParse(json).data;
 }
 

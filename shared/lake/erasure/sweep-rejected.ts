@@ -1,9 +1,10 @@
-import { readDeadLetterFile } from "../dead-letters.js";
-import { lettersAreTrusted } from "../file-names.js";
+import { type DeadLetter, listDeadLetterFiles, readStoredLetters, removeLetters } from "../dead-letters.js";
 import type { Lake } from "../lake.js";
+import { lettersAreTrusted } from "../log/file-names.js";
 import { REASON_SUFFIX } from "../quarantine.js";
-import { ObjectNotFound, type StoredObject } from "../storage/storage.js";
-import { cleanQuarantined } from "./clean-quarantine.js";
+import type { StoredObject } from "../storage/storage.js";
+import { updateObject } from "../storage/update-object.js";
+import { type CleanedQuarantine, cleanQuarantined } from "./clean-quarantine.js";
 import type { ErasureList, Erasures } from "./erasure-list.js";
 import { deadLetterMentionsErased } from "./mentions.js";
 
@@ -26,37 +27,17 @@ interface RejectedSweep {
   readonly skip?: (object: StoredObject) => boolean;
 }
 
-async function replaceOrDelete({ storage }: Lake, object: StoredObject, bytes: Buffer): Promise<void> {
-  if (bytes.length === 0) await storage.delete(object.name, object.generation);
-  else await storage.replace(object.name, bytes, object.generation);
-}
-
-/** Repeats until a pass finds nothing, since a replay may be rewriting the same files. */
 async function sweepDeadLetters(
   { lake, list, dryRun, onStep, skip }: RejectedSweep,
   removed: RejectedRemovals,
 ): Promise<void> {
-  for (let again = true; again; ) {
-    again = false;
-    for await (const object of lake.storage.list(lake.layout.deadLetters)) {
-      if (!object.name.endsWith(".jsonl") || skip?.(object)) continue;
-      await onStep?.("dead letters");
-      const kept: Buffer[] = [];
-      let found = 0;
-      try {
-        for await (const letter of readDeadLetterFile(lake, object.name)) {
-          if (deadLetterMentionsErased(list, letter)) found++;
-          else kept.push(Buffer.from(`${JSON.stringify(letter)}\n`));
-        }
-      } catch (error) {
-        if (error instanceof ObjectNotFound) continue;
-        throw error;
-      }
-      removed.dead_letters += found;
-      if (found === 0 || dryRun) continue;
-      await replaceOrDelete(lake, object, Buffer.concat(kept));
-      again = true;
-    }
+  for await (const file of listDeadLetterFiles(lake)) {
+    if (skip?.(file)) continue;
+    await onStep?.("dead letters");
+    const goes = (letter: DeadLetter): boolean => deadLetterMentionsErased(list, letter);
+    if (!dryRun) removed.dead_letters += await removeLetters(lake, file, goes);
+    else
+      for await (const { letter } of readStoredLetters(lake, file)) if (goes(letter)) removed.dead_letters++;
   }
 }
 
@@ -68,13 +49,14 @@ async function sweepQuarantine(
   for await (const object of storage.list(layout.quarantine)) {
     if (object.name.endsWith(REASON_SUFFIX) || skip?.(object)) continue;
     await onStep?.("quarantine");
-    const stored = await storage.read(object.name);
-    if (!stored) continue;
-    const cleaned = await cleanQuarantined(list, stored.bytes);
-    if (cleaned.bytes && !dryRun)
-      await replaceOrDelete(lake, { ...object, generation: stored.generation }, cleaned.bytes);
-    removed.quarantined_records += cleaned.removed;
-    if (cleaned.unsure) removed.unreadable.push(object.name);
+    let cleaned: CleanedQuarantine | undefined;
+    await updateObject(storage, object.name, async (current) => {
+      cleaned = current && (await cleanQuarantined(list, current));
+      if (dryRun || !cleaned?.bytes) return undefined;
+      return cleaned.bytes.length > 0 ? cleaned.bytes : null;
+    });
+    removed.quarantined_records += cleaned?.removed ?? 0;
+    if (cleaned?.unsure) removed.unreadable.push(object.name);
   }
 }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { BigIntStats } from "node:fs";
+import { type BigIntStats, statSync } from "node:fs";
 import * as fs from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import pRetry from "p-retry";
@@ -121,14 +121,14 @@ export class FolderStorage implements Storage {
 
   private async *walk(folder: string, prefix: string): AsyncGenerator<StoredObject> {
     const entries = (await unlessMissing(fs.readdir(this.pathOf(folder), { withFileTypes: true }))) ?? [];
-    const names = entries.map((entry) => folder + entry.name + (entry.isDirectory() ? "/" : "")).sort();
-    for (const name of names) {
-      if (!name.startsWith(prefix) || name === `${STAGING}/`) continue;
+    const names = entries.map((entry) => folder + entry.name + (entry.isDirectory() ? "/" : ""));
+    for (const name of names.filter((name) => name.startsWith(prefix) && name !== `${STAGING}/`).sort()) {
       if (name.endsWith("/")) {
         yield* this.walk(name, prefix);
         continue;
       }
-      const stats = await unlessMissing(fs.stat(this.pathOf(name), { bigint: true }));
+      // A trip through the thread pool takes several times as long as the call.
+      const stats = statSync(`${this.location}/${name}`, { bigint: true, throwIfNoEntry: false });
       if (stats?.isDirectory()) yield* this.walk(`${name}/`, prefix);
       else if (stats) {
         yield {

@@ -26,12 +26,18 @@ export interface Storage {
 
   read(name: string): Promise<{ bytes: Buffer; generation: string } | undefined>;
 
-  /** Throws `ObjectNotFound` if there is none. */
-  stream(name: string): AsyncIterable<Buffer>;
+  /** Throws `ObjectNotFound` if there is none. `wantedBytes` says that the caller may stop after so many. */
+  stream(name: string, wantedBytes?: number): AsyncIterable<Buffer>;
 
   /** In name order. */
   list(prefix: string): AsyncIterable<StoredObject>;
 
   /** Does nothing if the object is gone, or is no longer at `generation` when one is given. */
   delete(name: string, generation?: string): Promise<void>;
+}
+
+/** An object's size and generation, without reading it. */
+export async function findObject(storage: Storage, name: string): Promise<StoredObject | undefined> {
+  for await (const object of storage.list(name)) if (object.name === name) return object;
+  return undefined;
 }

@@ -71,7 +71,7 @@ const sections = z.strictObject({
     .prefault({}),
   refresh: z.strictObject({ min_interval_seconds: z.number().min(0).max(480).default(60) }).prefault({}),
   merge: mergeSettings.prefault({}),
-  compact: z.strictObject({ log_expiry_days: count.optional() }).prefault({}),
+  compact: z.strictObject({ log_expiry_days: z.int().min(7).optional() }).prefault({}),
 });
 
 export const configSchema = sections.superRefine(

@@ -1,5 +1,9 @@
-import { listHourFolders } from "../../lake/lake.js";
+import { hasFiles } from "../../lake/lake.js";
+
+import { readExpiry } from "../../lake/log/expiry.js";
+
 import { copyStoredStreams } from "../../lake/stored-streams.js";
+
 import { trackingEvent } from "../../model/calls/record.js";
 import { type Rule, rulesOf } from "../../model/calls/rules.js";
 import { hasLiveChanges, readStreams } from "../../runtime/live-streams.js";
@@ -86,8 +90,9 @@ export const EVENT_JOB: Job = {
 };
 
 export async function hasEvents({ lake }: Runtime): Promise<boolean> {
-  for await (const _ of listHourFolders(lake, trackingEvent)) return true;
-  return false;
+  if (await hasFiles(lake, trackingEvent)) return true;
+  // Its tables have yet to follow the expiry of the last file.
+  return (await readExpiry(lake))?.types.includes(trackingEvent.recordName) ?? false;
 }
 
 /** Adds the bucket's new tracking events to their tables. With `full`, it also removes what a rule no longer takes. */

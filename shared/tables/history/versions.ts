@@ -3,6 +3,7 @@
 import { fragment, type Sql } from "../../base/sql.js";
 import { logTable } from "../../connectors/warehouse/dialect.js";
 import type { LogFile } from "../../lake/layout.js";
+import { slices } from "../../lake/log/slices.js";
 import { runOfFolder } from "../../lake/reconcile-runs.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { memoryCheckpoint } from "../memory/checkpoints.js";
@@ -14,7 +15,6 @@ import type { Consumer, LoadedSlice } from "../run/job.js";
 import { Progress } from "../run/progress.js";
 import { forgetFiles } from "../run/progress-statements.js";
 import type { Run } from "../run/run.js";
-import { slices } from "../run/slices.js";
 import { addVersions, foldVersions, forgetVersionsOfRun } from "./statements.js";
 import { backfillKey, historyTable, POSSIBLE_HISTORY, versionedTypes, versionsTable } from "./tables.js";
 

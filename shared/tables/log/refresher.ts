@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { notifiedFile } from "../../lake/lake.js";
 import type { LogFile } from "../../lake/layout.js";
 import type { StoredObject } from "../../lake/storage/storage.js";
 import { trackingEvent } from "../../model/calls/record.js";
@@ -47,7 +48,7 @@ export class Refresher {
 
   /** Screens the file, and refreshes its table if that is due. After a rejection the event counts as new. */
   async fileArrived(object: StoredObject): Promise<void> {
-    const file = this.runtime.lake.layout.parseLogFile(object);
+    const file = await notifiedFile(this.runtime.lake, object);
     const type = [...this.runtime.selection.logged, trackingEvent].find(
       ({ recordName }) => recordName === file?.recordName,
     );

@@ -2,11 +2,13 @@
 
 import type { TableDefinition } from "../../connectors/warehouse/dialect.js";
 import { dropTable } from "../../connectors/warehouse/sql.js";
+import { withChecksums } from "../../lake/log/file-damage.js";
 import type { RecordType } from "../../model/documents/fields.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { readCheckpoints } from "./checkpoints.js";
+import { followExpiry, readNewlyExpired, refuseIfMissed } from "./expired-hours.js";
 import { withLeasedWarehouse } from "./leased-warehouse.js";
-import { type LoadedSlice, loadSlices, takeSlice, withChecksums } from "./load-slices.js";
+import { type LoadedSlice, loadSlices, takeSlice } from "./load-slices.js";
 import { Progress } from "./progress.js";
 import { recordFiles } from "./progress-statements.js";
 import { Round } from "./round.js";
@@ -72,7 +74,9 @@ async function consume(run: Run, progress: Progress, consumer: Consumer): Promis
   const take = consumer.take?.bind(consumer);
   for await (const loaded of loadSlices(run, type, folders, undefined, take !== undefined)) {
     const slice = take ? await takeSlice(run, type, loaded, take) : loaded;
-    const fresh = await withChecksums(run.runtime, slice.fresh);
+    // A file on a disk can change in place. An object in a bucket can't, so its generation is enough.
+    const { config, lake } = run.runtime;
+    const fresh = config.storage.type === "folder" ? await withChecksums(lake, slice.fresh) : slice.fresh;
     for (const statement of recordFiles(run.dialect, type, progressKeys[0], fresh))
       await run.execute(statement, type.table);
     if (!consumer.name) run.line(type.table).files_read += slice.files.length;
@@ -83,10 +87,13 @@ async function consume(run: Run, progress: Progress, consumer: Consumer): Promis
 /** A job's steps, for a caller that already holds its lease. */
 export async function runSteps(run: Run, job: Job): Promise<void> {
   await prepareRun(run, job);
+  const expired = await readNewlyExpired(run);
+  refuseIfMissed(run, expired);
   // Before a rebuild forgets anything, since a round says what has been read.
   const round = await Round.open(run, job.round);
   const { consumers, finish } = await job.begin(run);
   await takeBackUndoneRuns(run, consumers);
+  if (expired) await followExpiry(run, expired);
   const progress = await Progress.read(run.warehouse, run.runtime.lake);
   for (const [index, consumer] of consumers.entries()) {
     const table = consumer.name ?? consumer.type.table;
@@ -96,6 +103,8 @@ export async function runSteps(run: Run, job: Job): Promise<void> {
     const succeeded = await run.attempt(table, () => consume(run, progress, consumer));
     if (succeeded && !run.outOfTime) round.markRead(table);
   }
+  // Another warehouse may have expired files that this run had listed, or was about to.
+  refuseIfMissed(run, await readNewlyExpired(run));
   if (!run.outOfTime) await finish?.(round, progress);
   await (run.outOfTime ? round.keep() : round.drop());
   if (round.isStale) run.report.complete = false;

@@ -66,3 +66,15 @@ export async function withLeasedWarehouse<T>(
   await requireSameSelection(runtime);
   return withWarehouse(runtime, (warehouse) => underLease(runtime, warehouse, purpose, work));
 }
+
+/** Keeps merges and event loads out while `work` runs. */
+export function withBothLeases<T>(
+  runtime: Runtime,
+  work: (warehouse: Warehouse, leases: readonly Lease[]) => Promise<T>,
+): Promise<T> {
+  return withLeasedWarehouse(runtime, "merge", (merging, mergeLease) =>
+    underLease(runtime, merging, "events", (warehouse, eventsLease) =>
+      work(warehouse, [mergeLease, eventsLease]),
+    ),
+  );
+}

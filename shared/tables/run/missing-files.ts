@@ -1,15 +1,23 @@
+import { LastingError } from "../../base/lasting.js";
 import { type Runtime, withWarehouse } from "../../runtime/runtime.js";
+import { readCheckpoints } from "./checkpoints.js";
+import { readNewlyExpired } from "./expired-hours.js";
 import { Progress } from "./progress.js";
-import type { Run } from "./run.js";
-import { MERGED_FILES } from "./tables.js";
+import { Run } from "./run.js";
 
-/** How many merged files are gone from the bucket, changed or unreadable. */
-export function countMissingFiles(runtime: Runtime): Promise<number> {
+/** How many files have expired that the warehouse never had, and with `merged` how many that it had are gone, changed or unreadable. */
+export function countMissingFiles(runtime: Runtime, merged = true): Promise<number> {
   return withWarehouse(runtime, async (warehouse) => {
-    if (!(await warehouse.listTables("internal")).includes(MERGED_FILES.name)) return 0;
-    const progress = await Progress.read(warehouse, runtime.lake);
+    const checkpoints = await readCheckpoints(warehouse);
     let count = 0;
-    for (const type of runtime.selection.logged) for await (const _ of progress.missingFiles(type)) count++;
+    for (const lease of ["merge", "events"] as const) {
+      const run = new Run(runtime, warehouse, {}, lease);
+      run.checkpoints = checkpoints;
+      count += (await readNewlyExpired(run))?.missed ?? 0;
+    }
+    const progress = await Progress.readIfAny(warehouse, runtime.lake);
+    for (const type of merged ? runtime.selection.logged : [])
+      for await (const _ of progress.missingFiles(type)) count++;
     return count;
   });
 }
@@ -21,7 +29,7 @@ export async function refuseIfFilesAreGone(run: Run): Promise<void> {
       const fate = damaged
         ? `${damaged.name === name ? "has" : `${damaged.name}, which stands for it, has`} been changed or damaged since`
         : "is gone from the bucket";
-      throw new Error(
+      throw new LastingError(
         `${name} was merged but ${fate}, so starting from scratch would lose its rows and its deletes; use --full, which keeps what is remembered, or add --accept-missing-files if it was removed on purpose`,
       );
     }

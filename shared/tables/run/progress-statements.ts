@@ -1,32 +1,13 @@
-// A folder's fingerprint is its file count and the sum of their checksums, so recording more files only ever appends.
-
-import { inChunks } from "../../base/chunks.js";
 import { fragment, joined, type Sql } from "../../base/sql.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
-import { tallyOf } from "../../lake/file-names.js";
-import { type FileRecord, type LogFile, originalsOf } from "../../lake/layout.js";
+import type { LogFile } from "../../lake/layout.js";
+import { marksOf } from "../../lake/log/cursor.js";
 import type { RecordType } from "../../model/documents/fields.js";
 import { MERGED_FILES } from "./tables.js";
 
 // BigQuery takes 1 MB of SQL text.
 const FILES_PER_STATEMENT = 4000;
-
-function entryOf({ identity, baseName, size, checksum, generation }: FileRecord): string {
-  // A checksum makes the generation needless.
-  return [identity, baseName, size, checksum, checksum === undefined ? generation : ""].join("/");
-}
-
-export function parseEntry(entry: string): FileRecord {
-  const [identity = "", baseName = "", size, checksum, ...generation] = entry.split("/");
-  return {
-    identity,
-    baseName,
-    size: size ? Number(size) : undefined,
-    checksum: checksum ? Number(checksum) : undefined,
-    generation: generation.join("/") || undefined,
-  };
-}
 
 export function selectFingerprints(dialect: Dialect): Statement {
   return {
@@ -63,30 +44,18 @@ export function recordFiles(
   key: string,
   files: readonly LogFile[],
 ): Statement[] {
-  const statements: Statement[] = [];
-  const originals = files.flatMap((file) =>
-    originalsOf(file).map((record) => [file.folder, record] as const),
-  );
-  for (const some of inChunks(originals, FILES_PER_STATEMENT)) {
-    const byFolder = new Map<string, FileRecord[]>();
-    for (const [folder, record] of some) {
-      const group = byFolder.get(folder) ?? [];
-      byFolder.set(folder, group);
-      group.push(record);
-    }
-    const rows = [...byFolder].map(([folder, group]) => {
-      const files = dialect.string(JSON.stringify(group.map(entryOf)));
-      const { count, checksum } = tallyOf(group);
-      return fragment`(${dialect.string(key)}, ${dialect.string(folder)}, ${count}, ${checksum}, ${files})`;
-    });
-    statements.push({
+  return marksOf(files, FILES_PER_STATEMENT).map((folders) => {
+    const rows = folders.map(
+      ({ folder, count, checksum, marks }) =>
+        fragment`(${dialect.string(key)}, ${dialect.string(folder)}, ${count}, ${checksum}, ${dialect.string(JSON.stringify(marks))})`,
+    );
+    return {
       step: `record_progress_${type.table}`,
       sql: sqlTemplate(dialect)`
         INSERT INTO ${MERGED_FILES} ("record_name", "folder", "file_count", "checksum", "files")
         VALUES ${joined(rows, ",\n")}`,
-    });
-  }
-  return statements;
+    };
+  });
 }
 
 /** Forgets the progress under these keys: all of it, or that in some folders. */

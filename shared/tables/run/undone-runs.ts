@@ -2,10 +2,6 @@
 
 import * as z from "zod";
 import { logTable } from "../../connectors/warehouse/dialect.js";
-import { LOG_FILES } from "../../connectors/warehouse/duckdb/log-tables.js";
-import { dateOfFolder } from "../../connectors/warehouse/remote/hour-columns.js";
-import { sqlTemplate } from "../../connectors/warehouse/sql.js";
-import { parseHourFolder } from "../../lake/layout.js";
 import { folderOfRun, listRuns, readRun, removeRunFiles } from "../../lake/reconcile-runs.js";
 import { trackingEvent } from "../../model/calls/record.js";
 import type { RecordType } from "../../model/documents/fields.js";
@@ -21,22 +17,12 @@ interface Consumer {
 }
 
 async function removeFromLogTable(run: Run, type: RecordType, folder: string): Promise<void> {
-  const { dialect, warehouse } = run;
+  const { warehouse } = run;
   if (!(await warehouse.listTables("public")).includes(logTable(type).name)) return;
-  const copy = warehouse.logs.copyOf?.(type);
-  if (!copy) {
-    // Its cached list of files still names the run's.
-    await warehouse.logs.load(type, [], { reload: true });
-    return;
-  }
-  const sql = sqlTemplate(dialect);
-  const inFolder = warehouse.logs.readsByFile
-    ? sql`"file_id" IN (SELECT "id" FROM ${LOG_FILES} WHERE contains("name", ${dialect.string(`/${folder}/`)}))`
-    : sql`"partition_date" = DATE ${dialect.string(String(dateOfFolder(folder)))} AND "hour" = ${parseHourFolder(folder).hour}`;
-  await run.execute(
-    { step: `undo_log_${type.table}`, sql: sql`DELETE FROM ${copy} WHERE ${inFolder}` },
-    type.table,
-  );
+  // A table that reads the bucket has a cached list of files, which still names the run's.
+  if (!warehouse.logs.dropFolders) await warehouse.logs.load(type, [], { reload: true });
+  for (const sql of warehouse.logs.dropFolders?.(type, [folder]) ?? [])
+    await run.execute({ step: `undo_log_${type.table}`, sql }, type.table);
 }
 
 /** The undone runs that a consumer is rid of. */

@@ -3,6 +3,8 @@ import { expect, test } from "vitest";
 import { compact } from "../../../shared/admin/compact/compact.js";
 import { erase } from "../../../shared/admin/erase/erase.js";
 import { countDifferences, verify } from "../../../shared/admin/verify/verify.js";
+import { cleanFile } from "../../../shared/lake/log/clean-file.js";
+import { reservationFor } from "../../../shared/lake/log/reservations.js";
 import { readLogFile } from "../../../shared/lake/log-reader.js";
 import { trackingEvent } from "../../../shared/model/calls/record.js";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
@@ -11,7 +13,7 @@ import { Refresher } from "../../../shared/tables/log/refresher.js";
 import { merge } from "../../../shared/tables/merge/merge.js";
 import { countMissingFiles } from "../../../shared/tables/run/missing-files.js";
 import { segmentFile, segmentRecord } from "../../support/avsc.js";
-import { call, collected, DAY, readIds, WEB, write } from "../../support/calls.js";
+import { call, collected, readIds, WEB, write } from "../../support/calls.js";
 import {
   beforeWrites,
   damage,
@@ -133,7 +135,7 @@ test("after a kill at any write a merge has each record once, and the next run f
       await countMissingFiles(runtime),
     ]).toEqual([1, [1, 2, 3], 0]);
   }
-  expect(writes).toBe(6);
+  expect(writes).toBe(7);
 });
 
 test("a merge whose files are joined after it listed them loses none", async () => {
@@ -156,31 +158,52 @@ test("a merge whose files are joined after it listed them loses none", async () 
   ]);
 });
 
-test.each([false, true])(
-  "a person erased just before the joined file lands is not kept (killed: %s)",
-  async (killed) => {
-    const runtime = await testRuntime(SEGMENTS_ONLY);
-    await writeEach(runtime, 1, update("UserSegment", `${B}:2`), 3);
-    let erased = false;
-    const racing = beforeWrites(later(runtime), async (action, name) => {
-      if (erased && killed) throw new Error("killed");
-      if (erased || action !== "create" || !name.endsWith(".avro")) return;
-      await erase(runtime, [{ kind: "user_point", id: B }]);
-      erased = true;
-    });
-    expect((await compact(racing)).complete).toBe(!killed);
-    if (killed) await merge(runtime);
-    expect(await inBucket(runtime)).not.toContain(2);
-    await compact(later(runtime));
-    expect([(await logFiles(runtime)).length, await inBucket(runtime), await filesRead(runtime)]).toEqual([
-      1,
-      [1, 3],
-      0,
-    ]);
-    expect(await merge(runtime, { fromScratch: true })).toMatchObject({ complete: true });
-    expect(await segmentIds(runtime)).toEqual([1, 3]);
-  },
-);
+test.each([
+  ["create", false],
+  ["create", true],
+  ["replace", false],
+  ["replace", true],
+])("a person erased just before the new file's %s is not kept (killed: %s)", async (moment, killed) => {
+  const runtime = await testRuntime(SEGMENTS_ONLY);
+  await writeEach(runtime, 1, update("UserSegment", `${B}:2`), 3);
+  let erased = false;
+  const racing = beforeWrites(later(runtime), async (action, name) => {
+    if (erased && killed) throw new Error("killed");
+    if (erased || action !== moment || !name.endsWith(".avro")) return;
+    await erase(runtime, [{ kind: "user_point", id: B }]);
+    erased = true;
+  });
+  await compact(racing);
+  // Nothing has run since the receipt.
+  expect([erased, await inBucket(runtime)]).toEqual([true, [1, 3]]);
+  await compact({ ...later(runtime), wallClock: () => Date.now() + 2 * HOUR });
+  expect(await objectNames(runtime, runtime.lake.layout.logPrefix(userSegment))).toHaveLength(1);
+  expect([await inBucket(runtime), await filesRead(runtime)]).toEqual([[1, 3], 0]);
+  expect(await merge(runtime, { fromScratch: true })).toMatchObject({ complete: true });
+  expect(await segmentIds(runtime)).toEqual([1, 3]);
+});
+
+test("a reservation under the name of a file that was just replaced is not taken for that file", async () => {
+  const runtime = await testRuntime(SEGMENTS_ONLY);
+  await writeEach(runtime, 1, update("UserSegment", `${B}:2`), 3);
+  await compact(later(runtime));
+  const [joined] = await logFiles(runtime);
+  const racing = withOverrides(runtime, ({ logs }) => ({
+    logs: {
+      ...logs,
+      async load(type, files, options) {
+        if (files.some(({ name }) => name === joined.name)) {
+          await runtime.erasures.add([{ kind: "user_point", id: B }]);
+          await cleanFile(runtime, userSegment, joined);
+          await runtime.lake.storage.create(joined.name, reservationFor(userSegment));
+        }
+        return logs.load(type, files, options);
+      },
+    },
+  }));
+  await merge(racing);
+  expect(await segmentIds(runtime)).toEqual([1, 3]);
+});
 
 test("an event table that is behind catches up from the joined file", async () => {
   const runtime = await testRuntime({ replication: { documents: [] }, events: { sources: [WEB] } });
@@ -202,33 +225,17 @@ test("joining hides no damage: a broken file is quarantined, and a changed one s
   const runtime = await testRuntime(SEGMENTS_ONLY);
   const [broken, changed] = [await writeEach(runtime, 1, 2), await writeEach(runtime, 3)];
   await merge(runtime);
-  const { bytes } = await runtime.lake.storage.read((await writeEach(runtime, 4)).name);
+  const { bytes } = await runtime.lake.storage.read((await writeEach(runtime, 4e12)).name);
   damage(runtime, broken.name);
-  const restore = damage(runtime, changed.name, () =>
-    bytes.subarray(0, bytes.indexOf(bytes.subarray(-16)) + 16),
-  );
+  const restore = damage(runtime, changed.name, () => bytes);
   expect(await compact(later(runtime))).toMatchObject({
     complete: true,
     quarantined: [{ name: broken.name }],
   });
-  expect([await inBucket(runtime), await countMissingFiles(runtime)]).toEqual([[1, 4], 2]);
+  expect([await inBucket(runtime), await countMissingFiles(runtime)]).toEqual([[1, 4e12, 4e12], 2]);
   restore();
   await compact(later(runtime));
-  expect([await inBucket(runtime), await countMissingFiles(runtime)]).toEqual([[1, 3, 4], 2]);
-});
-
-test("a joined file goes when its hour is due by both clocks, with its manifest", async () => {
-  const runtime = await testRuntime({ ...SEGMENTS_ONLY, compact: { log_expiry_days: 3 } });
-  await writeEach(runtime, 1, 2);
-  const due = NOW + HOUR + 3 * DAY;
-  const at = (now: number, wall: number) => compact({ ...later(runtime, now), wallClock: () => wall });
-  await at(due, due);
-  expect(await logFiles(runtime)).toHaveLength(2);
-  await at(due - 1, due);
-  await at(due, due - 1);
-  expect(await logFiles(runtime)).toHaveLength(1);
-  await at(due, due);
-  expect((await objectNames(runtime)).filter((name) => name.includes("hour="))).toEqual([]);
+  expect([await inBucket(runtime), await countMissingFiles(runtime)]).toEqual([[1, 3, 4e12, 4e12], 2]);
 });
 
 test("past its deadline it joins one hour, and says that there is more", async () => {

@@ -128,7 +128,7 @@ export async function playRequests(runtime: Runtime) {
     {
       billed: runtime.config.warehouse.type !== "duckdb",
       tables: expect.arrayContaining(["user_email", "memory_user_email", "user_segment_history", "tracks"]),
-      log_files: (await objectNames(runtime, `${runtime.lake.layout.root}type=`)).length,
+      log_files: 1,
     },
   ]);
   expect(document).toMatchObject({

@@ -12,6 +12,8 @@ import { evaluate, type Proto, type Relation } from "./zetasql.js";
 
 const objectName = (uri: string) => uri.replace(/^gs:\/\/[^/]+\//, "");
 
+const FILE_NAME = { name: "_FILE_NAME", type: { typeKind: "TYPE_STRING" }, isPseudoColumn: true };
+
 function typeOf(schema: Proto, logicalTypes: boolean): Proto {
   if (Array.isArray(schema)) return typeOf(schema[1], logicalTypes);
   if (logicalTypes && schema.logicalType === "timestamp-micros") return { typeKind: "TYPE_TIMESTAMP" };
@@ -134,7 +136,7 @@ export class ExternalTable {
     this.record = typeOf(schema, this.options.enable_logical_types === true);
     const columns = this.record.structType.field.map((f) => ({ name: f.fieldName, type: f.fieldType }));
     demand(!columns.some(({ name }) => this.keys.some((key) => key.name === name)), "a key is also a column");
-    this.columns = [...columns, ...this.keys];
+    this.columns = [...columns, ...this.keys, FILE_NAME];
   }
 
   async refresh(uris?: string[]) {
@@ -167,6 +169,7 @@ export class ExternalTable {
       records.map((record) => [
         ...toValue(this.record, record).structValue.field,
         ...this.partition(names[i]),
+        { stringValue: this.options.uris[0].split("/", 3).concat(names[i]).join("/") },
       ]),
     );
     return { names, rows, bytes: files.reduce((sum, { size }) => sum + size, 0) };

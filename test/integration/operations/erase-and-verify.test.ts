@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { countDifferences, verify } from "../../../shared/admin/verify/verify.js";
+import { EXPIRING, playExpiry } from "../../admin/compact/expiry-checks.js";
+import { playBulk } from "../../admin/erase/bulk-checks.js";
 import { ERASE_SETTINGS, playErasure } from "../../admin/erase/checks.js";
 import {
   EVENT_ERASE_SETTINGS,
@@ -10,6 +12,7 @@ import {
 import { playReturn } from "../../admin/erase/list-checks.js";
 import { expectFatesToBeState, PERSON_SETTINGS, playRequests } from "../../admin/person/checks.js";
 import { HAND_CHANGE_SETTINGS, playHandChanges } from "../../admin/verify/checks.js";
+import { SEGMENTS_ONLY } from "../../support/log-files.js";
 import { playHistory, randomHistory } from "../../tables/state/histories.js";
 import { bigqueryRuntime } from "../bigquery/runtime.js";
 import { translatedRuntime } from "../translation/runtime.js";
@@ -20,9 +23,19 @@ const RUNTIMES = {
   databricks: (settings: object) => translatedRuntime("databricks", settings),
 };
 
-describe.each(Object.entries(RUNTIMES))("on %s's own text", (_, runtimeWith) => {
+describe.each(Object.entries(RUNTIMES))("on %s's own text", (name, runtimeWith) => {
   test("a person and all merged with them go, and stay gone", async () => {
     await playErasure(await runtimeWith(ERASE_SETTINGS));
+  });
+
+  test("of 80 merged files, an export and an erasure open only a few", async () => {
+    const { exporting, erasing, records } = await playBulk(await runtimeWith(SEGMENTS_ONLY), 4);
+    // Snowflake and Databricks know only the hour, and don't tell a waiting repeat from a loaded one.
+    expect([exporting, erasing, records]).toEqual(name === "bigquery" ? [1, 3, 3] : [1, 13, 2]);
+  });
+
+  test("merged hours expire, from the log table too", async () => {
+    await playExpiry(await runtimeWith(EXPIRING));
   });
 
   test("a user's tracking events go", async () => {

@@ -7,6 +7,9 @@ import { literalsIn, readStagedFile } from "./staged-files.js";
 export const COPY_INTO =
   /^COPY INTO (\S+)\nFROM \(\s+(SELECT .*)FROM '(\S+)'\n\)\nFILEFORMAT = AVRO\nFILES = \((.*)\)\nFORMAT_OPTIONS \(.*'avroSchema' = ('.*')\)\nCOPY_OPTIONS \('force' = '(true|false)'\)$/s;
 
+const READ_FILES =
+  /read_files\('(\S+)', format => 'avro', datetimeRebaseMode => 'CORRECTED', avroSchema => ('.*')\)/;
+
 const TYPES = { VARCHAR: "STRING", INTEGER: "INT", HUGEINT: "BIGINT", JSON: "VARIANT" };
 
 function affected(count: number): Answer {
@@ -30,12 +33,7 @@ export function databricksEngine(
   storage: Storage,
   history: Set<string>,
 ): Engine {
-  async function copy([, table, select, source, list, schemaLiteral, force]: string[]) {
-    const names = literalsIn(list);
-    if (names.length > 1000) throw new SqlError("FILES takes 1000 names at most");
-    const urls = names
-      .map((name) => source + name)
-      .filter((url) => force === "true" || !history.has(`${table} ${url}`));
+  async function stage(urls: string[], schemaLiteral: string) {
     await database.native("CREATE OR REPLACE TEMP TABLE raw (record JSON, path VARCHAR)");
     for (const url of urls) {
       const { json } = await readStagedFile(storage, url);
@@ -51,12 +49,24 @@ export function databricksEngine(
       `CREATE OR REPLACE TEMP TABLE staged AS SELECT ${fields.join(", ")}, {file_path: path} AS _metadata
        FROM (SELECT json_transform_strict(record, '${JSON.stringify(duckType(schema))}') AS r, path FROM raw)`,
     );
+  }
+
+  async function copy([, table, select, source, list, schemaLiteral, force]: string[]) {
+    const names = literalsIn(list);
+    if (names.length > 1000) throw new SqlError("FILES takes 1000 names at most");
+    const urls = names
+      .map((name) => source + name)
+      .filter((url) => force === "true" || !history.has(`${table} ${url}`));
+    await stage(urls, schemaLiteral);
     const { changed } = await database.run(`INSERT INTO ${table} BY NAME ${select} FROM staged`);
     for (const url of urls) history.add(`${table} ${url}`);
     return affected(changed);
   }
 
-  return async (sql) => {
+  return async (given) => {
+    const [call, path, schemaLiteral] = READ_FILES.exec(given) ?? [];
+    if (call) await stage([path], schemaLiteral);
+    const sql = call ? given.replace(call, "staged") : given;
     const copying = COPY_INTO.exec(sql);
     if (copying) return copy(copying);
     const { columns, rows, changed } = await database.run(sql);

@@ -1,12 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { compact } from "../../../shared/admin/compact/compact.js";
-import { cleanedBaseName } from "../../../shared/lake/file-names.js";
 import type { LogFile } from "../../../shared/lake/layout.js";
+import { cleanedBaseName } from "../../../shared/lake/log/file-names.js";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
 import { withWarehouse } from "../../../shared/runtime/runtime.js";
 import { merge } from "../../../shared/tables/merge/merge.js";
+import { loadFiles } from "../../../shared/tables/run/screen-files.js";
 import { lostAnswer, refusal } from "../../connectors/warehouse/remote/loopback.js";
 import { segmentFile, segmentRecord } from "../../support/avsc.js";
+import { twoBlocksOfSegments, withoutLastBlock } from "../../support/log-files.js";
 import { A, HOUR, NOW, update } from "../../support/messages.js";
 import { collect, ingest, objectNames, query, testRuntime } from "../../support/workspace.js";
 import type { CloudDialect } from "./database.js";
@@ -123,8 +125,32 @@ describe.each(CLOUD_DIALECTS)("%s", (dialect) => {
     expect(await query(runtime, "SELECT * FROM user_segment")).toHaveLength(5);
   });
 
+  test("a compacted file that was partly loaded adds only the rows that are lacking, repeats included", async () => {
+    const { runtime, write, load, logged, server } = await start(dialect);
+    await load(await write(1), await write(2));
+    // One whose COPY went through, but never got on record.
+    server.inject(/"statement":"INSERT.*TRUE\)/, refusal(400));
+    await expect(load(await write(3))).rejects.toThrow("HTTP 400");
+    for (const segment of [2, 4, 4]) await write(segment);
+    await compact({ ...runtime, clock: () => NOW + 2 * HOUR });
+    server.inject(/"statement":"INSERT.*loaded_files/i, refusal(400));
+    expect(await merge(runtime)).toMatchObject({ complete: false });
+    expect(await merge(runtime)).toMatchObject({ complete: true });
+    expect(await logged()).toEqual([1, 2, 2, 3, 4, 4]);
+    expect(await query(runtime, "SELECT * FROM user_segment")).toHaveLength(4);
+  });
+
+  test("a file that is cut between two blocks is never copied", async () => {
+    const { runtime, put, logged, storage, lake } = await start(dialect);
+    await ingest(runtime, twoBlocksOfSegments());
+    const [{ name }] = await collect(storage.list(lake.layout.logPrefix(userSegment)));
+    await put(name, withoutLastBlock((await storage.read(name)).bytes));
+    expect(await merge(runtime)).toMatchObject({ complete: true, quarantined: [{ name }] });
+    expect(await logged()).toEqual([]);
+  });
+
   test("a cleaned copy is loaded only if its original never was, even under the original's name", async () => {
-    const { write, put, load, logged, storage } = await start(dialect);
+    const { runtime, write, put, load, logged, storage } = await start(dialect);
     const [loaded, waiting, other] = [await write(1), await write(2), await write(3)];
     await load(loaded);
     const copies: LogFile[] = [];
@@ -133,7 +159,9 @@ describe.each(CLOUD_DIALECTS)("%s", (dialect) => {
       copies.push(await put(file.name.replace(file.baseName, cleanedBaseName(file, 1)), bytes));
       await storage.delete(file.name);
     }
-    expect(await load(copies[0], waiting, other)).toEqual([]);
+    await withWarehouse(runtime, ({ logs }) =>
+      loadFiles(runtime, logs, userSegment, [copies[0], waiting, other]),
+    );
     expect(await logged()).toEqual([1, 2, 3]);
     await load(...copies);
     expect(await logged()).toEqual([1, 2, 3]);
@@ -146,13 +174,16 @@ describe.each(CLOUD_DIALECTS)("%s", (dialect) => {
   });
 
   test("only a broken file is rejected, and neither it nor a missing one holds up the rest", async () => {
-    const { write, put, foreignName, load, logged, storage } = await start(dialect);
+    const { runtime, write, put, foreignName, logged, storage } = await start(dialect);
     const files = [await write(1), await write(2), await write(3), await write(4)];
     await storage.delete(files[1].name);
     const broken = await put(files[2].name, Buffer.from("not Avro"));
     const misplaced = await put(foreignName(0).replace("month=07", "month=13"), await fileOf(5n));
-    const rejected = await load(files[0], files[1], broken, files[3], misplaced);
-    expect(rejected.map(({ file }) => file)).toEqual([misplaced, broken]);
+    const named = [files[0], files[1], broken, files[3], misplaced];
+    const { quarantined } = await withWarehouse(runtime, ({ logs }) =>
+      loadFiles(runtime, logs, userSegment, named),
+    );
+    expect(quarantined.map(({ name }) => name).sort()).toEqual([broken.name, misplaced.name].sort());
     expect(await logged()).toEqual([1, 4]);
   });
 

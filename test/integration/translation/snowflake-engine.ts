@@ -12,6 +12,8 @@ const STAGE =
 export const COPY =
   /^COPY INTO (\S+) (\(.*?\))\nFROM \(\s+(SELECT .*)FROM @(\S+)\n\)\nFILES = \((.*)\)\nFILE_FORMAT = \(TYPE = AVRO\)\nON_ERROR = SKIP_FILE\n(FORCE|LOAD_UNCERTAIN_FILES) = TRUE$/s;
 
+const STAGED_FILE = /(?<=FROM )'@.*\.avro'/;
+
 const TYPES = {
   VARCHAR: "text",
   BOOLEAN: "boolean",
@@ -65,7 +67,23 @@ export function snowflakeEngine(
     return texts(["file", "status", "first_error"], report);
   }
 
-  return async (sql) => {
+  /** A path that names no file gives no rows. */
+  async function queryStage(sql: string, [literal]: string[]) {
+    const [, stage, path] = /^@(.*?)\/(type=.*)$/.exec(literalsIn(literal)[0]);
+    const url = stages.get(stage) + path;
+    const name = url.split("/").slice(3).join("/");
+    const { json } = (await storage.read(name)) ? await readStagedFile(storage, url) : { json: "[]" };
+    await database.native("CREATE OR REPLACE TEMP TABLE staged (record JSON, path VARCHAR)");
+    await database.native("INSERT INTO staged SELECT unnest(CAST($1::JSON AS JSON[])), $2", [json, name]);
+    return sql
+      .replace(literal, "staged")
+      .replaceAll("$1:", "record:")
+      .replaceAll("METADATA$FILENAME", "path");
+  }
+
+  return async (given) => {
+    const staged = STAGED_FILE.exec(given);
+    const sql = staged ? await queryStage(given, staged) : given;
     const [stage, copying] = [STAGE.exec(sql), COPY.exec(sql)];
     if (copying) return copy(copying);
     if (stage) {

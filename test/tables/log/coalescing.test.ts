@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { partitionId, randomWriterId } from "../../../shared/lake/file-names.js";
+import { partitionId, randomWriterId } from "../../../shared/lake/log/file-names.js";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
 import { Refresher } from "../../../shared/tables/log/refresher.js";
 import { onBigQuery } from "../../connectors/warehouse/bigquery/loopback.js";

@@ -8,9 +8,17 @@ import { userSegment } from "../../../shared/model/documents/types/user-segment.
 import { merge } from "../../../shared/tables/merge/merge.js";
 import { countMissingFiles } from "../../../shared/tables/run/missing-files.js";
 import { segmentFile, segmentRecord } from "../../support/avsc.js";
-import { damage, logFiles, SEGMENTS_ONLY, segmentIds, writeEach } from "../../support/log-files.js";
+import {
+  damage,
+  logFiles,
+  SEGMENTS_ONLY,
+  segmentIds,
+  twoBlocksOfSegments,
+  withoutLastBlock,
+  writeEach,
+} from "../../support/log-files.js";
 import { A, micros, NOW, remove, T } from "../../support/messages.js";
-import { query, testRuntime } from "../../support/workspace.js";
+import { ingest, query, testRuntime } from "../../support/workspace.js";
 
 const cut = (bytes: Buffer) => bytes.subarray(0, -20);
 const cutAfterHeader = (bytes: Buffer) => bytes.subarray(0, bytes.indexOf(syncMarkerOf(bytes)) + 16);
@@ -76,6 +84,20 @@ test("status misses a quarantined file of ours until a sound copy is back", asyn
   expect(await checkFiles(runtime)).toEqual({ warnings: [expect.stringContaining(`${name}. Put`)] });
   restore();
   expect(await checkFiles(runtime)).toEqual({});
+  await merge(runtime);
+  expect(await segmentIds(runtime)).toEqual([1, 2]);
+});
+
+test("a file of ours that is cut exactly between two blocks is quarantined, and merges once it is whole again", async () => {
+  const runtime = await testRuntime(SEGMENTS_ONLY);
+  await ingest(runtime, twoBlocksOfSegments());
+  const [{ name }] = await logFiles(runtime);
+  const restore = damage(runtime, name, withoutLastBlock);
+  expect((await merge(runtime)).quarantined).toMatchObject([
+    { name, reason: "the file is cut short before block 2" },
+  ]);
+  expect(await segmentIds(runtime)).toEqual([]);
+  restore();
   await merge(runtime);
   expect(await segmentIds(runtime)).toEqual([1, 2]);
 });

@@ -2320,7 +2320,7 @@ FROM (
 
 -- record_progress_user_point
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserPointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//1"]');
+VALUES ('UserPointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//1"]');
 
 -- create_user_point_parent_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_point_parent_log`
@@ -2373,7 +2373,7 @@ FROM (
 
 -- record_progress_user_point_parent
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserPointParentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//2"]');
+VALUES ('UserPointParentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//2"]');
 
 -- create_user_segment_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_segment_log`
@@ -2445,7 +2445,7 @@ WHERE TRUE;
 
 -- record_progress_user_segment
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//3"]');
+VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//3"]');
 
 -- create_user_profile_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_profile_log`
@@ -2504,7 +2504,7 @@ FROM (
 
 -- record_progress_user_profile
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserProfileOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//4"]');
+VALUES ('UserProfileOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//4"]');
 
 -- create_user_account_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_account_log`
@@ -2563,7 +2563,7 @@ FROM (
 
 -- record_progress_user_account
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserAccountOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//5"]');
+VALUES ('UserAccountOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//5"]');
 
 -- create_user_email_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_email_log`
@@ -2622,7 +2622,7 @@ FROM (
 
 -- record_progress_user_email
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserEmailOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//6"]');
+VALUES ('UserEmailOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//6"]');
 
 -- create_user_device_point_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_device_point_log`
@@ -2681,7 +2681,7 @@ FROM (
 
 -- record_progress_user_device_point
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserDevicePointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//7"]');
+VALUES ('UserDevicePointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//7"]');
 
 -- create_user_device_technical_id_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_device_technical_id_log`
@@ -2740,7 +2740,7 @@ FROM (
 
 -- record_progress_user_device_technical_id
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserDeviceTechnicalIdOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//8"]');
+VALUES ('UserDeviceTechnicalIdOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//8"]');
 
 -- create_user_agent_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_agent_log`
@@ -2799,7 +2799,7 @@ FROM (
 
 -- record_progress_user_agent
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserAgentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//9"]');
+VALUES ('UserAgentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//9"]');
 
 -- create_user_activity_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_activity_log`
@@ -2860,7 +2860,7 @@ FROM (
 
 -- record_progress_user_activity
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserActivityOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//10"]');
+VALUES ('UserActivityOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//10"]');
 
 -- create_user_event_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_event_log`
@@ -2921,7 +2921,7 @@ FROM (
 
 -- record_progress_user_event
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//11"]');
+VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//11"]');
 
 -- create_user_computed_field_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_computed_field_log`
@@ -2980,7 +2980,7 @@ FROM (
 
 -- record_progress_user_computed_field
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserComputedFieldOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//12"]');
+VALUES ('UserComputedFieldOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//12"]');
 
 -- create_user_ml_function_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_ml_function_log`
@@ -3039,7 +3039,7 @@ FROM (
 
 -- record_progress_user_ml_function
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserMlFunctionOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//13"]');
+VALUES ('UserMlFunctionOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//13"]');
 
 -- count_link_changes
 SELECT COUNT(*) AS `total` FROM (SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent` WHERE `batch` > 0
@@ -6576,4 +6576,4 @@ DROP TABLE IF EXISTS `my-project.martsync_internal.events_work_run_batch`;
 
 -- record_progress_tracking_event
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('TrackingEventRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//14"]');
+VALUES ('TrackingEventRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//14"]');

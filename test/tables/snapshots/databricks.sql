@@ -3333,7 +3333,7 @@ FROM (
 
 -- record_progress_user_point
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserPointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//1"]');
+VALUES ('UserPointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//1"]');
 
 -- read_loaded_user_point_parent
 SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
@@ -3385,7 +3385,7 @@ FROM (
 
 -- record_progress_user_point_parent
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserPointParentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//2"]');
+VALUES ('UserPointParentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//2"]');
 
 -- read_loaded_user_segment
 SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
@@ -3461,7 +3461,7 @@ WHERE TRUE;
 
 -- record_progress_user_segment
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//3"]');
+VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//3"]');
 
 -- read_loaded_user_profile
 SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
@@ -3525,7 +3525,7 @@ FROM (
 
 -- record_progress_user_profile
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserProfileOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//4"]');
+VALUES ('UserProfileOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//4"]');
 
 -- read_loaded_user_account
 SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
@@ -3587,7 +3587,7 @@ FROM (
 
 -- record_progress_user_account
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserAccountOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//5"]');
+VALUES ('UserAccountOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//5"]');
 
 -- read_loaded_user_email
 SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
@@ -3649,7 +3649,7 @@ FROM (
 
 -- record_progress_user_email
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserEmailOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//6"]');
+VALUES ('UserEmailOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//6"]');
 
 -- read_loaded_user_device_point
 SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
@@ -3717,7 +3717,7 @@ FROM (
 
 -- record_progress_user_device_point
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserDevicePointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//7"]');
+VALUES ('UserDevicePointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//7"]');
 
 -- read_loaded_user_device_technical_id
 SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
@@ -3781,7 +3781,7 @@ FROM (
 
 -- record_progress_user_device_technical_id
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserDeviceTechnicalIdOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//8"]');
+VALUES ('UserDeviceTechnicalIdOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//8"]');
 
 -- read_loaded_user_agent
 SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
@@ -3841,7 +3841,7 @@ FROM (
 
 -- record_progress_user_agent
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserAgentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//9"]');
+VALUES ('UserAgentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//9"]');
 
 -- read_loaded_user_activity
 SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
@@ -3908,7 +3908,7 @@ FROM (
 
 -- record_progress_user_activity
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserActivityOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//10"]');
+VALUES ('UserActivityOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//10"]');
 
 -- read_loaded_user_event
 SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
@@ -3977,7 +3977,7 @@ FROM (
 
 -- record_progress_user_event
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//11"]');
+VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//11"]');
 
 -- read_loaded_user_computed_field
 SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
@@ -4038,7 +4038,7 @@ FROM (
 
 -- record_progress_user_computed_field
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserComputedFieldOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//12"]');
+VALUES ('UserComputedFieldOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//12"]');
 
 -- read_loaded_user_ml_function
 SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
@@ -4099,7 +4099,7 @@ FROM (
 
 -- record_progress_user_ml_function
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserMlFunctionOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//13"]');
+VALUES ('UserMlFunctionOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//13"]');
 
 -- count_link_changes
 SELECT COUNT(*) AS `total` FROM (SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent` WHERE `batch` > 0
@@ -5979,4 +5979,4 @@ DROP TABLE IF EXISTS `my_catalog`.`martsync_internal`.`events_work_run_batch`;
 
 -- record_progress_tracking_event
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('TrackingEventRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//14"]');
+VALUES ('TrackingEventRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//14"]');

@@ -2870,7 +2870,7 @@ FROM (
 
 -- record_progress_user_point
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserPointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//1"]');
+VALUES ('UserPointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//1"]');
 
 -- create_user_point_parent_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
@@ -2907,7 +2907,7 @@ FROM (
 
 -- record_progress_user_point_parent
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserPointParentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//2"]');
+VALUES ('UserPointParentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//2"]');
 
 -- create_user_segment_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
@@ -2968,7 +2968,7 @@ WHERE TRUE;
 
 -- record_progress_user_segment
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//3"]');
+VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//3"]');
 
 -- create_user_profile_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
@@ -3016,7 +3016,7 @@ FROM (
 
 -- record_progress_user_profile
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserProfileOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//4"]');
+VALUES ('UserProfileOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//4"]');
 
 -- create_user_account_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
@@ -3063,7 +3063,7 @@ FROM (
 
 -- record_progress_user_account
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserAccountOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//5"]');
+VALUES ('UserAccountOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//5"]');
 
 -- create_user_email_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
@@ -3110,7 +3110,7 @@ FROM (
 
 -- record_progress_user_email
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserEmailOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//6"]');
+VALUES ('UserEmailOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//6"]');
 
 -- create_user_device_point_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
@@ -3163,7 +3163,7 @@ FROM (
 
 -- record_progress_user_device_point
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserDevicePointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//7"]');
+VALUES ('UserDevicePointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//7"]');
 
 -- create_user_device_technical_id_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
@@ -3212,7 +3212,7 @@ FROM (
 
 -- record_progress_user_device_technical_id
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserDeviceTechnicalIdOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//8"]');
+VALUES ('UserDeviceTechnicalIdOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//8"]');
 
 -- create_user_agent_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
@@ -3256,7 +3256,7 @@ FROM (
 
 -- record_progress_user_agent
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserAgentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//9"]');
+VALUES ('UserAgentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//9"]');
 
 -- create_user_activity_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
@@ -3308,7 +3308,7 @@ FROM (
 
 -- record_progress_user_activity
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserActivityOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//10"]');
+VALUES ('UserActivityOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//10"]');
 
 -- create_user_event_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
@@ -3362,7 +3362,7 @@ FROM (
 
 -- record_progress_user_event
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//11"]');
+VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//11"]');
 
 -- create_user_computed_field_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
@@ -3407,7 +3407,7 @@ FROM (
 
 -- record_progress_user_computed_field
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserComputedFieldOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//12"]');
+VALUES ('UserComputedFieldOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//12"]');
 
 -- create_user_ml_function_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
@@ -3452,7 +3452,7 @@ FROM (
 
 -- record_progress_user_ml_function
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserMlFunctionOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//13"]');
+VALUES ('UserMlFunctionOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//13"]');
 
 -- count_link_changes
 SELECT COUNT(*) AS "total" FROM (SELECT "user_point_id" FROM "martsync_internal"."memory_user_point_parent" WHERE "batch" > 0
@@ -5277,4 +5277,4 @@ DROP TABLE IF EXISTS temp."events_work_run_batch";
 
 -- record_progress_tracking_event
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('TrackingEventRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//14"]');
+VALUES ('TrackingEventRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//14"]');

@@ -3303,7 +3303,7 @@ FROM (
 
 -- record_progress_user_point
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MERGED_FILES" ("RECORD_NAME", "FOLDER", "FILE_COUNT", "CHECKSUM", "FILES")
-VALUES ('UserPointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//1"]');
+VALUES ('UserPointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//1"]');
 
 -- read_loaded_user_point_parent
 SELECT "FOLDER", "IDENTITY", "PRESENT" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LOADED_FILES"
@@ -3355,7 +3355,7 @@ FROM (
 
 -- record_progress_user_point_parent
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MERGED_FILES" ("RECORD_NAME", "FOLDER", "FILE_COUNT", "CHECKSUM", "FILES")
-VALUES ('UserPointParentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//2"]');
+VALUES ('UserPointParentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//2"]');
 
 -- read_loaded_user_segment
 SELECT "FOLDER", "IDENTITY", "PRESENT" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LOADED_FILES"
@@ -3431,7 +3431,7 @@ WHERE TRUE;
 
 -- record_progress_user_segment
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MERGED_FILES" ("RECORD_NAME", "FOLDER", "FILE_COUNT", "CHECKSUM", "FILES")
-VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//3"]');
+VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//3"]');
 
 -- read_loaded_user_profile
 SELECT "FOLDER", "IDENTITY", "PRESENT" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LOADED_FILES"
@@ -3495,7 +3495,7 @@ FROM (
 
 -- record_progress_user_profile
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MERGED_FILES" ("RECORD_NAME", "FOLDER", "FILE_COUNT", "CHECKSUM", "FILES")
-VALUES ('UserProfileOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//4"]');
+VALUES ('UserProfileOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//4"]');
 
 -- read_loaded_user_account
 SELECT "FOLDER", "IDENTITY", "PRESENT" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LOADED_FILES"
@@ -3557,7 +3557,7 @@ FROM (
 
 -- record_progress_user_account
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MERGED_FILES" ("RECORD_NAME", "FOLDER", "FILE_COUNT", "CHECKSUM", "FILES")
-VALUES ('UserAccountOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//5"]');
+VALUES ('UserAccountOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//5"]');
 
 -- read_loaded_user_email
 SELECT "FOLDER", "IDENTITY", "PRESENT" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LOADED_FILES"
@@ -3619,7 +3619,7 @@ FROM (
 
 -- record_progress_user_email
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MERGED_FILES" ("RECORD_NAME", "FOLDER", "FILE_COUNT", "CHECKSUM", "FILES")
-VALUES ('UserEmailOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//6"]');
+VALUES ('UserEmailOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//6"]');
 
 -- read_loaded_user_device_point
 SELECT "FOLDER", "IDENTITY", "PRESENT" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LOADED_FILES"
@@ -3687,7 +3687,7 @@ FROM (
 
 -- record_progress_user_device_point
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MERGED_FILES" ("RECORD_NAME", "FOLDER", "FILE_COUNT", "CHECKSUM", "FILES")
-VALUES ('UserDevicePointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//7"]');
+VALUES ('UserDevicePointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//7"]');
 
 -- read_loaded_user_device_technical_id
 SELECT "FOLDER", "IDENTITY", "PRESENT" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LOADED_FILES"
@@ -3751,7 +3751,7 @@ FROM (
 
 -- record_progress_user_device_technical_id
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MERGED_FILES" ("RECORD_NAME", "FOLDER", "FILE_COUNT", "CHECKSUM", "FILES")
-VALUES ('UserDeviceTechnicalIdOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//8"]');
+VALUES ('UserDeviceTechnicalIdOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//8"]');
 
 -- read_loaded_user_agent
 SELECT "FOLDER", "IDENTITY", "PRESENT" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LOADED_FILES"
@@ -3811,7 +3811,7 @@ FROM (
 
 -- record_progress_user_agent
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MERGED_FILES" ("RECORD_NAME", "FOLDER", "FILE_COUNT", "CHECKSUM", "FILES")
-VALUES ('UserAgentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//9"]');
+VALUES ('UserAgentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//9"]');
 
 -- read_loaded_user_activity
 SELECT "FOLDER", "IDENTITY", "PRESENT" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LOADED_FILES"
@@ -3878,7 +3878,7 @@ FROM (
 
 -- record_progress_user_activity
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MERGED_FILES" ("RECORD_NAME", "FOLDER", "FILE_COUNT", "CHECKSUM", "FILES")
-VALUES ('UserActivityOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//10"]');
+VALUES ('UserActivityOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//10"]');
 
 -- read_loaded_user_event
 SELECT "FOLDER", "IDENTITY", "PRESENT" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LOADED_FILES"
@@ -3947,7 +3947,7 @@ FROM (
 
 -- record_progress_user_event
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MERGED_FILES" ("RECORD_NAME", "FOLDER", "FILE_COUNT", "CHECKSUM", "FILES")
-VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//11"]');
+VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//11"]');
 
 -- read_loaded_user_computed_field
 SELECT "FOLDER", "IDENTITY", "PRESENT" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LOADED_FILES"
@@ -4008,7 +4008,7 @@ FROM (
 
 -- record_progress_user_computed_field
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MERGED_FILES" ("RECORD_NAME", "FOLDER", "FILE_COUNT", "CHECKSUM", "FILES")
-VALUES ('UserComputedFieldOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//12"]');
+VALUES ('UserComputedFieldOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//12"]');
 
 -- read_loaded_user_ml_function
 SELECT "FOLDER", "IDENTITY", "PRESENT" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LOADED_FILES"
@@ -4069,7 +4069,7 @@ FROM (
 
 -- record_progress_user_ml_function
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MERGED_FILES" ("RECORD_NAME", "FOLDER", "FILE_COUNT", "CHECKSUM", "FILES")
-VALUES ('UserMlFunctionOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//13"]');
+VALUES ('UserMlFunctionOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//13"]');
 
 -- count_link_changes
 SELECT COUNT(*) AS "TOTAL" FROM (SELECT "USER_POINT_ID" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."MEMORY_USER_POINT_PARENT" WHERE "BATCH" > 0
@@ -5945,4 +5945,4 @@ DROP TABLE IF EXISTS "MY_DATABASE"."MARTSYNC_INTERNAL"."EVENTS_WORK_RUN_BATCH";
 
 -- record_progress_tracking_event
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MERGED_FILES" ("RECORD_NAME", "FOLDER", "FILE_COUNT", "CHECKSUM", "FILES")
-VALUES ('TrackingEventRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/0//14"]');
+VALUES ('TrackingEventRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//14"]');

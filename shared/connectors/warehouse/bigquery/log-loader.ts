@@ -19,6 +19,7 @@ import { JobFailed } from "./failures.js";
 import { datasetOf, identifier, tablePath } from "./quoting.js";
 import { RefreshBudget } from "./refresh-budget.js";
 import type { BigQuerySettings } from "./settings.js";
+import { surveyFiles } from "./survey.js";
 
 // Refreshing a whole cache lists every file, but only that drops the files that were deleted.
 const WHOLE_REFRESH_EVERY_MS = 3_600_000;
@@ -206,6 +207,7 @@ export function bigqueryLogLoader(...parts: ConstructorParameters<typeof Externa
     selectUnmerged: (type, { at }) => selectFromHour(inInternal, type, at),
     liveSource: (type) => logs.external.forLiveViews(type),
     restMs: (type) => logs.restMs(type),
+    survey: surveyFiles,
     definitionsFor: (sql) => logs.definitionsFor(sql),
     blamesFiles: (error) => error instanceof JobFailed && FILE_FAULT.test(error.message),
   };

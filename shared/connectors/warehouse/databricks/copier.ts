@@ -1,18 +1,19 @@
-import { identityOf } from "../../../lake/file-names.js";
+import { isOwn } from "../../../lake/log/file-names.js";
 import type { DialectContext } from "../context.js";
 import type { Copier } from "../remote/copy-loader.js";
 import { StatementFailed } from "../remote/failures.js";
 import { LOADED_FILES } from "../remote/loaded-files.js";
 import type { Connection } from "../warehouse.js";
-import { copyInto, createLogTable } from "./log-statements.js";
+import { copyInto, createLogTable, selectFromFile } from "./log-statements.js";
 
 /** COPY INTO is one transaction, and skips a file only for a load that has committed. */
 export function databricksCopier(connection: Connection, context: DialectContext): Copier {
   const { dialect } = connection;
   return {
     setUp: (type) => [dialect.createTable(LOADED_FILES), createLogTable(dialect, type)],
-    // It skips a known name even if the file has changed. Only ours never do, and so have one identity.
-    trustsName: (file) => identityOf(file.baseName, `${file.generation}+`) === file.identity,
+    // It skips a known name even if the file has changed. Only ours never do.
+    trustsName: (file) => isOwn(file.baseName),
+    read: (type, file) => selectFromFile(dialect, context, type, file),
     async copy(type, files, force) {
       const step = `load_${type.table}`;
       for await (const { columns, rows } of connection.query({

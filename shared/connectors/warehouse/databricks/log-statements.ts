@@ -42,6 +42,16 @@ function readerSchema(type: RecordType): string {
   return JSON.stringify({ ...schema, fields });
 }
 
+function logValues({ identifier }: Dialect, type: RecordType): Sql[] {
+  const part = (name: HourPart): Sql =>
+    fragment`CAST(${partOfPath(fragment`_metadata.file_path`, name)} AS INT)`;
+  return [
+    ...type.fields.map(({ name }) => identifier(name)),
+    fragment`make_date(${part("year")}, ${part("month")}, ${part("day")}) AS ${identifier("partition_date")}`,
+    ...HOUR_PARTS.map((name) => fragment`${part(name)} AS ${identifier(name)}`),
+  ];
+}
+
 export function copyInto(
   dialect: Dialect,
   { address, layout }: DialectContext,
@@ -49,19 +59,12 @@ export function copyInto(
   files: readonly LogFile[],
   force: boolean,
 ): Sql {
-  const { identifier, string } = dialect;
-  const part = (name: HourPart): Sql =>
-    fragment`CAST(${partOfPath(fragment`_metadata.file_path`, name)} AS INT)`;
-  const values = [
-    ...type.fields.map(({ name }) => identifier(name)),
-    fragment`make_date(${part("year")}, ${part("month")}, ${part("day")}) AS ${identifier("partition_date")}`,
-    ...HOUR_PARTS.map((name) => fragment`${part(name)} AS ${identifier(name)}`),
-  ];
+  const { string } = dialect;
   return joined(
     [
       fragment`COPY INTO ${dialect.table(logTable(type))}`,
       fragment`FROM (`,
-      fragment`  SELECT ${joined(values, ",\n    ")}`,
+      fragment`  SELECT ${joined(logValues(dialect, type), ",\n    ")}`,
       fragment`  FROM ${string(`${address.scheme}://${address.bucket}/${layout.logPrefix(type)}`)}`,
       fragment`)`,
       fragment`FILEFORMAT = AVRO`,
@@ -72,4 +75,16 @@ export function copyInto(
     ],
     "\n",
   );
+}
+
+export function selectFromFile(
+  dialect: Dialect,
+  { address }: DialectContext,
+  type: RecordType,
+  file: LogFile,
+): Sql {
+  const path = dialect.string(`${address.scheme}://${address.bucket}/${file.name}`);
+  const schema = dialect.string(readerSchema(type));
+  return fragment`SELECT ${joined(logValues(dialect, type), ",\n  ")}
+FROM read_files(${path}, format => 'avro', datetimeRebaseMode => 'CORRECTED', avroSchema => ${schema})`;
 }

@@ -3,7 +3,7 @@ import { allFinished } from "../../../base/concurrency.js";
 import { BadInput } from "../../../base/errors.js";
 import type { LogFile } from "../../../lake/layout.js";
 import { LogBlocks } from "../../../lake/log-blocks.js";
-import { ObjectNotFound, type Storage } from "../../../lake/storage/storage.js";
+import type { Storage } from "../../../lake/storage/storage.js";
 import type { RecordType } from "../../../model/documents/fields.js";
 import type { RejectedFile } from "../log-loader.js";
 import { BlockAppender } from "./block-appender.js";
@@ -65,10 +65,8 @@ export class FileAppender {
           for await (const block of log.read(file)) rows.append(block, id);
           loaded.add(file, id, replaced);
         } catch (error) {
-          if (error instanceof BadInput) rejected.push({ file, reason: error.message });
-          else if (error instanceof ObjectNotFound)
-            rejected.push({ file, reason: error.message, gone: true });
-          else throw error;
+          if (!(error instanceof BadInput)) throw error;
+          rejected.push({ file, reason: error.message });
           loaded.dropped.add(id);
         }
       }

@@ -1,6 +1,6 @@
 import { type DuckDBConnection, listValue } from "@duckdb/node-api";
-import { identityOf, isJoined } from "../../../lake/file-names.js";
-import { fileKey, type LogFile, originalKeys } from "../../../lake/layout.js";
+import { fileKey, type LogFile } from "../../../lake/layout.js";
+import { keysOf } from "../../../lake/log/follow.js";
 import { duckdbDialect as dialect, schemaOf } from "./dialect.js";
 import { LOG_FILES } from "./log-tables.js";
 
@@ -10,12 +10,8 @@ interface Entry {
   readonly identity: string;
 }
 
-function keysOf(file: LogFile): string[] {
-  return [...new Set([fileKey(file), ...originalKeys(file)])];
-}
-
-function isJoinedName(name: string): boolean {
-  return isJoined(identityOf(name.slice(name.lastIndexOf("/") + 1), ""));
+function entriesOf(file: LogFile): string[] {
+  return [...new Set([fileKey(file), ...keysOf(file)])];
 }
 
 /** What `LOG_FILES` says of some files, as a transaction that loads them changes it. */
@@ -24,6 +20,7 @@ export class LoadedFiles {
   readonly dropped = new Set<bigint>();
   private readonly added: Entry[] = [];
   private readonly byName = new Map<string, Entry[]>();
+  private readonly sizes = new Map<bigint, number>();
   private readonly byIdentity = new Map<string, Entry[]>();
 
   private constructor(private lastId: bigint) {}
@@ -31,9 +28,10 @@ export class LoadedFiles {
   static async read(connection: DuckDBConnection, files: readonly LogFile[]): Promise<LoadedFiles> {
     const table = dialect.table(LOG_FILES);
     const found = await connection.runAndReadAll(
-      `SELECT id, name, identity FROM ${table} WHERE name IN (SELECT unnest($1)) OR identity IN (SELECT unnest($2))
+      `SELECT id, name, identity FROM ${table} WHERE id IN (
+         SELECT id FROM ${table} WHERE name IN (SELECT unnest($1)) OR identity IN (SELECT unnest($2)))
        UNION ALL SELECT coalesce(max(id), 0), NULL, NULL FROM ${table} ORDER BY name NULLS FIRST`,
-      [listValue(files.map(({ name }) => name)), listValue(files.flatMap(keysOf))],
+      [listValue(files.map(({ name }) => name)), listValue(files.flatMap(entriesOf))],
     );
     const [[lastId], ...rows] = found.getRows() as [[bigint], ...[bigint, string, string][]];
     const loaded = new LoadedFiles(lastId);
@@ -43,19 +41,15 @@ export class LoadedFiles {
 
   /** The ids whose rows a load of the file replaces. Absent if it need not be loaded. */
   replacedBy(file: LogFile, reload: boolean): bigint[] | undefined {
-    // An earlier version of the file has its name, and the original of a cleaned copy has its identity.
-    const earlier = [this.byName.get(file.name), ...keysOf(file).map((key) => this.byIdentity.get(key))]
-      .flatMap((entries) => entries ?? [])
-      .filter(({ id }) => !this.dropped.has(id));
-    const loaded = new Set(earlier.map(({ identity }) => identity));
-    // Rows that came with another joined file can't be told from the rest of that file's.
-    const own = new Set(earlier.filter(({ identity }) => identity === fileKey(file)).map(({ id }) => id));
-    const replaced = earlier.filter(
-      ({ id, name }) => !isJoinedName(name) || (isJoined(file.identity) && own.has(id)),
-    );
-    if (originalKeys(file).every((key) => loaded.has(key)) && !(reload && replaced.length > 0))
-      return undefined;
-    return replaced.map(({ id }) => id);
+    const live = (entries: Entry[] = []): Entry[] => entries.filter(({ id }) => !this.dropped.has(id));
+    const shared = new Map<bigint, number>();
+    for (const { id } of entriesOf(file).flatMap((key) => live(this.byIdentity.get(key))))
+      shared.set(id, (shared.get(id) ?? 0) + 1);
+    // A load's rows can't be told apart, so it goes only if the file holds all of it, or has been written over it.
+    const covered = [...shared].filter(([id, count]) => count === this.sizes.get(id)).map(([id]) => id);
+    const replaced = [...covered, ...live(this.byName.get(file.name)).map(({ id }) => id)];
+    const isLoaded = keysOf(file).every((key) => live(this.byIdentity.get(key)).length > 0);
+    return isLoaded && !(reload && replaced.length > 0) ? undefined : replaced;
   }
 
   nextId(): bigint {
@@ -64,7 +58,7 @@ export class LoadedFiles {
 
   add(file: LogFile, id: bigint, replaced: readonly bigint[]): void {
     for (const old of replaced) this.dropped.add(old);
-    for (const identity of keysOf(file)) {
+    for (const identity of entriesOf(file)) {
       const entry = { id, name: file.name, identity };
       this.added.push(entry);
       this.index(entry);
@@ -85,6 +79,7 @@ export class LoadedFiles {
   }
 
   private index(entry: Entry): void {
+    this.sizes.set(entry.id, (this.sizes.get(entry.id) ?? 0) + 1);
     for (const [map, key] of [
       [this.byName, entry.name],
       [this.byIdentity, entry.identity],

@@ -1,14 +1,14 @@
 import { fragment, joined, type Sql } from "../../../base/sql.js";
-import { originalKeys } from "../../../lake/layout.js";
+import { keysOf } from "../../../lake/log/follow.js";
 import type { Field, RecordType } from "../../../model/documents/fields.js";
 import { logTable, type TableRef } from "../dialect.js";
-import { type LogLoader, unmergedFolders } from "../log-loader.js";
+import { type Asker, type LogLoader, type LogSurvey, unmergedFolders } from "../log-loader.js";
 import type { Connection } from "../warehouse.js";
 import { createSchema, duckdbDialect, TYPES, ZSTD } from "./dialect.js";
 
 const { identifier, string, table } = duckdbDialect;
 
-/** Which file each row of a log came from. A joined file's members share its id. The log tables are views that leave this out. */
+/** Which file each row of a log came from. A file has a row here for each of its keys. The log tables are views that leave this out. */
 export const LOG_FILES: TableRef = { area: "internal", name: "log_files" };
 
 export function recordsTable(type: RecordType): TableRef {
@@ -38,6 +38,36 @@ function createLogTable(type: RecordType, zstd: boolean): Sql {
   );
 }
 
+/** A query for the `id`, `identity` and `folder` of a type's loads. */
+function loadedFiles(type: RecordType): Sql {
+  return fragment`SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM ${table(LOG_FILES)} WHERE starts_with(identity, ${string(`${type.recordName}/`)})`;
+}
+
+async function survey(asker: Asker, type: RecordType, conditions: readonly Sql[]): Promise<LogSurvey> {
+  const [read, holding, folders] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  for (const condition of conditions) {
+    // A row for each folder, since there may be a great many files.
+    const sql = fragment`SELECT folder, string_agg(identity, ' '), string_agg(identity, ' ') FILTER (WHERE holds)
+FROM (${loadedFiles(type)})
+JOIN (SELECT file_id, bool_or(${condition}) AS holds FROM ${table(recordsTable(type))} GROUP BY file_id) ON file_id = id
+GROUP BY folder`;
+    for (const [folder, all, some] of await asker.rows(sql)) {
+      for (const key of String(all).split(" ")) read.add(key);
+      if (some === null) continue;
+      folders.add(String(folder));
+      for (const key of String(some).split(" ")) holding.add(key);
+    }
+  }
+  return {
+    folders: [...folders],
+    verdictOn(file) {
+      const keys = keysOf(file);
+      if (!keys.every((key) => read.has(key))) return keys.some((key) => read.has(key)) ? "unsure" : "unread";
+      return keys.some((key) => holding.has(key)) ? "holds" : "clear";
+    },
+  };
+}
+
 /** DuckDB can't read Avro, so `append` decodes the files and hands it their rows. */
 export function duckdbLogLoader(
   connection: Pick<Connection, "execute">,
@@ -54,19 +84,30 @@ export function duckdbLogLoader(
 
     select(type, files) {
       const keys = joined(
-        files.flatMap(originalKeys).map((key) => string(key)),
+        files.flatMap(keysOf).map((key) => string(key)),
         ", ",
       );
       return fragment`SELECT * FROM ${table(recordsTable(type))}\nWHERE file_id IN (SELECT id FROM ${table(LOG_FILES)} WHERE identity IN (${keys}))`;
     },
 
     selectUnmerged(type, merged) {
-      const files = fragment`SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM ${table(LOG_FILES)} WHERE starts_with(identity, ${string(`${type.recordName}/`)})`;
+      const files = loadedFiles(type);
       const folders = unmergedFolders(duckdbDialect, files, merged);
       return fragment`SELECT * FROM ${table(recordsTable(type))}\nWHERE file_id IN (SELECT id FROM (${files}) WHERE folder IN (\n${folders}\n))`;
     },
 
+    survey,
+
     copyOf: recordsTable,
+
+    dropFolders(type, folders) {
+      const ids = fragment`SELECT id FROM (${loadedFiles(type)}) WHERE folder IN (${folders.map((folder) => string(folder))})`;
+      return [
+        fragment`DELETE FROM ${table(recordsTable(type))} WHERE file_id IN (${ids})`,
+        fragment`DELETE FROM ${table(LOG_FILES)} WHERE id IN (${ids})`,
+      ];
+    },
+
     forgetLoads: (type) =>
       fragment`DELETE FROM ${table(LOG_FILES)} WHERE contains(name, ${string(`type=${type.recordName}/`)})`,
   };

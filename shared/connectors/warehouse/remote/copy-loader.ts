@@ -1,20 +1,20 @@
 import { inChunks } from "../../../base/chunks.js";
 import { BadInput } from "../../../base/errors.js";
 import { fragment, type Sql } from "../../../base/sql.js";
-import { findSuccessors } from "../../../lake/joined-files.js";
-import { fileKey, type LogFile, originalKeys } from "../../../lake/layout.js";
+import { fileKey, type LogFile } from "../../../lake/layout.js";
+import { changedSinceListed } from "../../../lake/log/follow.js";
 import { readLogFile } from "../../../lake/log-reader.js";
 import { ObjectNotFound } from "../../../lake/storage/storage.js";
 import type { RecordType } from "../../../model/documents/fields.js";
 import type { WarehouseContext } from "../context.js";
 import { logTable } from "../dialect.js";
-import type { LogLoader, RejectedFile } from "../log-loader.js";
+import type { LoadOptions, LogLoader, RejectedFile } from "../log-loader.js";
 import type { Connection } from "../warehouse.js";
 import { StatementFailed } from "./failures.js";
 import { findHeldFiles } from "./held-files.js";
-import { dateOfFolder, selectFromFolders } from "./hour-columns.js";
+import { dateOfFolder, inHours, insertLacking, selectFromFolders } from "./hour-columns.js";
 import type { Timer } from "./http.js";
-import { readPresence, recordLoads, selectUnmergedRows } from "./loaded-files.js";
+import { markEmptied, readPresence, recordLoads, selectUnmergedRows, surveyHours } from "./loaded-files.js";
 
 /** A file in neither list was skipped, and nothing proves that its rows are there. */
 export interface CopyOutcome {
@@ -30,6 +30,8 @@ export interface Copier {
   trustsName(file: LogFile): boolean;
   /** With `force`, files that COPY remembers are loaded too. */
   copy(type: RecordType, files: readonly LogFile[], force: boolean): Promise<CopyOutcome>;
+  /** A query on one of our own files, with the log table's columns. */
+  read(type: RecordType, file: LogFile): Sql;
 }
 
 const FILES_PER_COPY = 1000;
@@ -38,8 +40,6 @@ const WAITS_FOR_OTHER_LOAD = [1000, 2000, 4000, 8000, 15_000, 30_000];
 /** Copies each file into its log table once. Where that is in doubt, it would rather repeat rows than miss them. */
 class CopyLoader {
   private readonly ran = new Set<string>();
-  /** Files that came with a joined one during this load. */
-  private readonly joinedMeanwhile = new Set<string>();
 
   constructor(
     private readonly connection: Connection,
@@ -48,7 +48,11 @@ class CopyLoader {
     private readonly timer: Timer,
   ) {}
 
-  async load(type: RecordType, files: readonly LogFile[]): Promise<RejectedFile[]> {
+  async load(
+    type: RecordType,
+    files: readonly LogFile[],
+    options: LoadOptions = {},
+  ): Promise<RejectedFile[]> {
     for (const sql of this.copier.setUp(type).filter((sql) => !this.ran.has(sql))) {
       await this.connection.execute({ step: `create_${logTable(type).name}`, sql });
       this.ran.add(sql);
@@ -57,11 +61,14 @@ class CopyLoader {
       .filter((file) => !dateOfFolder(file.folder))
       .map((file) => ({ file, reason: `its folder ${file.folder} is not a day of the calendar` }));
     const dated = files.filter((file) => dateOfFolder(file.folder));
-    this.joinedMeanwhile.clear();
-    return [...rejected, ...(await this.copyMissing(type, dated))];
+    return [...rejected, ...(await this.copyMissing(type, dated, options))];
   }
 
-  private async copyMissing(type: RecordType, files: readonly LogFile[]): Promise<RejectedFile[]> {
+  private async copyMissing(
+    type: RecordType,
+    files: readonly LogFile[],
+    { unleased }: LoadOptions,
+  ): Promise<RejectedFile[]> {
     if (files.length === 0) return [];
     const presence = await readPresence(this.connection, type, files);
     // A file and its cleaned copy may both be named.
@@ -77,7 +84,32 @@ class CopyLoader {
     for (const some of inChunks(byName, FILES_PER_COPY))
       rejected.push(...(await this.copy(type, some, false)));
     for (const some of inChunks(forced, FILES_PER_COPY)) rejected.push(...(await this.force(type, some)));
+    for (const file of unleased ? [] : that("partly")) rejected.push(...(await this.topUp(type, file)));
     return rejected;
+  }
+
+  private async topUp(type: RecordType, file: LogFile): Promise<RejectedFile[]> {
+    const { dialect } = this.connection;
+    try {
+      await this.connection.execute(insertLacking(dialect, type, file.folder, this.copier.read(type, file)));
+    } catch (error) {
+      if (!(error instanceof StatementFailed)) throw error;
+      return this.examine(type, [{ file, error: error.message }]);
+    }
+    await this.confirm(type, [file]);
+    return [];
+  }
+
+  /** Records files that the warehouse says it has read, if they were there to be read. */
+  private async confirm(type: RecordType, files: readonly LogFile[]): Promise<void> {
+    const changed = await changedSinceListed(this.context.lake, files);
+    await this.record(
+      type,
+      files.filter((file) => !changed.includes(file)),
+      "loaded",
+    );
+    await this.record(type, changed, "attempted");
+    if (changed[0]) throw new ObjectNotFound(changed[0].name);
   }
 
   private async record(
@@ -102,8 +134,7 @@ class CopyLoader {
     return files.filter((file) => !held.includes(file));
   }
 
-  private async copy(type: RecordType, named: readonly LogFile[], force: boolean): Promise<RejectedFile[]> {
-    const files = named.filter((file) => !this.joinedMeanwhile.has(fileKey(file)));
+  private async copy(type: RecordType, files: readonly LogFile[], force: boolean): Promise<RejectedFile[]> {
     if (files.length === 0) return [];
     const outcome = await this.copier.copy(type, files, force).catch((error: unknown) => {
       if (!(error instanceof StatementFailed)) throw error;
@@ -118,7 +149,7 @@ class CopyLoader {
       return [...first, ...(await this.copy(type, files.slice(half), force))];
     }
     const { loaded, failed } = outcome;
-    await this.record(type, loaded, "loaded");
+    await this.confirm(type, loaded);
     const rejected = await this.examine(type, failed);
     const reported = new Set([...loaded, ...failed.map(({ file }) => file)]);
     const skipped = files.filter((file) => !reported.has(file));
@@ -148,26 +179,16 @@ class CopyLoader {
   /** A warehouse fails a sound file for want of a permission too, so only our own reading condemns one. */
   private async examine(type: RecordType, failed: CopyOutcome["failed"]): Promise<RejectedFile[]> {
     const rejected: RejectedFile[] = [];
-    const gone: LogFile[] = [];
     for (const { file, error } of failed) {
       try {
         for await (const _ of readLogFile(this.context.lake.storage, type, file.name));
       } catch (fault) {
-        if (fault instanceof BadInput) rejected.push({ file, reason: fault.message });
-        else if (fault instanceof ObjectNotFound) gone.push(file);
-        else throw fault;
+        if (!(fault instanceof BadInput)) throw fault;
+        rejected.push({ file, reason: fault.message });
         continue;
       }
       throw new Error(`${file.name} is sound, but could not be copied into ${logTable(type).name}: ${error}`);
     }
-    // The caller will record these files as merged, so their successors have to be loaded.
-    const names = new Set(gone.map(({ name }) => name));
-    const successors = (await findSuccessors(this.context.lake, gone)).filter(({ name }) => !names.has(name));
-    const refused = await this.copyMissing(type, successors);
-    // The caller doesn't know of a successor, so it must not go on as if that had been loaded.
-    if (refused[0]) throw new Error(`${refused[0].file.name} can't be loaded: ${refused[0].reason}`);
-    for (const key of successors.filter((file) => file.members).flatMap(originalKeys))
-      this.joinedMeanwhile.add(key);
     return rejected;
   }
 }
@@ -177,7 +198,7 @@ export function copyingLogLoader(...parts: ConstructorParameters<typeof CopyLoad
   const [{ dialect }] = parts;
   return {
     readsByFile: false,
-    load: (type, files) => loader.load(type, files),
+    load: (type, files, options) => loader.load(type, files, options),
     select: (type, files) =>
       selectFromFolders(
         dialect,
@@ -186,7 +207,12 @@ export function copyingLogLoader(...parts: ConstructorParameters<typeof CopyLoad
         files.map((file) => file.folder),
       ),
     selectUnmerged: (type, merged) => selectUnmergedRows(dialect, type, merged),
-
+    survey: surveyHours,
     copyOf: logTable,
+    // In this order, so that no file is on record without its rows.
+    dropFolders: (type, folders) => [
+      markEmptied(dialect, type, folders).sql,
+      fragment`DELETE FROM ${dialect.table(logTable(type))}\nWHERE ${inHours(dialect, folders)}`,
+    ],
   };
 }

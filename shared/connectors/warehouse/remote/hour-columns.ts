@@ -4,7 +4,7 @@ import { fragment, joined, type Sql } from "../../../base/sql.js";
 import { hourFolder, parseHourFolder } from "../../../lake/layout.js";
 import type { RecordType } from "../../../model/documents/fields.js";
 import { type Dialect, logTable } from "../dialect.js";
-import { sqlTemplate } from "../sql.js";
+import { type Statement, sqlTemplate } from "../sql.js";
 
 export const HOUR_PARTS = ["year", "month", "day", "hour"] as const;
 export type HourPart = (typeof HOUR_PARTS)[number];
@@ -23,13 +23,8 @@ export function dateOfFolder(folder: string): string | undefined {
   return new Date(millis).toISOString().startsWith(date) ? date : undefined;
 }
 
-/** A query on the rows of these folders, by constants, so that the warehouse can skip the rest. */
-export function selectFromFolders(
-  dialect: Dialect,
-  type: RecordType,
-  columns: Sql,
-  folders: readonly string[],
-): Sql {
+/** A condition for the rows of these folders, by constants, so that the warehouse can skip the rest. */
+export function inHours(dialect: Dialect, folders: readonly string[]): Sql {
   const sql = sqlTemplate(dialect);
   const hoursByDate = new Map<string, Set<number>>();
   for (const folder of new Set(folders)) {
@@ -41,9 +36,68 @@ export function selectFromFolders(
     ([date, hours]) =>
       sql`("partition_date" = DATE ${dialect.string(date)} AND "hour" IN (${joined([...hours], ", ")}))`,
   );
-  return sql`
+  return joined(days, "\n  OR ") || "FALSE";
+}
+
+export function selectFromFolders(
+  dialect: Dialect,
+  type: RecordType,
+  columns: Sql,
+  folders: readonly string[],
+): Sql {
+  return sqlTemplate(dialect)`
     SELECT ${columns} FROM ${logTable(type)}
-    WHERE ${joined(days, "\n  OR ") || "FALSE"}`;
+    WHERE ${inHours(dialect, folders)}`;
+}
+
+/**
+ * Adds those of a file's records that its hour doesn't have, each as often as it is lacking. So it may be repeated.
+ * `records` is a query on the file, with the log table's columns.
+ */
+export function insertLacking(dialect: Dialect, type: RecordType, folder: string, records: Sql): Statement {
+  const sql = sqlTemplate(dialect);
+  const texts = type.fields.map(({ name, type }) => {
+    const column = dialect.identifier(name);
+    if (type === "list") return dialect.jsonText(column);
+    if (type === "boolean") return sql`CASE WHEN ${column} THEN 'true' WHEN NOT ${column} THEN 'false' END`;
+    return type === "timestamp"
+      ? dialect.text(dialect.epochMicros(column))
+      : type === "long"
+        ? dialect.text(column)
+        : column;
+  });
+  // Each value is hashed apart, so that no text can pass for two.
+  const digest = dialect.md5(
+    joined(
+      texts.map((text) => sql`COALESCE(${dialect.md5(text)}, '-')`),
+      "\n  || ",
+    ),
+  );
+  const columns = [...type.fields.map(({ name }) => name), "partition_date", ...HOUR_PARTS].map((name) =>
+    dialect.identifier(name),
+  );
+  return {
+    step: `load_lacking_${type.table}`,
+    sql: sql`
+      INSERT INTO ${logTable(type)} (${columns})
+      SELECT ${columns} FROM (
+        SELECT d.*, ROW_NUMBER() OVER (PARTITION BY "record_digest" ORDER BY "ts") AS "record_repeat"
+        FROM (
+          SELECT r.*, ${digest} AS "record_digest"
+          FROM (
+            ${records}
+          ) AS r
+        ) AS d
+      ) AS f
+      LEFT JOIN (
+        SELECT "held_digest", COUNT(*) AS "held_count"
+        FROM (
+          ${selectFromFolders(dialect, type, sql`${digest} AS "held_digest"`, [folder])}
+        ) AS l
+        GROUP BY "held_digest"
+      ) AS h ON "held_digest" = "record_digest"
+      WHERE "record_repeat" > COALESCE("held_count", 0)`,
+  };
 }
 
 /** A query on the folders from this time's hour on. It names them by constants, as BigQuery skips the rest for nothing else. */

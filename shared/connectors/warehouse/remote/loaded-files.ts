@@ -3,10 +3,11 @@
 
 import { inChunks } from "../../../base/chunks.js";
 import { fragment, joined, type Sql } from "../../../base/sql.js";
-import { type LogFile, originalsOf, parseHourFolder } from "../../../lake/layout.js";
+import { type LogFile, parseHourFolder } from "../../../lake/layout.js";
+import { writesOf } from "../../../lake/log/follow.js";
 import type { RecordType } from "../../../model/documents/fields.js";
 import { type Dialect, logTable, type TableDefinition } from "../dialect.js";
-import { type Merged, unmergedFolders } from "../log-loader.js";
+import { type Asker, type LogSurvey, type Merged, unmergedFolders } from "../log-loader.js";
 import { type Statement, sqlTemplate } from "../sql.js";
 import { type Connection, queryRows } from "../warehouse.js";
 import { HOUR_PARTS, partOfPath, selectFromFolders } from "./hour-columns.js";
@@ -26,8 +27,11 @@ export const LOADED_FILES: TableDefinition = {
 // Snowflake takes 16,384 rows in a VALUES clause.
 const ROWS_PER_STATEMENT = 10_000;
 
-/** What is on record of a file's rows. `attempted` means that a forced COPY began, and may have ended. */
-export type Presence = (file: LogFile) => "loaded" | "attempted" | "removed" | "new";
+/**
+ * What is on record of a file's rows. `attempted` means that a COPY began, and may have ended. `partly` is for a file
+ * of several writes, some of which may be among its hour's rows, on record or not.
+ */
+export type Presence = (file: LogFile) => "loaded" | "attempted" | "partly" | "removed" | "new";
 
 function inFolders(dialect: Dialect, type: RecordType, folders: readonly string[]): Sql {
   const list = joined(
@@ -39,6 +43,11 @@ function inFolders(dialect: Dialect, type: RecordType, folders: readonly string[
 
 function foldersOf(files: readonly LogFile[]): string[] {
   return [...new Set(files.map((file) => file.folder))];
+}
+
+/** As a row of the hour's four columns reads. */
+function hourOf(folder: string): string {
+  return Object.values(parseHourFolder(folder)).join();
 }
 
 function selectLoaded(dialect: Dialect, type: RecordType, folders: readonly string[]): Statement {
@@ -55,7 +64,7 @@ function selectFilledHours(dialect: Dialect, type: RecordType, folders: readonly
   return { step: `read_hours_${type.table}`, sql: selectFromFolders(dialect, type, columns, folders) };
 }
 
-function markEmptied(dialect: Dialect, type: RecordType, folders: readonly string[]): Statement {
+export function markEmptied(dialect: Dialect, type: RecordType, folders: readonly string[]): Statement {
   return {
     step: `mark_emptied_${type.table}`,
     sql: sqlTemplate(dialect)`
@@ -70,7 +79,7 @@ export function recordLoads(
   outcome: "loaded" | "attempted",
 ): Statement[] {
   const rows = files.flatMap((file) =>
-    originalsOf(file).map(({ identity }) => {
+    writesOf(file).map((identity) => {
       const texts = [logTable(type).name, file.folder, identity].map((text) => dialect.string(text));
       return fragment`(${texts}, ${outcome === "loaded" ? "TRUE" : "NULL"})`;
     }),
@@ -92,12 +101,10 @@ export async function readPresence(
   const { dialect } = connection;
   const rows = await queryRows(connection, selectLoaded(dialect, type, foldersOf(files)));
   const claimed = [...new Set(rows.filter(([, , present]) => present).map(([folder]) => String(folder)))];
-  const hours =
-    claimed.length > 0 ? await queryRows(connection, selectFilledHours(dialect, type, claimed)) : [];
+  const asked = [...claimed, ...foldersOf(files.filter((file) => writesOf(file).length > 1))];
+  const hours = asked.length > 0 ? await queryRows(connection, selectFilledHours(dialect, type, asked)) : [];
   const filled = new Set(hours.map((hour) => hour.join()));
-  const emptied = new Set(
-    claimed.filter((folder) => !filled.has(Object.values(parseHourFolder(folder)).join())),
-  );
+  const emptied = new Set(claimed.filter((folder) => !filled.has(hourOf(folder))));
   // Written down now, because the next file to be loaded would hide it.
   if (emptied.size > 0) await connection.execute(markEmptied(dialect, type, [...emptied]));
   const known = { loaded: new Set<string>(), attempted: new Set<string>(), removed: new Set<string>() };
@@ -106,9 +113,10 @@ export async function readPresence(
     known[removed ? "removed" : present ? "loaded" : "attempted"].add(`${folder}/${identity}`);
   }
   return (file) => {
-    const keys = originalsOf(file).map(({ identity }) => `${file.folder}/${identity}`);
+    const keys = writesOf(file).map((identity) => `${file.folder}/${identity}`);
     const lacking = keys.filter((key) => !known.loaded.has(key));
     if (lacking.length === 0) return "loaded";
+    if (keys.length > 1 && filled.has(hourOf(file.folder))) return "partly";
     return (
       (["attempted", "removed"] as const).find((state) => lacking.some((key) => known[state].has(key))) ??
       "new"
@@ -136,4 +144,39 @@ export function selectUnmergedRows(dialect: Dialect, type: RecordType, merged: M
         ${unmergedFolders(dialect, files, merged)}
       ) AS u
     ) AS h ON ${joined(same, " AND ")}`;
+}
+
+/** The rows don't say which file they came from, so all files of an hour share a verdict. */
+export async function surveyHours(
+  asker: Asker,
+  type: RecordType,
+  conditions: readonly Sql[],
+): Promise<LogSurvey> {
+  const { dialect } = asker;
+  const sql = sqlTemplate(dialect);
+  const log = logTable(type);
+  const parts = HOUR_PARTS.map((part) => dialect.identifier(part));
+  const holds = new Map<string, boolean>();
+  for (const condition of conditions) {
+    const select = sql`SELECT ${parts}, MAX(CASE WHEN ${condition} THEN 1 ELSE 0 END) AS "holds" FROM ${log} GROUP BY ${parts}`;
+    for (const row of await asker.rows(select)) {
+      const hour = row.slice(0, -1).join();
+      holds.set(hour, holds.get(hour) === true || Number(row.at(-1)) === 1);
+    }
+  }
+  // After the rows, so that an hour which was emptied and is being filled again shows here.
+  const folders = await asker.rows(sql`
+      SELECT "folder", MIN("present") AS "whole" FROM (
+        SELECT "folder", MAX(CASE WHEN "present" THEN 1 ELSE 0 END) AS "present" FROM ${LOADED_FILES}
+        WHERE "log_table" = ${dialect.string(log.name)} GROUP BY "folder", "identity"
+      ) AS f GROUP BY "folder"`);
+  const whole = new Map(folders.map(([folder, all]) => [String(folder), Number(all) === 1]));
+  return {
+    folders: [...whole.keys()].filter((folder) => holds.get(hourOf(folder))),
+    verdictOn({ folder }) {
+      const found = holds.get(hourOf(folder));
+      if (found === undefined) return "unread";
+      return !whole.get(folder) ? "unsure" : found ? "holds" : "clear";
+    },
+  };
 }

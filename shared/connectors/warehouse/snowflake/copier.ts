@@ -5,7 +5,14 @@ import { withoutData } from "../remote/failures.js";
 import { LOADED_FILES } from "../remote/loaded-files.js";
 import type { Connection } from "../warehouse.js";
 import type { SnowflakeNames } from "./dialect.js";
-import { copyInto, createLogTable, createStage, pathInStage, stageOf } from "./log-statements.js";
+import {
+  copyInto,
+  createLogTable,
+  createStage,
+  pathInStage,
+  selectStaged,
+  stageOf,
+} from "./log-statements.js";
 import { storedName } from "./names.js";
 
 /** Reads COPY's report, which has a row for each file that it tried, under the file's URL. */
@@ -45,6 +52,7 @@ export function snowflakeCopier(
     ],
     // A skip is never taken on trust here: the report tells of it, and the loader then looks for proof.
     trustsName: () => true,
+    read: (type, file) => selectStaged(dialect, stage, type, file),
     copy: (type, files, force) =>
       outcomeOf(
         connection.query({ step: `load_${type.table}`, sql: copyInto(dialect, stage, type, files, force) }),

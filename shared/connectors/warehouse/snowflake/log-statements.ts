@@ -96,3 +96,11 @@ export function copyInto(
     ON_ERROR = SKIP_FILE
     ${option} = TRUE`;
 }
+
+/** The stage's own file format applies. A path that names no file gives no rows, and no error. */
+export function selectStaged(dialect: Dialect, stage: Stage, type: RecordType, file: LogFile): Sql {
+  const columns = logColumns(type).map(({ name, value }) => fragment`${value} AS ${identifier(name)}`);
+  return sqlTemplate(dialect)`
+    SELECT ${joined(columns, ",\n  ")}
+    FROM ${dialect.string(`@${dialect.table(stage)}/${pathInStage(file)}`)}`;
+}

@@ -87,9 +87,9 @@ export class GcsStorage implements Storage {
   }
 
   /** Downloads one generation in ranges, each retried on its own, so no connection waits on a slow reader. */
-  async *stream(name: string): AsyncGenerator<Buffer> {
+  async *stream(name: string, wantedBytes?: number): AsyncGenerator<Buffer> {
     const { rangeBytes, timeoutMs } = this.tuning;
-    const object = await this.open(name, rangeBytes);
+    const object = await this.open(name, wantedBytes ?? rangeBytes);
     if (!object) throw new ObjectNotFound(name);
     const { head, size, generation } = object;
     if (size > 0) yield head;

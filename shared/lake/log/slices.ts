@@ -1,6 +1,7 @@
-import { fileKey, type LogFile, originalsOf } from "../../lake/layout.js";
-import { runOfFolder } from "../../lake/reconcile-runs.js";
-import type { ChangedFolder } from "./progress.js";
+import { fileKey, type LogFile } from "../layout.js";
+import { runOfFolder } from "../reconcile-runs.js";
+import { writesOf } from "./follow.js";
+import type { PlannedFolder } from "./plan.js";
 
 // These keep a slice's statements short, whatever its size in bytes.
 const MAX_FOLDERS = 200;
@@ -10,7 +11,7 @@ const MAX_FILES = 200_000;
 /** Files that are taken in together, and then stay taken in. */
 export interface Slice {
   readonly files: LogFile[];
-  /** The keys of those of their originals that progress doesn't list yet. */
+  /** The keys of their writes that the consumer hasn't had. */
   readonly fresh: Set<string>;
 }
 
@@ -24,7 +25,7 @@ export interface SliceOptions {
 }
 
 export async function* slices(
-  folders: AsyncIterable<ChangedFolder> | Iterable<ChangedFolder>,
+  folders: AsyncIterable<PlannedFolder> | Iterable<PlannedFolder>,
   options: SliceOptions,
 ): AsyncGenerator<Slice> {
   const maxFiles = options.byFile ? (options.maxNamed ?? MAX_NAMED_FILES) : MAX_FILES;
@@ -42,12 +43,12 @@ export async function* slices(
     const alone = runOfFolder(folder.folder) !== undefined;
     if (alone) yield* cut();
     const fresh = new Set(folder.fresh);
-    const files = options.reread ? folder.files : [...folder.fresh, ...(folder.twins ?? [])];
+    const files = options.reread ? folder.files : [...folder.fresh, ...(folder.recheck ?? [])];
     for (const [index, file] of files.entries()) {
       slice.files.push(file);
-      for (const { identity } of fresh.has(file) ? originalsOf(file) : [])
-        if (!folder.known?.has(identity)) slice.fresh.add(fileKey({ ...file, identity }));
-      count += originalsOf(file).length;
+      for (const identity of fresh.has(file) ? writesOf(file) : [])
+        if (!folder.had?.has(identity)) slice.fresh.add(fileKey({ ...file, identity }));
+      count += writesOf(file).length;
       bytes += file.size;
       seen.add(folder.folder);
       if (!options.byFile && index < files.length - 1) continue;

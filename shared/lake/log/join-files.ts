@@ -1,4 +1,4 @@
-// Writes one joined file. Records keep their bytes, so only files of one schema go together.
+// Makes the bytes of compacted files. Records keep their bytes, so only files of one schema go together.
 import { crc32 } from "node:zlib";
 import { openContainer, readBlock } from "../../base/avro/container-reader.js";
 import { ContainerWriter } from "../../base/avro/container-writer.js";
@@ -6,12 +6,13 @@ import { ByteStream } from "../../base/byte-stream.js";
 import { inChunks } from "../../base/chunks.js";
 import { allFinished } from "../../base/concurrency.js";
 import { BadInput } from "../../base/errors.js";
-import type { ErasureList } from "../../lake/erasure/erasure-list.js";
-import { matchesErasureList } from "../../lake/erasure/erasure-match.js";
-import { joinedBaseName } from "../../lake/file-names.js";
-import { type Manifest, writeManifest } from "../../lake/joined-files.js";
-import type { Lake } from "../../lake/lake.js";
-import type { LogFile } from "../../lake/layout.js";
+import type { ErasureList } from "../erasure/erasure-list.js";
+import { matchesErasureList } from "../erasure/erasure-match.js";
+import type { Lake } from "../lake.js";
+import type { LogFile } from "../layout.js";
+import { ObjectNotFound } from "../storage/storage.js";
+import type { Manifest } from "./compacted-files.js";
+import { isReservation } from "./reservations.js";
 
 const DOWNLOADS_AT_ONCE = 16;
 
@@ -56,45 +57,24 @@ async function addFile(
   draft.members.push({ identity, baseName, size: bytes.length, checksum: crc32(bytes) });
 }
 
-/** Returns nothing if one of the files has gone, since someone else is then at work in the folder. */
+/** Throws `ObjectNotFound` if one of the files has gone, since someone else is then at work in the folder. */
 export async function draftJoins(
   { storage }: Lake,
   list: ErasureList,
   files: readonly LogFile[],
   signal?: AbortSignal,
-): Promise<Draft[] | undefined> {
+): Promise<Draft[]> {
   const drafts = new Map<string, Draft>();
   for (const some of inChunks(files, DOWNLOADS_AT_ONCE)) {
     signal?.throwIfAborted();
     const contents = await allFinished(some.map(({ name }) => storage.read(name)));
     for (const [index, file] of some.entries()) {
       const stored = contents[index];
-      if (!stored) return undefined;
+      if (!stored || isReservation(stored.bytes)) throw new ObjectNotFound(file.name);
       await addFile(drafts, list, file, stored.bytes).catch((error: unknown) => {
         throw error instanceof BadInput ? new UnreadableFile(file, error) : error;
       });
     }
   }
   return [...drafts.values()].filter(({ members }) => members.length > 1);
-}
-
-/** Stores the manifest and then the file, beside `sibling`. Returns nothing if another compaction just did. */
-export async function storeJoin(
-  lake: Lake,
-  list: ErasureList,
-  sibling: LogFile,
-  { container, members, checksum }: Draft,
-): Promise<LogFile | undefined> {
-  const bytes = await container.finish();
-  const baseName = joinedBaseName(members, list.version);
-  const name = sibling.name.slice(0, -sibling.baseName.length) + baseName;
-  const file = lake.layout.parseLogFile({
-    name,
-    size: bytes.length,
-    generation: "",
-    createdAt: 0,
-  }) as LogFile;
-  await writeManifest(lake, file, { baseName, checksum, members });
-  const generation = await lake.storage.create(name, bytes);
-  return generation === undefined ? undefined : { ...file, generation, members };
 }

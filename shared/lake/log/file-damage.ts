@@ -1,24 +1,27 @@
 // Whether a log file still is what it was.
 import { crc32 } from "node:zlib";
-import { openContainer } from "../base/avro/container-reader.js";
-import { ByteStream } from "../base/byte-stream.js";
-import { BadInput } from "../base/errors.js";
-import type { RecordType } from "../model/documents/fields.js";
+import { openContainer } from "../../base/avro/container-reader.js";
+import { forEachAtOnce } from "../../base/concurrency.js";
+import { BadInput } from "../../base/errors.js";
+import type { RecordType } from "../../model/documents/fields.js";
+import type { Lake } from "../lake.js";
+import type { FileRecord, LogFile } from "../layout.js";
+import { readLogFile } from "../log-reader.js";
+import { ObjectNotFound, type Storage } from "../storage/storage.js";
+import { manifestOf } from "./compacted-files.js";
 import { isTrusted } from "./file-names.js";
-import { readManifest } from "./joined-files.js";
-import type { Lake } from "./lake.js";
-import type { FileRecord, LogFile } from "./layout.js";
-import { readLogFile } from "./log-reader.js";
-import type { Storage } from "./storage/storage.js";
+import { openLogFile } from "./reservations.js";
 
-export async function checksumOfFile(storage: Storage, name: string): Promise<number> {
+const FILES_AT_ONCE = 8;
+
+async function checksumOfFile(storage: Storage, name: string): Promise<number> {
   let checksum = 0;
   for await (const chunk of storage.stream(name)) checksum = crc32(chunk, checksum);
   return checksum;
 }
 
 async function checksumOfRecords(storage: Storage, name: string): Promise<number> {
-  const stream = new ByteStream(storage.stream(name));
+  const stream = await openLogFile(storage, name);
   let checksum = 0;
   try {
     for await (const { bytes } of (await openContainer(stream)).blocks) checksum = crc32(bytes, checksum);
@@ -67,10 +70,27 @@ export async function isIntact(
   return count > 0 || recorded.size !== undefined || !isTrusted(file.baseName, 0);
 }
 
-/** Holds a joined file against its manifest, or just reads it if an erasure has rewritten it. */
+/** Holds a compacted file against its manifest, or just reads it if an erasure has rewritten it. */
 export async function joinedIsIntact(lake: Lake, type: RecordType, file: LogFile): Promise<boolean> {
-  const manifest = await readManifest(lake, file);
+  const manifest = await manifestOf(lake, file).read();
   if (manifest?.baseName === file.baseName)
     return manifest.checksum === (await unlessUnreadable(checksumOfRecords(lake.storage, file.name)));
   return (await unlessUnreadable(countRecords(lake.storage, type, file.name))) !== undefined;
+}
+
+/** Has the files' marks tell later whether their bytes have changed. A compacted file's manifest does that already. */
+export async function withChecksums({ storage }: Lake, files: readonly LogFile[]): Promise<LogFile[]> {
+  const checksums = new Map<LogFile, number>();
+  await forEachAtOnce(
+    files.filter((file) => !file.members),
+    FILES_AT_ONCE,
+    async (file) => {
+      try {
+        checksums.set(file, await checksumOfFile(storage, file.name));
+      } catch (error) {
+        if (!(error instanceof ObjectNotFound)) throw error;
+      }
+    },
+  );
+  return files.map((file) => ({ ...file, checksum: checksums.get(file) }));
 }

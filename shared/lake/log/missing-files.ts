@@ -1,14 +1,16 @@
-// Holds what was recorded of one hour folder against what it has now.
+// Holds what a consumer has had against what the bucket has now.
 import { forEachAtOnce } from "../../base/concurrency.js";
-import { agree, isIntact, joinedIsIntact } from "../../lake/file-damage.js";
-import { withMembers, withoutLeftovers } from "../../lake/joined-files.js";
-import { type HourFolder, type Lake, listFolder } from "../../lake/lake.js";
-import { type FileRecord, type LogFile, originalsOf } from "../../lake/layout.js";
-import { ObjectNotFound } from "../../lake/storage/storage.js";
 import type { RecordType } from "../../model/documents/fields.js";
+import { type HourFolder, type Lake, listHourFolders } from "../lake.js";
+import type { FileRecord, LogFile } from "../layout.js";
+import { folderStart } from "../reconcile-runs.js";
+import { originalsOf } from "./compacted-files.js";
+import { type Cursor, recordsIn } from "./cursor.js";
+import { agree, isIntact, joinedIsIntact } from "./file-damage.js";
+import { following, resolveFiles } from "./follow.js";
+import { inLookups, withdrawnFolders } from "./plan.js";
 
 const FILES_AT_ONCE = 8;
-const MAX_LISTINGS = 5;
 
 /** Only its name and identity are known. */
 export interface MissingFile extends LogFile {
@@ -25,11 +27,11 @@ function groupBy<T>(entries: readonly (readonly [string, T])[]): Map<string, T[]
 async function compare(
   lake: Lake,
   type: RecordType,
-  { folder, files }: HourFolder,
+  { folder, files }: Pick<HourFolder, "folder" | "files">,
   records: readonly FileRecord[],
 ): Promise<MissingFile[]> {
-  // A rebuild would read a joined file and not its leftovers, so they can't stand in for it.
-  const forms = withoutLeftovers(await withMembers(lake, files)).flatMap((file) =>
+  // A rebuild would read a compacted file and not its leftovers, so they can't stand in for it.
+  const forms = (await resolveFiles(lake, files)).flatMap((file) =>
     originalsOf(file).map((original) => ({ file, original })),
   );
   // Erasing changes a file's name, and copying a bucket changes the identity of other writers' files.
@@ -71,19 +73,36 @@ async function compare(
     }));
 }
 
-export async function findMissing(
+/** The cursor's folders, with what they hold now. */
+async function* foldersOf(
   lake: Lake,
   type: RecordType,
-  { folder, files }: HourFolder,
-  records: readonly FileRecord[],
-): Promise<MissingFile[]> {
-  for (let listings = 1, listed = files; ; listings++) {
-    try {
-      return await compare(lake, type, { folder, files: listed }, records);
-    } catch (error) {
-      // A compaction or an erasure replaced a file after it was listed.
-      if (!(error instanceof ObjectNotFound) || listings === MAX_LISTINGS) throw error;
-      listed = await listFolder(lake, { recordName: type.recordName, folder });
+  cursor: Cursor,
+  from: number,
+): AsyncGenerator<HourFolder> {
+  const isWithdrawn = withdrawnFolders(lake);
+  const unseen = new Set<string>();
+  for (const folder of [...cursor.folders].sort())
+    if (folderStart(folder) >= from && !(await isWithdrawn(folder))) unseen.add(folder);
+  for await (const hour of listHourFolders(lake, type)) if (unseen.delete(hour.folder)) yield hour;
+  for (const folder of unseen) yield { recordName: type.recordName, folder, files: [], reserved: [] };
+}
+
+/** The cursor's files that the bucket no longer has as they were: gone, changed or unreadable. `from` is the first hour to look at. */
+export async function* missingFiles(
+  lake: Lake,
+  type: RecordType,
+  cursor: Cursor,
+  from = -Infinity,
+): AsyncGenerator<MissingFile> {
+  for await (const hours of inLookups(foldersOf(lake, type, cursor, from))) {
+    const recorded = await recordsIn(
+      cursor,
+      hours.map(({ folder }) => folder),
+    );
+    for (const { folder, files: listed } of hours) {
+      const records = [...(recorded.get(folder)?.values() ?? [])];
+      yield* await following(lake, listed, (files) => compare(lake, type, { folder, files }, records));
     }
   }
 }

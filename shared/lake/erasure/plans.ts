@@ -1,0 +1,93 @@
+// What is left to do for confirmed requests. A plan says who is erased and where they are, and its parts are the
+// folders that have yet to be rewritten. Any process may take any part, and two that take the same do no harm.
+import { randomBytes } from "node:crypto";
+import * as z from "zod";
+import { ControlObject, listControl, readControlFolder } from "../control.js";
+import type { Lake } from "../lake.js";
+import { openRequests, storedId } from "./requests.js";
+
+const PLANS = "erase-plans/";
+const PARTS = "erase-parts/";
+const COUNTS = "erase-counts/";
+/** Format 2 kept how far it had read the log here, and nothing about where the people were. */
+const OLDER_BOOKMARK = "erase-unfinished.json";
+
+const place = z.object({ recordName: z.string(), folder: z.string() });
+
+const planShape = z.object({
+  id: z.string(),
+  requests: z.array(z.string()),
+  /** Those that were named, and those that they led to. */
+  ids: z.array(storedId),
+  /** Where the log tables had their rows. Absent when every file has to be read. */
+  folders: z.array(place).optional(),
+  /** It took over work that an earlier attempt had begun. */
+  resumed: z.boolean(),
+  /** Set once all its parts are stored, and the warehouse is clean. `tables` has the rows that went. */
+  ready: z.object({ version: z.int(), tables: z.record(z.string(), z.number()) }).optional(),
+});
+export type StoredPlan = z.infer<typeof planShape>;
+
+const partShape = z.array(
+  place.extend({
+    /** The identities of the files to clean. Absent for all of them. */
+    files: z.array(z.string()).optional(),
+    /** Those among them that a merge has read through. */
+    sound: z.array(z.string()),
+  }),
+);
+export type Part = z.infer<typeof partShape>;
+
+const countsShape = z.object({ log_files: z.number(), log_records: z.number() });
+export type LogRemovals = z.infer<typeof countsShape>;
+
+export function newId(): string {
+  return randomBytes(8).toString("hex");
+}
+
+export function planOf(lake: Lake, id: string): ControlObject<StoredPlan> {
+  return new ControlObject(lake, `${PLANS}${id}.json`, planShape);
+}
+
+export async function readPlans(lake: Lake): Promise<StoredPlan[]> {
+  return [...(await readControlFolder(lake, PLANS, planShape)).values()];
+}
+
+export function olderBookmark(lake: Lake): ControlObject<unknown> {
+  return new ControlObject(lake, OLDER_BOOKMARK, z.unknown());
+}
+
+export async function addPart(lake: Lake, part: Part): Promise<void> {
+  await new ControlObject(lake, `${PARTS}${newId()}.json`, partShape).create(part);
+}
+
+/** A part is deleted when it is done. */
+export async function listParts(lake: Lake): Promise<ControlObject<Part>[]> {
+  return (await listControl(lake, PARTS)).map((name) => new ControlObject(lake, name, partShape));
+}
+
+/** Each process adds its own, so none waits for another. */
+export async function addCounts(lake: Lake, counts: LogRemovals): Promise<void> {
+  await new ControlObject(lake, `${COUNTS}${newId()}.json`, countsShape).create(counts);
+}
+
+/** `clear` removes those that were added up. */
+export async function readCounts(lake: Lake): Promise<{ total: LogRemovals; clear(): Promise<void> }> {
+  const stored = await readControlFolder(lake, COUNTS, countsShape);
+  const sum = (key: keyof LogRemovals): number =>
+    [...stored.values()].reduce((total, counts) => total + counts[key], 0);
+  return {
+    total: { log_files: sum("log_files"), log_records: sum("log_records") },
+    async clear() {
+      for (const object of stored.keys()) await object.delete();
+    },
+  };
+}
+
+export async function erasureIsUnfinished(lake: Lake): Promise<boolean> {
+  return (
+    (await openRequests(lake)).length > 0 ||
+    (await listControl(lake, PLANS)).length > 0 ||
+    (await olderBookmark(lake).read()) !== undefined
+  );
+}
