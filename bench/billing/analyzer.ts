@@ -7,8 +7,6 @@ import { startZetaSql } from "./zetasql-server.js";
 // BigQuery adds these names.
 const INT64_ALIASES = ["INT", "SMALLINT", "INTEGER", "BIGINT", "TINYINT", "BYTEINT"];
 // ZetaSQL knows of no ingestion time, so the clause is taken out before it looks.
-const BY_INGESTION_TIME =
-  /^PARTITION BY (?:_PARTITIONDATE|DATE\(_PARTITIONTIME\))|(?<=\) )PARTITION BY _PARTITIONDATE/m;
 
 // Nor does it know the options of a view's columns.
 const VIEW_COLUMNS = /(?<=^CREATE OR REPLACE VIEW \S+) \((?:\n {2}`\w+` OPTIONS .*)+\n\)/;
@@ -17,7 +15,6 @@ export interface Analysis {
   readonly statement: Tree;
   /** The tables' paths. The tree calls them `t0`, `t1` and so on. */
   readonly paths: ReadonlyMap<string, string>;
-  readonly byIngestionTime: boolean;
 }
 
 export type Analyze = (
@@ -38,13 +35,10 @@ export async function startAnalyzer(onStop: (stop: () => void) => void): Promise
 
   return async (sql, columnsOf) => {
     const names = new Map<string, string>();
-    const sqlStatement = replaceTables(
-      sql.replace(BY_INGESTION_TIME, "").replace(VIEW_COLUMNS, ""),
-      (path) => {
-        if (!names.has(path)) names.set(path, `t${names.size}`);
-        return `\`${names.get(path)}\``;
-      },
-    );
+    const sqlStatement = replaceTables(sql.replace(VIEW_COLUMNS, ""), (path) => {
+      if (!names.has(path)) names.set(path, `t${names.size}`);
+      return `\`${names.get(path)}\``;
+    });
     const table = [...names]
       .map(([path, name]) => ({ name, column: columnsOf(path) }))
       .filter(({ column }) => column);
@@ -67,6 +61,6 @@ export async function startAnalyzer(onStop: (stop: () => void) => void): Promise
     // One that names a time won't come again.
     if (!sqlStatement.includes("TIMESTAMP '")) known.set(key, statement);
     const paths = new Map([...names].map(([path, name]) => [name, path]));
-    return { statement, paths, byIngestionTime: BY_INGESTION_TIME.test(sql) };
+    return { statement, paths };
   };
 }

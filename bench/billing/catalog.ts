@@ -1,7 +1,7 @@
 // The tables and views that exist, and the statements that define them.
 import type { DuckDBConnection } from "@duckdb/node-api";
 import type { Analysis } from "./analyzer.js";
-import { type Column, INGESTION_TIME, quote, type SqlType, storedType } from "./columns.js";
+import { type Column, quote, type SqlType, storedType } from "./columns.js";
 import { Table } from "./table.js";
 import { queryOf, replaceTables, toDuckDb } from "./translate.js";
 import { at, functionName, list, open, type Tree } from "./trees.js";
@@ -10,14 +10,11 @@ function columnOf({ name, type }: Tree): Column {
   return { name: String(name), type: type as SqlType };
 }
 
-function definitionOf(column: Column): string {
-  const name = quote(column.name);
-  if (column !== INGESTION_TIME) return `${name} ${storedType(column.type)}`;
-  return `${name} TIMESTAMP DEFAULT getvariable('now')::DATE CHECK (${name} = ${name}::DATE)`;
+function definitionOf({ name, type }: Column): string {
+  return `${quote(name)} ${storedType(type)}`;
 }
 
-function partitionKeys({ statement, byIngestionTime }: Analysis): string[] {
-  if (byIngestionTime) return [INGESTION_TIME.name];
+function partitionKeys({ statement }: Analysis): string[] {
   return list(statement, "partitionByList").map((expression) => {
     const { name } = at(list(expression, "argumentList")[0] ?? {}, "column");
     if (functionName(expression) !== "date" || !name)
@@ -68,15 +65,10 @@ export class Catalog {
     const keys = partitionKeys(analysis);
     if ((this.tables.get(path)?.keys ?? keys).join() !== keys.join())
       throw new Error(`Cannot replace ${path} with a different partitioning`);
-    const own = list(analysis.statement, "columnDefinitionList").map(columnOf);
-    const columns = analysis.byIngestionTime ? [...own, INGESTION_TIME] : own;
+    const columns = list(analysis.statement, "columnDefinitionList").map(columnOf);
     // The query may read the table that it replaces.
     await this.db.run(`CREATE OR REPLACE TABLE incoming (${columns.map(definitionOf)})`);
-    if (query) {
-      const names = own.map(({ name }) => quote(name));
-      const shown = `SELECT COLUMNS(lambda name: name <> '${INGESTION_TIME.name}') FROM (${toDuckDb(queryOf(sql))})`;
-      await this.db.run(`INSERT INTO incoming (${names}) ${shown}`);
-    }
+    if (query) await this.db.run(`INSERT INTO incoming ${toDuckDb(queryOf(sql))}`);
     await this.db.run(`DROP TABLE IF EXISTS ${quote(path)}; ALTER TABLE incoming RENAME TO ${quote(path)}`);
     this.tables.set(path, new Table(this.db, path, columns, keys));
   }

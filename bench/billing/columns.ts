@@ -11,18 +11,9 @@ export interface SqlType {
 export interface Column {
   readonly name: string;
   readonly type: SqlType;
-  readonly isPseudoColumn?: boolean;
-  readonly isWritableColumn?: boolean;
 }
 
 export const quote = duckdbDialect.identifier;
-
-export const INGESTION_TIME: Column = {
-  name: "_PARTITIONTIME",
-  type: { typeKind: "TYPE_TIMESTAMP" },
-  isPseudoColumn: true,
-  isWritableColumn: true,
-};
 
 type Scalar = readonly [stored: string, bytes: number | ((value: string) => string)];
 

@@ -22,11 +22,10 @@ import { DAY_MS, dailyMessages, START, type Workload, WRITTEN_MS } from "./workl
 export const RECORDS_FILE = "records.duckdb";
 
 /** On the bucket in `directory`. */
-export function runtimeIn(directory: string, clock: Clock, merge: object = {}): Promise<Runtime> {
+export function runtimeIn(directory: string, clock: Clock): Promise<Runtime> {
   const settings = {
     storage: { type: "folder", path: "bucket" },
     warehouse: { type: "duckdb", path: "warehouse.duckdb" },
-    merge,
   };
   const config = parseConfig({ name: "the billing workload", directory, settings });
   return createRuntime(config, createLogger({ write() {} }), clock);

@@ -37,8 +37,8 @@ export interface Charge extends Outcome {
 
 const FREE: Outcome = { read: 0, rewritten: 0, overlap: 0, tablesRead: 0, rowsChanged: 0 };
 
-function pruning({ filter, columns }: Scan, table: Table): Pruning {
-  return pruningOf(filter, new Map([...columns].filter(([, name]) => table.keys.includes(name))));
+function pruning({ filters, names }: Scan, table: Table): Pruning {
+  return pruningOf(filters, new Map([...names].filter(([, name]) => table.keys.includes(name))));
 }
 
 export function allBytes(partitions: Iterable<Partition>): number {

@@ -24,8 +24,6 @@ export interface Play extends Schedule {
   readonly log: string;
   /** An empty folder for the bucket that the merge sees. */
   readonly directory: string;
-  /** The configuration's `merge` section. */
-  readonly settings: object;
   readonly onMerge?: (day: number) => void;
 }
 
@@ -55,7 +53,7 @@ async function filesOf(log: string): Promise<LogFile[]> {
 export async function play(meter: Meter, options: Play): Promise<{ bills: MergeBill[]; runtime: Runtime }> {
   const { log, directory } = options;
   let now = START;
-  const runtime = await runtimeIn(directory, () => now, options.settings);
+  const runtime = await runtimeIn(directory, () => now);
   const attached = await attachLog(meter, log, runtime.selection.logged);
   const waiting = new Set(await filesOf(log));
   const bills: MergeBill[] = [];

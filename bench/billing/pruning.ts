@@ -75,8 +75,8 @@ export interface Pruning {
   readonly whole: boolean;
 }
 
-export function pruningOf(filter: Tree | undefined, keys: ReadonlyMap<unknown, string>): Pruning {
-  const tests = (filter ? conjuncts(filter) : []).map((part) => testOf(part, keys));
+export function pruningOf(filters: readonly Tree[], keys: ReadonlyMap<unknown, string>): Pruning {
+  const tests = filters.flatMap(conjuncts).map((part) => testOf(part, keys));
   return {
     keeps: (partition) => tests.every((test) => test?.(partition) ?? true),
     whole: !tests.includes(undefined),

@@ -3,19 +3,26 @@ import { at, list, open, type Tree } from "./trees.js";
 
 export interface Scan {
   readonly table: string;
-  /** Names, by the ids that `filter` knows them by. */
+  /** The names of those that are read, by their ids. */
   readonly columns: ReadonlyMap<unknown, string>;
-  /** The condition that stands directly over the scan. */
-  readonly filter: Tree | undefined;
+  /** Each column's name, by every id that the filters may know it by. */
+  readonly names: ReadonlyMap<unknown, string>;
+  /** The conditions that stand over the scan, with only projections, joins and UNION ALL in between. */
+  readonly filters: readonly Tree[];
 }
 
 // These describe a node or name what is written, and read nothing.
 const NOT_READ = new Set(["signature", "type", "columnList", "parameterList", "target"]);
 
+// A filter above one of these says which rows are needed below it. That is how it gets through a view.
+const PASSES_FILTERS = ["FilterScan", "ProjectScan", "JoinScan", "SetOperationScan"];
+
 class Reader {
   private readonly scans: Scan[] = [];
   private readonly needed = new Set<unknown>();
   private readonly sources = new Map<unknown, (() => void)[]>();
+  /** For a column that goes into a UNION ALL, the one that comes out. */
+  private readonly united = new Map<unknown, unknown>();
   private readonly ctes = new Map<unknown, { query: Tree; read: boolean }>();
 
   read(statement: Tree): Scan[] {
@@ -28,7 +35,8 @@ class Reader {
       const bySource = list(statement, "whenClauseList").some(
         (when) => when.matchType === "NOT_MATCHED_BY_SOURCE",
       );
-      this.scan(tableScan as Tree, bySource ? undefined : ((fields.mergeExpr ?? fields.whereExpr) as Tree));
+      const filter = (fields.mergeExpr ?? fields.whereExpr) as Tree | undefined;
+      this.scan(tableScan as Tree, filter && !bySource ? [filter] : []);
     }
     this.walk(rest);
     return this.scans.map((scan) => ({
@@ -52,9 +60,12 @@ class Reader {
     for (const [index, output] of outputs.entries()) this.ifNeeded(output, () => this.need(inputs[index]));
   }
 
-  private scan(node: Tree, filter: Tree | undefined): void {
+  private scan(node: Tree, filters: Tree[]): void {
     const columns = new Map(list(node, "columnList").map(({ columnId, name }) => [columnId, String(name)]));
-    this.scans.push({ table: String(at(node, "table").name), columns, filter });
+    const names = new Map(columns);
+    // The loop also visits what it adds, and so follows one UNION ALL into the next.
+    for (const [id, name] of names) if (this.united.has(id)) names.set(this.united.get(id), name);
+    this.scans.push({ table: String(at(node, "table").name), columns, names, filters });
   }
 
   private readCte(name: unknown, outputs: Tree[]): void {
@@ -65,8 +76,7 @@ class Reader {
     this.passOn(outputs, list(cte.query, "columnList"));
   }
 
-  /** `filter` is the WHERE of the FROM clause that `value` is part of. */
-  private walk(value: unknown, filter?: Tree): void {
+  private walk(value: unknown, filters: Tree[] = []): void {
     if (typeof value !== "object" || value === null || Buffer.isBuffer(value)) return;
     if (Array.isArray(value)) {
       for (const item of value) this.walk(item);
@@ -76,29 +86,34 @@ class Reader {
     const { kind, fields } = open(node);
     if (/^(Recursive|Tvf|TVF|Pivot|Unpivot|Sample)/.test(kind))
       throw new Error(`the meter can't bill a ${kind}`);
-    if (kind === "TableScan") this.scan(node, filter);
+    if (kind === "TableScan") this.scan(node, filters);
     else if (kind === "WithRefScan") this.readCte(fields.withQueryName, list(node, "columnList"));
     else if (fields.withSubquery)
       this.ctes.set(fields.withQueryName, { query: at(node, "withSubquery"), read: false });
     else if (fields.column && "isCorrelated" in fields) this.need(at(node, "column"));
     else if (fields.column && fields.expr) this.ifNeeded(at(node, "column"), () => this.walk(fields.expr));
-    else this.walkParts(kind, fields, filter);
+    else this.walkParts(kind, fields, filters);
   }
 
-  private walkParts(kind: string, fields: Tree, filter: Tree | undefined): void {
+  private walkParts(kind: string, fields: Tree, filters: Tree[]): void {
     for (const group of list(fields, "groupByList")) this.need(at(group, "column"));
     if (kind === "SubqueryExpr" && fields.subqueryType !== "EXISTS")
       for (const column of list(at(fields, "subquery"), "columnList")) this.need(column);
+    const own = kind === "FilterScan" ? [at(fields, "filterExpr")] : [];
+    const below = PASSES_FILTERS.includes(kind) ? [...filters, ...own] : [];
     for (const input of list(fields, "inputItemList")) {
-      const columns = list(input, "outputColumnList");
-      if (fields.opType === "UNION_ALL") this.passOn(list(fields, "columnList"), columns);
-      else for (const column of columns) this.need(column);
+      const [outputs, columns] = [list(fields, "columnList"), list(input, "outputColumnList")];
+      if (fields.opType === "UNION_ALL") {
+        this.passOn(outputs, columns);
+        for (const [index, { columnId }] of columns.entries())
+          this.united.set(columnId, outputs[index]?.columnId);
+      } else for (const column of columns) this.need(column);
+      this.walk(input.scan, below);
     }
     this.walk(fields.withEntryList);
-    const below = kind === "FilterScan" ? at(fields, "filterExpr") : kind === "JoinScan" ? filter : undefined;
     for (const [name, part] of Object.entries(fields))
-      if (!NOT_READ.has(name) && name !== "withEntryList")
-        this.walk(part, name.endsWith("Scan") ? below : undefined);
+      if (!NOT_READ.has(name) && name !== "withEntryList" && name !== "inputItemList")
+        this.walk(part, name.endsWith("Scan") ? below : []);
   }
 }
 

@@ -17,6 +17,7 @@ export interface StepCost {
 }
 
 export interface Summary {
+  /** Of every step, those for history too. */
   readonly ratio: number;
   /** What the ratio would be if a column that is read in a rewritten partition were charged once. */
   readonly ratio_without_overlap: number;
@@ -67,18 +68,17 @@ export function summarize(bills: readonly MergeBill[], meteredDays: number): Sum
     return bill.charges.filter(({ step }) => !seen.has(step)).map((charge): Weighted => [charge, weight]);
   });
   const steps = stepCosts([...charges.map((charge): Weighted => [charge, daily]), ...carried], rebuild);
-  const total = (history: boolean, of: "share" | "overlap" | "jobs"): number =>
-    sum(steps.filter((step) => step.history === history).map((step) => step[of]));
+  const total = (of: "share" | "overlap" | "jobs", some = steps): number => sum(some.map((step) => step[of]));
+  const ofHistory = steps.filter(({ history }) => history);
   return {
-    ratio: total(false, "share"),
-    ratio_without_overlap: total(false, "share") - total(false, "overlap"),
-    bytes: total(false, "share") * rebuild,
+    ratio: total("share"),
+    ratio_without_overlap: total("share") - total("overlap"),
+    bytes: total("share") * rebuild,
     rebuild_bytes: rebuild,
-    jobs: total(false, "jobs"),
-    minimums_bytes:
-      sum(charges.filter(({ history }) => !history).map(({ minimum }) => minimum)) / meteredDays,
-    history_bytes: total(true, "share") * rebuild,
-    history_jobs: total(true, "jobs"),
+    jobs: total("jobs"),
+    minimums_bytes: sum(charges.map(({ minimum }) => minimum)) / meteredDays,
+    history_bytes: total("share", ofHistory) * rebuild,
+    history_jobs: total("jobs", ofHistory),
     steps,
   };
 }

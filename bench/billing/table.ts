@@ -1,6 +1,6 @@
 // A BigQuery table whose rows lie in DuckDB, and the logical bytes of each column in each partition.
 import type { DuckDBConnection } from "@duckdb/node-api";
-import { type Column, INGESTION_TIME, logicalBytes, quote } from "./columns.js";
+import { type Column, logicalBytes, quote } from "./columns.js";
 import type { Bounds, Range } from "./pruning.js";
 
 export const HIVE_KEYS = ["year", "month", "day", "hour"];
@@ -49,15 +49,12 @@ export class Table {
 
   private range(value: bigint | null): Range {
     if (value === null) return null;
-    const single = this.external || this.keys[0] === INGESTION_TIME.name;
-    return [value, single ? value : value + DAY_MICROS - 1n];
+    return [value, this.external ? value : value + DAY_MICROS - 1n];
   }
 
   private async measure(): Promise<Map<string, Partition>> {
     const { keys } = this;
-    const stored = this.columns.filter(
-      ({ name, isPseudoColumn }) => !isPseudoColumn && !(this.external && keys.includes(name)),
-    );
+    const stored = this.columns.filter(({ name }) => !(this.external && keys.includes(name)));
     const sums = stored.map(({ name, type }) => `sum(${logicalBytes(quote(name), type)})`);
     const result = await this.db.runAndReadAll(
       `SELECT ${[...this.keyValues, "count(*)", ...sums]} FROM ${quote(this.path)} GROUP BY ALL`,

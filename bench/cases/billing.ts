@@ -2,22 +2,20 @@ import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { formatTable } from "../../cli/output/table.js";
 import { trustedSql } from "../../shared/base/sql.js";
-import { mergeSettings } from "../../shared/runtime/config/merge.js";
 import { type Analyze, startAnalyzer } from "../billing/analyzer.js";
 import { buildLog } from "../billing/log.js";
 import { Meter } from "../billing/meter.js";
 import { play } from "../billing/play.js";
 import { type Summary, summarize } from "../billing/summary.js";
+import { pathOf } from "../billing/warehouse.js";
+import { DAY_MS, START } from "../billing/workload.js";
 
 const DAYS = 180;
 const OPERATIONS_PER_DAY = 5000;
 export const METERED_DAYS = 28;
 export const BULK_DAYS = 8;
 
-export const BILLING_CASES = {
-  quiet: { scattered: false, settings: {} },
-  scattered: { scattered: true, settings: {} },
-};
+export const BILLING_CASES = { quiet: { scattered: false }, scattered: { scattered: true } };
 type CaseName = keyof typeof BILLING_CASES;
 
 export interface BillingOptions {
@@ -30,6 +28,8 @@ export interface BillingOptions {
 interface CaseResult extends Summary {
   /** One read of every column of each `_live` view, after the last merge. */
   readonly live_read_bytes: Record<string, number>;
+  /** One read of every column of `user_event`: of the last day, and of all. */
+  readonly user_event_read_bytes: { readonly one_day: number; readonly whole: number };
 }
 
 export interface BillingReport {
@@ -37,8 +37,7 @@ export interface BillingReport {
   readonly quick_look: boolean;
   readonly metered_days: number;
   readonly bulk_days: number;
-  /** Null where this version lacks the case's settings. */
-  readonly cases: Partial<Record<CaseName, CaseResult | null>>;
+  readonly cases: Partial<Record<CaseName, CaseResult>>;
 }
 
 async function runCase(
@@ -46,9 +45,8 @@ async function runCase(
   analyze: Analyze,
   scratch: string,
   options: BillingOptions,
-): Promise<CaseResult | null> {
-  const { scattered, settings } = BILLING_CASES[name];
-  if (Object.keys(settings).some((key) => !(key in mergeSettings.shape))) return null;
+): Promise<CaseResult> {
+  const { scattered } = BILLING_CASES[name];
   console.error(`billing, ${name}: writing the log`);
   const log = await buildLog(options.keepLog ?? scratch, {
     days: DAYS,
@@ -61,13 +59,23 @@ async function runCase(
     const meter = await Meter.open(db, analyze);
     const onMerge = (day: number): void => console.error(`billing, ${name}: merged day ${day} of ${DAYS}`);
     const directory = join(scratch, `played-${name}`);
-    const { bills } = await play(meter, { ...options, days: DAYS, log, directory, settings, onMerge });
+    const { bills } = await play(meter, { ...options, days: DAYS, log, directory, onMerge });
+    const read = async (path: string, filter = "TRUE"): Promise<number> => {
+      const sql = `CREATE OR REPLACE TABLE \`bench.read\` AS SELECT * FROM \`${path}\` WHERE ${filter}`;
+      return (await meter.run({ step: "read_view", sql: trustedSql(sql) })).read;
+    };
     const live: Record<string, number> = {};
-    for (const path of [...meter.catalog.views.keys()].filter((view) => view.endsWith("_live"))) {
-      const sql = trustedSql(`CREATE OR REPLACE TABLE \`bench.live_read\` AS SELECT * FROM \`${path}\``);
-      live[path.replace(/.*\./, "")] = (await meter.run({ step: "read_live", sql })).read;
-    }
-    return { ...summarize(bills, options.meteredDays), live_read_bytes: live };
+    for (const path of [...meter.catalog.views.keys()].filter((view) => view.endsWith("_live")))
+      live[path.replace(/.*\./, "")] = await read(path);
+    const events = pathOf({ area: "public", name: "user_event" });
+    const day = (n: number): string =>
+      `TIMESTAMP '${new Date(START + n * DAY_MS).toISOString().slice(0, 10)} 00:00:00+00'`;
+    const one_day = await read(events, `ts >= ${day(DAYS - 1)} AND ts < ${day(DAYS)}`);
+    return {
+      ...summarize(bills, options.meteredDays),
+      live_read_bytes: live,
+      user_event_read_bytes: { one_day, whole: await read(events) },
+    };
   } finally {
     db.closeSync();
     instance.closeSync();
@@ -94,14 +102,13 @@ export async function billingCase(scratch: string, options: BillingOptions): Pro
 
 /** With each case's ratio under its own name. */
 export function billingJson(report: BillingReport): object {
-  const ratios = Object.entries(report.cases).map(([name, result]) => [name, result?.ratio ?? null]);
+  const ratios = Object.entries(report.cases).map(([name, result]) => [name, result.ratio]);
   return { ...Object.fromEntries(ratios), ...report };
 }
 
 const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(2);
 
-async function formatCase(name: string, result: CaseResult | null): Promise<string> {
-  if (!result) return `${name}: unavailable, since this version lacks its settings`;
+async function formatCase(name: string, result: CaseResult): Promise<string> {
   const rows = result.steps
     .filter(({ share }) => share >= 0.0001)
     .map((step) => [
@@ -115,7 +122,9 @@ async function formatCase(name: string, result: CaseResult | null): Promise<stri
   return [
     `${name}: ${result.ratio.toFixed(3)} of a plain rebuild (${megabytes(result.bytes)} MB a day against ${megabytes(result.rebuild_bytes)})`,
     `Without the overlap, the columns that are charged both as read and as rewritten: ${result.ratio_without_overlap.toFixed(3)}`,
-    `Outside the ratio, each day: ${result.jobs.toFixed(1)} jobs, and ${megabytes(result.minimums_bytes)} MB more for the 10 MiB minimums; history ${megabytes(result.history_bytes)} MB, or ${(result.history_bytes / result.rebuild_bytes).toFixed(3)} of a plain rebuild, in ${result.history_jobs.toFixed(1)} jobs`,
+    `History's part: ${(result.history_bytes / result.rebuild_bytes).toFixed(3)}, in ${result.history_jobs.toFixed(1)} of ${result.jobs.toFixed(1)} jobs a day`,
+    `Outside the ratio: ${megabytes(result.minimums_bytes)} MB a day for the 10 MiB minimums`,
+    `One day of user_event: ${megabytes(result.user_event_read_bytes.one_day)} MB, of ${megabytes(result.user_event_read_bytes.whole)}`,
     ...Object.entries(result.live_read_bytes).map(
       ([view, bytes]) => `One read of ${view}: ${megabytes(bytes)} MB`,
     ),

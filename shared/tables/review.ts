@@ -10,11 +10,12 @@ import { MemoryStorage } from "../lake/storage/memory.js";
 import { trackingEvent } from "../model/calls/record.js";
 import { rulesOf } from "../model/calls/rules.js";
 import { userEvent } from "../model/documents/types/user-event.js";
-import { userPointParent } from "../model/documents/types/user-point-parent.js";
 import { readStreams } from "../runtime/live-streams.js";
 import { dialectContext, type Runtime } from "../runtime/runtime.js";
 import { EVENT_JOB } from "./events/load.js";
+import { LINKS } from "./families/links.js";
 import { dayOf } from "./memory/days.js";
+import { memoryTable } from "./memory/tables.js";
 import { MERGE_JOB } from "./merge/merge.js";
 import type { Checkpoints } from "./run/checkpoints.js";
 import { type Job, runSteps } from "./run/job.js";
@@ -23,15 +24,21 @@ import { Run } from "./run/run.js";
 const WRITER = "100000000000";
 
 /** What the warehouse would answer on a day that brings something for every table. */
-function busyDay({ config, clock }: Runtime, checkpoints: Checkpoints): Record<string, ResultPage["rows"]> {
+function busyDay(
+  { config, clock, selection }: Runtime,
+  checkpoints: Checkpoints,
+): Record<string, ResultPage["rows"]> {
   const now = String(toMicros(clock()));
   const sources = new Set(rulesOf(config.events).map(({ source }) => source ?? ""));
   return {
     read_meta: checkpoints.rows,
-    find_affected_tables: [
-      [userEvent.table, "expiry"],
-      [userPointParent.table, "links"],
-    ],
+    read_batches: [LINKS.name, ...selection.logged.map(({ table }) => table)].map((name) => [name, 1]),
+    count_crossings: selection.logged.map((type) => [
+      memoryTable(type).name,
+      1,
+      Number(type === userEvent),
+      0,
+    ]),
     count_link_changes: [[2]],
     read_activity_days: [[String(dayOf(BigInt(now)))]],
     read_event_days: [...sources].map((source) => [source, "tracks", now, now, 0]),

@@ -6,10 +6,10 @@ import { withWarehouse } from "../../shared/runtime/runtime.js";
 import { rowsOf, tempDir, testRuntime } from "../support/workspace.js";
 
 export const STORED_FORMATS = readdirSync("test/fixtures/formats").flatMap(
-  (name) => Number.parseInt(name, 10) || [],
+  (name) => Number(name.replace(".zip", "")) || [],
 );
 
-export async function openFixture(version: number, settings = {}) {
+export async function openFixture(version: number | string, settings = {}) {
   const dir = tempDir();
   for (const [name, bytes] of Object.entries(
     unzipSync(readFileSync(`test/fixtures/formats/${version}.zip`)),
@@ -18,7 +18,7 @@ export async function openFixture(version: number, settings = {}) {
     writeFileSync(join(dir, name), bytes);
   }
   const expected = JSON.parse(readFileSync(join(dir, "expected.json"), "utf8"));
-  const runtime = await testRuntime(settings, dir);
+  const runtime = await testRuntime({ ...expected.settings, ...settings }, dir);
   runtime.time.now = Date.parse(expected.now);
   const expectTables = (only = /./) =>
     withWarehouse(runtime, async (warehouse) => {

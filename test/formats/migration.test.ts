@@ -3,10 +3,20 @@ import { countDifferences, verify } from "../../shared/admin/verify/verify.js";
 import { merge } from "../../shared/tables/merge/merge.js";
 import { query, testRuntime, withOneConnection } from "../support/workspace.js";
 import { openFixture } from "./fixtures.js";
-import { checkMigration, MIGRATED } from "./migration.js";
+import { checkDeferred, checkMigration, DEFERRED, inFormat2, MIGRATED } from "./migration.js";
 
 test("a migration that is killed after any statement is finished, with no log file left", async () => {
   await checkMigration(await withOneConnection(await testRuntime(MIGRATED)));
+});
+
+test("format 2 migrates with deferred rows, compacted and expired files, and a reconcile run that is undone later", async () => {
+  const { runtime, expected } = await openFixture("2-deferred");
+  await checkDeferred(runtime, expected, { killing: false });
+});
+
+test("format 2 migrates whichever statement it is killed after, with no log file left", async () => {
+  const runtime = await withOneConnection(await testRuntime(DEFERRED));
+  await checkDeferred(runtime, await inFormat2(runtime));
 });
 
 test("state that format 1 had left marked is recomputed", async () => {

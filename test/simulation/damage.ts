@@ -46,7 +46,14 @@ export async function backToFormat1({ warehouse, direct: { selection }, schedule
       ? `CREATE TABLE memory_${table} AS SELECT * EXCLUDE (batch, day, key_hash), '' AS digest FROM memory_by_day_${table}; DROP TABLE memory_by_day_${table}`
       : `CREATE OR REPLACE TABLE memory_${table} AS SELECT * EXCLUDE (batch), '' AS digest FROM memory_${table}`,
   );
+  const views = later
+    .filter((row) => row.table_type === "VIEW" && ["user_activity", "user_event"].includes(row.table_name))
+    .map(
+      ({ table_name: name }) =>
+        `CREATE TABLE copy AS FROM ${name}; DROP VIEW ${name}; ALTER TABLE copy RENAME TO ${name}`,
+    );
   const sql = [
+    ...views,
     ...later
       .filter((row) => !ours.includes(row.table_name))
       .map((row) => `DROP ${row.table_type === "VIEW" ? "VIEW" : "TABLE"} ${row.table_name}`),

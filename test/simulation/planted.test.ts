@@ -39,7 +39,7 @@ const PLANTS: [string, (features: Features) => boolean, Plant, RegExp][] = [
   [
     "activities that never follow their user point",
     ({ activities, retention }) => activities && !retention,
-    skipping(/^follow_/),
+    skipping(/^overlay_/),
     /state differs from the model/,
   ],
   [

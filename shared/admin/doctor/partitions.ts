@@ -37,18 +37,18 @@ interface Trial {
   readonly rows: readonly string[][];
 }
 
+/** As the merge changes a base, and as a query reads it through its view. */
 function stateTrial(table: Sql, filter: Filter): Trial {
+  const overlaid = fragment`SELECT b.* FROM (SELECT * FROM ${table} UNION ALL SELECT 4, ${NEXT_DAY}, '') AS b
+LEFT JOIN (SELECT 2 AS id, ${DAY} AS deleted_ts) AS o ON o.id = b.id WHERE o.deleted_ts IS NULL OR b.ts > o.deleted_ts`;
   return {
-    setUp: [
-      fragment`CREATE TABLE ${table} ${COLUMNS} PARTITION BY _PARTITIONDATE ${EXPIRY}`,
-      fragment`INSERT INTO ${table} (_PARTITIONTIME, id, ts, payload) SELECT ts, id, ts, payload FROM (${ROWS})`,
-    ],
+    setUp: memoryTrial(table, filter).setUp,
     pruned: [
       fragment`MERGE INTO ${table} AS t USING (SELECT 1 AS id, ${DAY} AS ts UNION ALL SELECT 3, ${DAY}) AS s
-ON t.id = s.id AND ${filter(fragment`t._PARTITIONTIME`)}
+ON t.id = s.id AND ${filter(fragment`t.ts`)}
 WHEN MATCHED AND t.payload = 'old' THEN UPDATE SET payload = 'changed'
-WHEN NOT MATCHED THEN INSERT (_PARTITIONTIME, id, ts, payload) VALUES (s.ts, s.id, s.ts, 'new')`,
-      fragment`SELECT id, payload FROM ${table} WHERE ${filter(fragment`_PARTITIONTIME`)} ORDER BY id`,
+WHEN NOT MATCHED THEN INSERT (id, ts, payload) VALUES (s.id, s.ts, 'new')`,
+      fragment`SELECT id, payload FROM (${overlaid}) WHERE ${filter(fragment`ts`)} ORDER BY id`,
     ],
     rows: [
       ["1", "changed"],

@@ -33,7 +33,7 @@ export async function planScan(holdings: Holdings, { ids, identifiers }: Named):
     : types.map(logTable).filter((table) => holdings.has(table));
   const admin = holdings.warehouse?.tables;
   let [bytes, log_files, log_bytes] = [0, 0, 0];
-  for (const { table } of tables) bytes += (await admin?.bytes(table)) ?? 0;
+  for (const { table } of tables) bytes += (await admin?.bytes?.(table)) ?? 0;
   for (const type of types) {
     // A log table that is no copy is billed for its files.
     if (!holdings.warehouse?.logs.copyOf) bytes += await holdings.logBytes(type);

@@ -1,16 +1,17 @@
 // Finds the rows of state that nothing has confirmed, and the DELETEs that remove them.
 import { bare, fragment, joined, type Sql } from "../../base/sql.js";
-import { column, columnList, type KeyColumn, sameKey } from "../../connectors/warehouse/columns.js";
-import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
-import { type Cte, cteList, type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import { column, columnList, sameKey } from "../../connectors/warehouse/columns.js";
+import type { Cte, Dialect, KeyColumn, TableRef } from "../../connectors/warehouse/dialect.js";
+import { cteList, type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import { standings } from "../../tables/families/links.js";
 import { isCleanUp } from "../../tables/families/reach.js";
+import { WHOLE_MEMORY } from "../../tables/families/scope.js";
 import { normalizedRecords } from "../../tables/memory/statements.js";
 import { memoryTable, USER_POINT } from "../../tables/memory/tables.js";
 import { stateKey, stateTable } from "../../tables/state/tables.js";
-import { WHOLE_MEMORY, winners } from "../../tables/state/winners.js";
+import { winners } from "../../tables/state/winners.js";
 
 const SURVIVOR: KeyColumn = { name: "survivor_id" };
 const EXAMPLES = 5;

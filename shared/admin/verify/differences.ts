@@ -1,6 +1,6 @@
 import { fragment, joined, type Sql } from "../../base/sql.js";
-import { column, columnList, type KeyColumn } from "../../connectors/warehouse/columns.js";
-import type { Dialect, TableDefinition, TableRef } from "../../connectors/warehouse/dialect.js";
+import { column, columnList } from "../../connectors/warehouse/columns.js";
+import type { Dialect, KeyColumn, TableDefinition, TableRef } from "../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";

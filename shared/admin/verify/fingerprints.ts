@@ -8,7 +8,7 @@ import { digest } from "../../tables/memory/digest.js";
 import { precedence, recordColumns } from "../../tables/memory/tables.js";
 
 function fingerprint(dialect: Dialect, json: Sql): Sql {
-  return dialect.md5(dialect.jsonText(json));
+  return dialect.md5(dialect.sortedJsonText(json));
 }
 
 /** For SELECT: the record under the alias `r`, with its JSON hashed as state would show it, and its `digest`. */

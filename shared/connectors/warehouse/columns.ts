@@ -1,10 +1,5 @@
 import { bare, fragment, joined, type Sql } from "../../base/sql.js";
-import type { Dialect } from "./dialect.js";
-
-export interface KeyColumn {
-  readonly name: string;
-  readonly nullable?: boolean;
-}
+import type { Dialect, KeyColumn } from "./dialect.js";
 
 export function column(dialect: Dialect, alias: string | undefined, name: string): Sql {
   return alias ? fragment`${bare(alias)}.${dialect.identifier(name)}` : dialect.identifier(name);

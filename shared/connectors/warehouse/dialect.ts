@@ -25,8 +25,8 @@ export interface TableDefinition extends TableRef {
   readonly clusterBy?: string;
   /** A timestamp column that queries filter on: day partitions on BigQuery, clustering elsewhere. */
   readonly partitionBy?: string;
-  /** Where the dialect has a `partitionTime`, the writer sets that, and the table needs no column for it. */
-  readonly partitionedByWriter?: boolean;
+  /** It holds a type's state, and so gets the dialect's `extraStateColumns`. */
+  readonly isState?: boolean;
 }
 
 /** A table or view with what its readers are told of it, and of each column in order. */
@@ -42,16 +42,38 @@ interface ExtraColumn {
   readonly sql: (ts: Sql) => Sql;
 }
 
+export interface KeyColumn {
+  readonly name: string;
+  readonly nullable?: boolean;
+}
+
+/** A common table expression. */
+export interface Cte {
+  readonly name: string;
+  readonly sql: Sql;
+}
+
+export interface RowSync {
+  readonly table: TableDefinition;
+  readonly key: readonly KeyColumn[];
+  /** Named queries that end in `wanted`, which has the table's columns and at most one row for each key. */
+  readonly ctes: readonly Cte[];
+  /** A condition on the table under the alias `c`, for the rows that `wanted` decides. The others stay. */
+  readonly decided: Sql;
+  /** A condition on constants that all those rows meet, by which a warehouse can skip partitions. */
+  readonly within?: (alias: string) => Sql;
+  /** The table is known to have no rows. */
+  readonly isEmpty?: boolean;
+  /** Takes out the rows that aren't wanted, and writes none. */
+  readonly removeOnly?: boolean;
+}
+
 /** Writes the SQL in which warehouses differ. */
 export interface Dialect {
   readonly name: string;
   readonly extraStateColumns: readonly ExtraColumn[];
-  /** The pseudo-column that names a row's partition, where there is one. */
-  readonly partitionTime?: Sql;
-  /** The pseudo-column that tells a table's rows apart within one statement, where there is one. */
-  readonly rowId?: Sql;
-  /** Whether reading a table's narrow columns a second time costs less than sorting its wide rows. */
-  readonly rereadsCheaply?: boolean;
+  /** Whether a table may have only a few thousand days as partitions. */
+  readonly limitsPartitions?: boolean;
   /** Whether one request may hold several statements, each ended by a semicolon. */
   readonly runsScripts?: boolean;
 
@@ -73,24 +95,26 @@ export interface Dialect {
   sha256(sql: Sql): Sql;
   /** Rounds numbers that are too wide, and gives NULL for text that isn't JSON. */
   parseJson(sql: Sql): Sql;
-  /** A JSON value, or a log's list of records, as text. Equal values give equal text. */
+  /** A JSON value, or a log's list of records, as text. A value that was parsed from the same text gives the same. */
   jsonText(sql: Sql): Sql;
+  /** A JSON value as text in which the order of its keys makes no difference, at any depth. */
+  sortedJsonText(sql: Sql): Sql;
 
-  /**
-   * A query for the first row of each `key` by `order`, where that can be had without sorting them all. Both see the
-   * rows under the alias `l`. `rows` must select its table's `rowId` as `row_id`.
-   */
-  firstOfEach?(rows: Sql, key: Sql, order: Sql): Sql;
+  /** A query for the rows that have the greatest `ts` of their key. Rows of the same instant all stay. */
+  latestRows(rows: Sql, key: readonly KeyColumn[]): Sql;
+  /** A query for the first row of each key by `order`, which sees the rows under the alias `l`. */
+  winningRows(rows: Sql, key: readonly KeyColumn[], order: Sql): Sql;
+  /** Makes a table's rows equal to a query's in one step, and writes only those that differ. */
+  syncRows(sync: RowSync): Sql;
 
   /** Does nothing if the table exists. Its schema is the deployment's to create, except on DuckDB. */
-  createTable(table: TableDefinition, extraColumns?: readonly ExtraColumn[]): Sql;
+  createTable(table: TableDefinition): Sql;
   /** Replaces an internal table's rows and columns in one step. `select` may read the table itself. */
   replaceTable(table: TableDefinition, select: Sql): Sql;
-  /** Gives an existing table its definition's clustering. Absent where that needs a copy, or means nothing. */
-  clusterTable?(table: TableDefinition): Sql;
-  /** A table for one run, which later statements can see. */
-  createWorkTable(table: TableRef, select: Sql): Sql;
-  replaceView(view: Described, select: Sql): Sql[];
+  /** A table for one run, which later statements can see. A filter on the column `clusterBy` reads only part of it. */
+  createWorkTable(table: TableRef, select: Sql, clusterBy?: string): Sql;
+  /** Creates a view, or gives one that `exists` a new query and keeps its grants. */
+  defineView(view: Described, select: Sql, exists: boolean): Sql[];
   describeTable(table: Described): Sql[];
 }
 

@@ -67,7 +67,7 @@ function adapters(
 function namesMadeBy({ step, sql }: Statement): string[] {
   const names = [
     ...step.matchAll(/^create_(.+)/g),
-    ...sql.matchAll(/^CREATE OR REPLACE VIEW .*?(\w+)["`] /gm),
+    ...sql.matchAll(/^CREATE (?:OR REPLACE )?VIEW .*?(\w+)["`] /gm),
   ];
   return names.map(([, name = ""]) => name.toLowerCase());
 }

@@ -1,5 +1,5 @@
 import { bare, fragment, joined, type Sql, type SqlPart, textOfPart, trustedSql } from "../../base/sql.js";
-import type { Dialect, TableRef } from "./dialect.js";
+import type { Cte, Dialect, TableRef } from "./dialect.js";
 
 export type SqlTemplate = (text: TemplateStringsArray, ...parts: (SqlPart | TableRef)[]) => Sql;
 
@@ -8,8 +8,6 @@ export interface Statement {
   /** Says what it does, in letters and underscores, for logs and job ids. */
   readonly step: string;
   readonly sql: Sql;
-  /** It may run while one that isn't `beside` does, so it reads no transient table and changes none of theirs. */
-  readonly beside?: boolean;
 }
 
 function indentOfLastLine(text: string): string {
@@ -17,7 +15,7 @@ function indentOfLastLine(text: string): string {
 }
 
 /** A template for SQL that reads as SQL. Names written "like_this" get the dialect's quoting, as do tables. */
-export function sqlTemplate(dialect: Dialect): SqlTemplate {
+export function sqlTemplate(dialect: Pick<Dialect, "identifier" | "table">): SqlTemplate {
   return (text, ...parts) => {
     const margin = /^\n( *)/.exec(text[0] ?? "")?.[1] ?? "";
     let result = "";
@@ -46,14 +44,12 @@ export function dropTable(dialect: Dialect, table: TableRef): Statement {
   return { step: "drop_work_table", sql: fragment`DROP TABLE IF EXISTS ${dialect.table(table)}` };
 }
 
-/** A common table expression. */
-export interface Cte {
-  readonly name: string;
-  readonly sql: Sql;
-}
-
 /** What follows WITH. */
 export function cteList(ctes: readonly Cte[]): Sql {
   const indented = (sql: Sql): Sql => trustedSql(sql.replaceAll("\n", "\n  "));
   return fragment`${ctes.map(({ name, sql }) => fragment`${bare(name)} AS (\n  ${indented(sql)}\n)`)}`;
+}
+
+export function unionAll(selects: readonly Sql[]): Sql {
+  return joined(selects, "\nUNION ALL ");
 }

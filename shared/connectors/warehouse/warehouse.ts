@@ -29,13 +29,24 @@ export class UnsettledStatement extends Error {}
 /** A statement that changed nothing, and might succeed on fewer rows. */
 export class OutOfMemory extends LastingError {}
 
+export interface Grant {
+  readonly privilege: string;
+  /** As the warehouse spells it. */
+  readonly grantee: string;
+  /** What else the warehouse says of it, such as a condition. */
+  readonly terms?: Readonly<Record<string, string>>;
+}
+
 export interface TableAdmin {
-  /** What reading all of it bills. 0 for a table that doesn't exist. */
-  bytes(table: TableRef): Promise<number>;
-  /** In words, what hides some of its rows or columns from its readers. A copy would have none of it. */
+  /** What reading all of it bills, where that goes by size. 0 for a table that doesn't exist. */
+  bytes?(table: TableRef): Promise<number>;
+  /** In words, what hides some of its rows or columns from its readers. A view in its place would have none of it. */
   restrictions(table: TableRef): Promise<string[]>;
-  /** Gives one table the grants of another. A failure names those that it could read. */
-  copyGrants(from: TableRef, to: TableRef): Promise<void>;
+  /** Those that were made on the table or view itself, and that a view can have. */
+  grants(table: TableRef): Promise<Grant[]>;
+  grant(view: TableRef, grants: readonly Grant[]): Promise<void>;
+  /** Whether a view could not be replaced for want of a right that dropping and creating it doesn't take. */
+  refusedToReplace?(error: unknown): boolean;
 }
 
 /** An open connection. Each statement is atomic, and is stopped at the configured time-out. */
@@ -46,8 +57,6 @@ export interface Warehouse {
   readonly id: string;
   /** While it is open nobody else can be, so a lease that is still held must be a dead run's. */
   readonly exclusive: boolean;
-  /** Whether it takes statements that are `beside`. */
-  readonly runsBeside?: boolean;
 
   execute(statement: Statement): Promise<StatementResult>;
 
@@ -60,7 +69,7 @@ export interface Warehouse {
   /** The column that a table is partitioned on, or null. Only where that can't be changed afterwards. */
   partitionColumn?(table: TableRef): Promise<string | null>;
 
-  /** Only where tables are billed by their size, and may have to be replaced by a copy. */
+  /** Absent where tables have no grants. */
   readonly tables?: TableAdmin;
 
   /** Makes `close` remove the bytes of deleted rows, where that is in our hands. */
@@ -79,4 +88,18 @@ export async function queryRows(
   const pages: ResultPage["rows"][] = [];
   for await (const page of warehouse.query(statement)) pages.push(page.rows);
   return pages.flat();
+}
+
+/** The rows by their columns' names, in lower case. */
+export async function queryRecords(
+  warehouse: Pick<Warehouse, "query">,
+  statement: Statement,
+): Promise<Record<string, Cell>[]> {
+  const records: Record<string, Cell>[] = [];
+  for await (const { columns, rows } of warehouse.query(statement))
+    for (const row of rows)
+      records.push(
+        Object.fromEntries(columns.map((name, index) => [name.toLowerCase(), row[index] ?? null])),
+      );
+  return records;
 }

@@ -1,18 +1,14 @@
 // Steps that bring `links` up to date for the families that changed. Each round of a loop doubles how far it
 // has looked, so they need no recursive SQL, and a row for each link.
 import { joined, type Sql } from "../../base/sql.js";
-import { assignments, columnList } from "../../connectors/warehouse/columns.js";
-import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
-import { type Cte, cteList, type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import type { Cte, Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
+import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
 import { foldedMemory } from "../memory/statements.js";
-import { memoryTable } from "../memory/tables.js";
-import { familyOf, LINKS, standings } from "./links.js";
-import { deleted, reach, userPointDeletes } from "./reach.js";
-
-/** An id with this many links in a line below it is on a chain. */
-export const CHAIN_HEIGHT = 8;
+import { memoryTable, USER_POINT } from "../memory/tables.js";
+import { familiesOf, LINKS, standings } from "./links.js";
+import { deletedUserPoints, userPointDeletes } from "./reach.js";
 
 /** The ids that links or UserPoint DELETEs name after this batch; without one, all. */
 function changedIds(dialect: Dialect, settled: number | undefined): Sql {
@@ -29,8 +25,9 @@ function changedIds(dialect: Dialect, settled: number | undefined): Sql {
   );
 }
 
-function changedFamilies(dialect: Dialect, settled: number | undefined): Cte[] {
-  return familyOf(dialect, changedIds(dialect, settled));
+export function findFamilies(dialect: Dialect, settled: number | undefined, families: TableRef): Statement {
+  const select = familiesOf(dialect, changedIds(dialect, settled));
+  return { step: "find_linked_families", sql: dialect.createWorkTable(families, select) };
 }
 
 export function countChangedIds(dialect: Dialect, settled: number | undefined): Statement {
@@ -40,22 +37,23 @@ export function countChangedIds(dialect: Dialect, settled: number | undefined): 
   };
 }
 
-export function countLinks(dialect: Dialect, tree: TableRef): Statement {
-  return { step: "count_links", sql: sqlTemplate(dialect)`SELECT COUNT(*) AS "total" FROM ${tree}` };
+/** No line of links without a cycle is longer than this. */
+export function countLinks(dialect: Dialect): Statement {
+  const sql = sqlTemplate(dialect)`SELECT COUNT(*) AS "total" FROM ${memoryTable(userPointParent)}`;
+  return { step: "count_links", sql };
 }
 
 /** A row for each link of the changed families. `top_id` is `depth` links above it, with `lowest_id` on the way. */
-export function startTree(dialect: Dialect, settled: number | undefined, tree: TableRef): Statement {
+export function startTree(dialect: Dialect, families: TableRef, tree: TableRef): Statement {
   // Snowflake would make a bare 1 a column of one digit.
   const select = sqlTemplate(dialect)`
-    WITH ${cteList(changedFamilies(dialect, settled))}
     SELECT l."user_point_id", l."parent_user_point_id" AS "parent_id", l."ts" AS "link_ts",
       l."parent_user_point_id" AS "top_id", l."user_point_id" AS "lowest_id",
       CAST(1 AS BIGINT) AS "depth", CAST(0 AS BIGINT) AS "height"
     FROM (
       ${foldedMemory(dialect, userPointParent)}
     ) AS l
-    JOIN family AS f ON f."user_point_id" = l."user_point_id"`;
+    JOIN ${families} AS f ON f."user_point_id" = l."user_point_id"`;
   return { step: "start_tree", sql: dialect.createWorkTable(tree, select) };
 }
 
@@ -99,46 +97,11 @@ export function cutCycles(dialect: Dialect, tree: TableRef): Statement[] {
   ];
 }
 
-/** Each link of a finished tree as a chain of its own. It leaves that chain for `exit_id`, at `exit_ts`. */
-export function singleLinks(dialect: Dialect, tree: TableRef): Sql {
-  return sqlTemplate(dialect)`
-    (SELECT "user_point_id", "top_id" AS "survivor_id", "link_ts", "depth", "height", "parent_id" AS "exit_id", "link_ts" AS "exit_ts",
-       CASE WHEN "height" >= ${CHAIN_HEIGHT} THEN "user_point_id" END AS "chain_id"
-     FROM ${tree})`;
-}
-
-/** An id's tallest child goes on with its chain, if it is tall enough. A survivor is on none. */
-export function startChains(dialect: Dialect, tree: TableRef, chains: TableRef): Statement {
-  const select = sqlTemplate(dialect)`
-    SELECT l.*, ("chain_id" IS NOT NULL AND "depth" > 1
-      AND ROW_NUMBER() OVER (PARTITION BY "exit_id" ORDER BY "height" DESC, "user_point_id") = 1) AS "goes_on"
-    FROM ${singleLinks(dialect, tree)} AS l`;
-  return { step: "start_chains", sql: dialect.createWorkTable(chains, select) };
-}
-
-/** Changes nothing once every id knows the top of its chain. */
-export function joinChains(dialect: Dialect, chains: TableRef): Statement {
-  return {
-    step: "join_chains",
-    sql: sqlTemplate(dialect)`
-      MERGE INTO ${chains} AS t
-      USING (
-        SELECT n."user_point_id", up."chain_id", up."exit_id", GREATEST(n."exit_ts", up."exit_ts") AS "exit_ts", up."goes_on"
-        FROM ${chains} AS n
-        JOIN ${chains} AS up ON up."user_point_id" = n."exit_id"
-        WHERE n."goes_on"
-      ) AS s
-      ON t."user_point_id" = s."user_point_id"
-      WHEN MATCHED THEN
-        UPDATE SET "chain_id" = s."chain_id", "exit_id" = s."exit_id", "exit_ts" = s."exit_ts", "goes_on" = s."goes_on"`,
-  };
-}
-
 /** Starts `paths` with the step from each id off its chain. */
 export function startPaths(dialect: Dialect, chains: Sql | TableRef, paths: TableRef): Statement {
   const select = sqlTemplate(dialect)`
     SELECT "user_point_id", "exit_id" AS "ancestor_id", "exit_ts" AS "since_ts", CAST(1 AS BIGINT) AS "steps",
-      "survivor_id", "link_ts", "chain_id", "depth"
+      FALSE AS "relay", "survivor_id", "link_ts"
     FROM ${chains} AS c`;
   return { step: "start_paths", sql: dialect.createWorkTable(paths, select) };
 }
@@ -148,9 +111,9 @@ export function doublePaths(dialect: Dialect, paths: TableRef, steps: number): S
   return {
     step: "double_paths",
     sql: sqlTemplate(dialect)`
-      INSERT INTO ${paths} ("user_point_id", "ancestor_id", "since_ts", "steps", "survivor_id", "link_ts", "chain_id", "depth")
+      INSERT INTO ${paths} ("user_point_id", "ancestor_id", "since_ts", "steps", "relay", "survivor_id", "link_ts")
       SELECT a."user_point_id", b."ancestor_id", GREATEST(a."since_ts", b."since_ts"), a."steps" + b."steps",
-        a."survivor_id", a."link_ts", a."chain_id", a."depth"
+        FALSE, a."survivor_id", a."link_ts"
       FROM ${paths} AS a
       JOIN ${paths} AS b ON b."user_point_id" = a."ancestor_id"
       WHERE a."steps" = ${steps}`,
@@ -158,19 +121,18 @@ export function doublePaths(dialect: Dialect, paths: TableRef, steps: number): S
 }
 
 /** Ends in `wanted`, the changed families' new rows. */
-function wantedLinks(dialect: Dialect, paths: TableRef, batch: number): Cte[] {
+function wantedLinks(dialect: Dialect, families: TableRef, paths: TableRef, batch: number): Cte[] {
   const sql = sqlTemplate(dialect);
+  const deletes = userPointDeletes(dialect, paths, memoryTable(userPoint));
   return [
-    userPointDeletes(dialect, paths, memoryTable(userPoint)),
-    ...reach(dialect, paths, sql`SELECT "user_point_id" FROM deletes_user_point`),
-    deleted(dialect, userPoint),
+    { name: "deleted_user_point", sql: deletedUserPoints(dialect, deletes, paths) },
     {
       name: "people",
       sql: sql`
         SELECT f."user_point_id", COALESCE(n."survivor_id", f."user_point_id") AS "survivor_id", x."ts" AS "deleted_ts",
           COALESCE(o."survivor_id", f."user_point_id") AS "old_survivor_id", o."deleted_ts" AS "old_deleted_ts",
           o."batch" AS "old_batch", o."reread_batch"
-        FROM family AS f
+        FROM ${families} AS f
         LEFT JOIN ${standings(dialect, paths)} AS n ON n."user_point_id" = f."user_point_id"
         LEFT JOIN deleted_user_point AS x ON x."user_point_id" = f."user_point_id"
         LEFT JOIN ${standings(dialect)} AS o ON o."user_point_id" = f."user_point_id"`,
@@ -186,12 +148,12 @@ function wantedLinks(dialect: Dialect, paths: TableRef, batch: number): Cte[] {
         FROM people AS p`,
     },
     {
-      // State rows name only their survivor. So they can't follow a family that splits, a DELETE that
+      // State rows name only their survivor. So an overlay can't show a family that splits, a DELETE that
       // reaches a part of it, or one that no longer holds.
       name: "wanted",
       sql: sql`
         SELECT c."user_point_id", COALESCE(p."ancestor_id", c."user_point_id") AS "ancestor_id", p."since_ts",
-          c."survivor_id", p."link_ts", p."chain_id", p."depth", c."deleted_ts", c."family_deleted_ts", ${batch} AS "batch",
+          COALESCE(p."relay", FALSE) AS "relay", c."survivor_id", p."link_ts", c."deleted_ts", c."family_deleted_ts", ${batch} AS "batch",
           CASE WHEN c."split" OR c."deleted_ts" IS DISTINCT FROM c."family_deleted_ts"
               OR (c."old_deleted_ts" IS NOT NULL AND (c."deleted_ts" IS NULL OR c."deleted_ts" < c."old_deleted_ts"))
             THEN ${batch} ELSE c."reread_batch" END AS "reread_batch"
@@ -203,32 +165,14 @@ function wantedLinks(dialect: Dialect, paths: TableRef, batch: number): Cte[] {
 }
 
 /** Replaces the changed families' rows in one step. */
-export function applyLinks(
-  dialect: Dialect,
-  settled: number | undefined,
-  paths: TableRef,
-  batch: number,
-): Statement {
-  const values = LINKS.columns.slice(2);
+export function applyLinks(dialect: Dialect, families: TableRef, paths: TableRef, batch: number): Statement {
   return {
     step: "apply_links",
-    sql: sqlTemplate(dialect)`
-      MERGE INTO ${LINKS} AS t
-      USING (
-        WITH ${cteList([...changedFamilies(dialect, settled), ...wantedLinks(dialect, paths, batch)])}, stored AS (
-          SELECT l."user_point_id", l."ancestor_id" FROM ${LINKS} AS l JOIN family AS f ON f."user_point_id" = l."user_point_id"
-        )
-        SELECT COALESCE(w."user_point_id", o."user_point_id") AS "user_point_id",
-          COALESCE(w."ancestor_id", o."ancestor_id") AS "ancestor_id",
-          ${columnList(dialect, "w", values)}
-        FROM wanted AS w
-        FULL JOIN stored AS o ON o."user_point_id" = w."user_point_id" AND o."ancestor_id" = w."ancestor_id"
-      ) AS s
-      ON t."user_point_id" = s."user_point_id" AND t."ancestor_id" = s."ancestor_id"
-      WHEN MATCHED AND s."survivor_id" IS NULL THEN DELETE
-      WHEN MATCHED THEN UPDATE SET ${assignments(dialect, "s", values)}
-      WHEN NOT MATCHED THEN
-        INSERT (${columnList(dialect, undefined, LINKS.columns)})
-        VALUES (${columnList(dialect, "s", LINKS.columns)})`,
+    sql: dialect.syncRows({
+      table: LINKS,
+      key: [USER_POINT, { name: "ancestor_id" }],
+      ctes: wantedLinks(dialect, families, paths, batch),
+      decided: sqlTemplate(dialect)`c."user_point_id" IN (SELECT "user_point_id" FROM ${families})`,
+    }),
   };
 }

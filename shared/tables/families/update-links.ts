@@ -1,19 +1,16 @@
-import type { Sql } from "../../base/sql.js";
 import type { TableRef } from "../../connectors/warehouse/dialect.js";
 import type { Statement } from "../../connectors/warehouse/sql.js";
 import { queryRows } from "../../connectors/warehouse/warehouse.js";
 import type { Run } from "../run/run.js";
+import { addChainPairs, CHAIN_HEIGHT, joinChains, pairChains, singleLinks, startChains } from "./chains.js";
 import {
   applyLinks,
-  CHAIN_HEIGHT,
   climbTree,
   countChangedIds,
   countLinks,
   cutCycles,
   doublePaths,
-  joinChains,
-  singleLinks,
-  startChains,
+  findFamilies,
   startPaths,
   startTree,
 } from "./link-statements.js";
@@ -29,7 +26,7 @@ async function climb(run: Run, tree: TableRef): Promise<number> {
   while ((await run.execute(climbTree(run.dialect, tree))) > 0) {
     depth *= 2;
     if (depth <= CHAIN_HEIGHT) continue;
-    links ??= await count(run, countLinks(run.dialect, tree));
+    links ??= await count(run, countLinks(run.dialect));
     if (depth <= 2 * links) continue;
     for (const statement of cutCycles(run.dialect, tree)) await run.execute(statement);
     depth = 1;
@@ -39,32 +36,35 @@ async function climb(run: Run, tree: TableRef): Promise<number> {
 
 /**
  * Brings `links` up to date with what memory has gained after the batch `settled`, or with all of it.
- * Returns whether any family changed. `openBatch` gives the batch to write them under.
+ * `openBatch` gives the batch to write the changed families under. It leaves work tables for the caller to drop.
  */
 export async function updateLinks(
   run: Run,
   settled: number | undefined,
   openBatch: () => Promise<number>,
-): Promise<boolean> {
+): Promise<void> {
   const { dialect } = run;
-  if ((await count(run, countChangedIds(dialect, settled))) === 0) return false;
+  if ((await count(run, countChangedIds(dialect, settled))) === 0) return;
   const batch = await openBatch();
-  const [tree, paths] = [run.workTable("tree"), run.workTable("paths")];
-  await run.execute(startTree(dialect, settled, tree));
+  const [families, tree, paths] = [run.workTable("linked"), run.workTable("tree"), run.workTable("paths")];
+  await run.execute(findFamilies(dialect, settled, families));
+  await run.execute(startTree(dialect, families, tree));
   const depth = await climb(run, tree);
-  let chains: Sql | TableRef = singleLinks(dialect, tree);
-  if (depth > CHAIN_HEIGHT) {
-    chains = run.workTable("chains");
+  const chains = depth > CHAIN_HEIGHT ? run.workTable("chains") : undefined;
+  if (chains) {
     await run.execute(startChains(dialect, tree, chains));
     while ((await run.execute(joinChains(dialect, chains))) > 0);
   }
-  await run.execute(startPaths(dialect, chains, paths));
+  await run.execute(startPaths(dialect, chains ?? singleLinks(dialect, tree), paths));
   for (
     let steps = 1;
     steps < depth && (await run.execute(doublePaths(dialect, paths, steps))) > 0;
     steps *= 2
   );
-  await run.execute(applyLinks(dialect, settled, paths, batch));
-  await run.dropWorkTables();
-  return true;
+  if (chains) {
+    const pairs = run.workTable("chain_pairs");
+    await run.execute(pairChains(dialect, chains, depth, pairs));
+    for (const statement of addChainPairs(dialect, pairs, paths)) await run.execute(statement);
+  }
+  await run.execute(applyLinks(dialect, families, paths, batch));
 }

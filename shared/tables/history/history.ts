@@ -1,19 +1,20 @@
 // A history table follows its state table: the same families are recomputed, before the watermark rises.
 // One that misses a turn has every row recomputed.
 import { DAY_MS, toMicros } from "../../base/time.js";
-import { queryRows } from "../../connectors/warehouse/warehouse.js";
+import type { TableRef } from "../../connectors/warehouse/dialect.js";
+import type { Statement } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
-import { tableCheckpoint } from "../memory/checkpoints.js";
+import type { Families } from "../families/scope.js";
+import { NEW_TABLE, tableCheckpoint } from "../memory/checkpoints.js";
 import { cutoffsAt, retentionDays } from "../memory/cutoffs.js";
 import { inputsOf } from "../memory/tables.js";
-import { type Pending, settledBatch, unsettle, type Watermarks } from "../memory/watermarks.js";
+import { settledBatch, unsettle, type Watermarks } from "../memory/watermarks.js";
 import type { Change, Checkpoints } from "../run/checkpoints.js";
 import { ownedNames, type PublicNames } from "../run/public-names.js";
 import type { Run } from "../run/run.js";
-import type { Applied } from "../state/recompute.js";
-import type { HistoryOptions } from "./periods.js";
-import { dropOldHistory, fillHistory, mendHistory, mergeHistory, selectExpired } from "./statements.js";
-import { historyTable, historyTypes, POSSIBLE_HISTORY } from "./tables.js";
+import type { HistoryOptions } from "./lives.js";
+import { dropOldHistory, mendHistory, syncHistory } from "./statements.js";
+import { historyTable, historyTypes, POSSIBLE_HISTORY, versionsTable } from "./tables.js";
 import { Versions } from "./versions.js";
 
 /** What a history table was made with. Absent unless it is as recent as its state table. */
@@ -22,7 +23,7 @@ export function settledHistory(
   type: DocumentType,
 ): { retention_days?: number } | undefined {
   const history = checkpoints.get(tableCheckpoint(historyTable(type).name));
-  return history.batch !== undefined && history.batch === settledBatch(checkpoints, type.table)
+  return (history.batch ?? NEW_TABLE) !== NEW_TABLE && history.batch === settledBatch(checkpoints, type.table)
     ? history
     : undefined;
 }
@@ -59,21 +60,27 @@ export class History {
     return unsettle(lapsed.map((type) => historyTable(type).name));
   }
 
-  async follow(applied: Applied, now: number): Promise<void> {
+  /** The tables in which it keeps a type's records. */
+  recordsOf(type: DocumentType): TableRef[] {
+    return this.types.includes(type) ? [versionsTable(type)] : [];
+  }
+
+  /**
+   * Call it once the type's state is up to date. `change` has the families with news, if there are any.
+   * With `whole`, or after a turn that it missed, every row is recomputed.
+   */
+  async follow(type: DocumentType, now: number, change: Families | "whole" | undefined): Promise<void> {
     const { run } = this;
-    const { type } = applied;
     if (!this.types.includes(type)) return;
+    const { name } = historyTable(type);
     const retention_days = retentionDays(run.runtime.config.merge, type);
     const settled = settledHistory(run.checkpoints, type);
-    const pending = settled && settled.retention_days === retention_days ? applied.pending : undefined;
+    const due = settled && settled.retention_days === retention_days ? change : "whole";
     const succeeded =
       inputsOf(type).every((input) => this.versions.isWhole(input)) &&
-      (await run.attempt(historyTable(type).name, () => this.update({ ...applied, pending }, now)));
-    const { name } = historyTable(type);
+      (await run.attempt(name, () => this.update(type, now, due)));
     this.done.push(
-      ...(succeeded
-        ? [this.watermarks.settled({ name, type }, now), tableCheckpoint(name).update({ retention_days })]
-        : unsettle([name])),
+      tableCheckpoint(name).update({ batch: succeeded ? this.watermarks.batch : undefined, retention_days }),
     );
   }
 
@@ -87,23 +94,33 @@ export class History {
     return { ...options, retention: { length: toMicros(days * DAY_MS), horizon } };
   }
 
-  /** A version that memory has dropped may expire too, and state would not notice. */
-  private async isUntouched(type: DocumentType, { clock, retained }: Pending): Promise<boolean> {
-    const { dialect, warehouse } = this.run;
-    if (retained) return false;
-    return !clock || (await queryRows(warehouse, selectExpired(dialect, type, clock))).length === 0;
-  }
-
-  private async update({ type, pending, recomputed }: Applied, now: number): Promise<void> {
+  private async update(
+    type: DocumentType,
+    now: number,
+    change: Families | "whole" | undefined,
+  ): Promise<void> {
     const { run } = this;
     const { dialect } = run;
-    if (pending && !recomputed && (await this.isUntouched(type, pending))) return;
-    // Should this run die, the next must not trust a table that has moved on without its watermark.
-    if (!pending || !recomputed) await run.save(...unsettle([historyTable(type).name]));
+    const table = historyTable(type);
     const options = this.optionsAt(type, now);
-    const statements = (await this.names.createTable(historyTable(type)))
-      ? [fillHistory(dialect, type, options)]
-      : [...(pending ? [] : [mendHistory(dialect, type)]), mergeHistory(dialect, type, pending, options)];
+    const statements: Statement[] = [];
+    if (change) {
+      const isNew = !this.names.exists(table.name) || settledBatch(run.checkpoints, table.name) === NEW_TABLE;
+      // Should this run die, the next must not trust a table that has moved on without its watermark.
+      if (change === "whole")
+        await run.save(tableCheckpoint(table.name).update({ batch: isNew ? NEW_TABLE : undefined }));
+      const isEmpty = await this.names.createTable(table);
+      if (change === "whole" && !isNew) statements.push(mendHistory(dialect, type));
+      const families = change === "whole" ? undefined : change;
+      statements.push(
+        ...syncHistory(
+          dialect,
+          type,
+          { families, lives: run.workTable(`lives_${type.table}`), isEmpty },
+          options,
+        ),
+      );
+    }
     if (options.retention) statements.push(...dropOldHistory(dialect, type, options.retention));
     for (const statement of statements) await run.execute(statement, type.table);
   }

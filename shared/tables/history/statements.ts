@@ -1,15 +1,15 @@
-import { fragment, joined, type Sql } from "../../base/sql.js";
-import { assignments, column, columnList, sameKey } from "../../connectors/warehouse/columns.js";
-import type { Dialect } from "../../connectors/warehouse/dialect.js";
-import { cteList, type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import { fragment, type Sql } from "../../base/sql.js";
+import { columnList, sameKey } from "../../connectors/warehouse/columns.js";
+import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
+import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { LINKS, standings } from "../families/links.js";
-import { recordColumns } from "../memory/tables.js";
-import type { Crossing, Pending } from "../memory/watermarks.js";
-import { byUserPoint, crossed, type Scope } from "../state/scope.js";
-import { deleteUnmatchable, targetMatch } from "../state/statements.js";
+import { byFamily, EVERY_ROW, type Families, recordsName, type Scope } from "../families/scope.js";
+import { inputsOf, recordColumns } from "../memory/tables.js";
+import { deleteUnmatchable } from "../state/statements.js";
 import { stateKey } from "../state/tables.js";
-import { contentHash, type HistoryOptions, wantedPeriods } from "./periods.js";
+import { type HistoryOptions, selectLives } from "./lives.js";
+import { wantedPeriods } from "./periods.js";
 import { historyTable, periodKey, versionsTable } from "./tables.js";
 
 /** Adds `rows`, a query with memory's columns. A record that is there twice does no harm. */
@@ -48,73 +48,61 @@ export function forgetVersionsOfRun(dialect: Dialect, type: DocumentType, run: n
   };
 }
 
-const EVERY_VERSION: Scope = { ctes: [], sources: { records: versionsTable, links: LINKS }, shown: "TRUE" };
-
-/** Fills a history table that is known to be empty, which needs no comparison. */
-export function fillHistory(dialect: Dialect, type: DocumentType, options: HistoryOptions): Statement {
-  const table = historyTable(type);
-  return {
-    step: `history_fill_${type.table}`,
-    sql: sqlTemplate(dialect)`
-      INSERT INTO ${table} (${columnList(dialect, undefined, table.columns)})
-      SELECT * FROM (
-        WITH ${cteList(wantedPeriods(dialect, type, EVERY_VERSION.sources, options))}
-        SELECT * FROM wanted
-      ) AS w`,
-  };
+/** The versions of these families, or of everyone. */
+function versionsOf(dialect: Dialect, type: DocumentType, families: Families | undefined): Scope {
+  if (!families) return { ...EVERY_ROW, sources: { records: versionsTable, links: LINKS } };
+  const scope = byFamily(dialect, type, families);
+  const records = inputsOf(type).map((input) => ({
+    name: recordsName(input),
+    sql: sqlTemplate(
+      dialect,
+    )`SELECT * FROM ${versionsTable(input)} WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)`,
+  }));
+  return { ...scope, ctes: scope.ctes.map((cte) => records.find(({ name }) => name === cte.name) ?? cte) };
 }
 
-/** Brings a history table up to date in one step, touching only the rows that change. */
-export function mergeHistory(
+export interface HistorySync {
+  /** Absent when every row has to be recomputed. */
+  readonly families: Families | undefined;
+  /** A work table. */
+  readonly lives: TableRef;
+  readonly isEmpty: boolean;
+}
+
+/** Brings a history table up to date. The last statement changes it in one step, and touches only the rows that change. */
+export function syncHistory(
   dialect: Dialect,
   type: DocumentType,
-  pending: Pending | undefined,
+  { families, lives, isEmpty }: HistorySync,
   options: HistoryOptions,
-): Statement {
-  const [table, key] = [historyTable(type), periodKey(type)];
-  const scope = pending ? byUserPoint(dialect, type, pending, versionsTable) : EVERY_VERSION;
-  const values = table.columns.filter(({ name }) => !key.some((part) => part.name === name));
-  const keyOfEither = key.map(
-    ({ name }) =>
-      fragment`COALESCE(${column(dialect, "w", name)}, ${column(dialect, "c", name)}) AS ${dialect.identifier(name)}`,
-  );
-  const { read, carry, on } = targetMatch(dialect, sameKey(dialect, "t", "s", key));
-  return {
-    step: `history_merge_${type.table}`,
-    sql: sqlTemplate(dialect)`
-      MERGE INTO ${table} AS t
-      USING (
-        WITH ${cteList([...scope.ctes, ...wantedPeriods(dialect, type, scope.sources, options)])}
-        SELECT ${carry}${joined(keyOfEither, ",\n  ")},
-          ${columnList(dialect, "w", values)}, (w."valid_from" IS NULL) AS "gone"
-        FROM wanted AS w
-        FULL JOIN (SELECT ${read}c.* FROM ${table} AS c WHERE ${scope.shown}) AS c ON ${sameKey(dialect, "w", "c", key)}
-        WHERE w."valid_from" IS NULL OR c."valid_from" IS NULL
-          OR ${contentHash(dialect, "w", values)}
-          <> ${contentHash(dialect, "c", values)}
-      ) AS s
-      ON ${on}
-      WHEN MATCHED AND s."gone" THEN DELETE
-      WHEN MATCHED THEN UPDATE SET ${assignments(dialect, "s", values)}
-      WHEN NOT MATCHED AND NOT s."gone" THEN
-        INSERT (${columnList(dialect, undefined, table.columns)})
-        VALUES (${columnList(dialect, "s", table.columns)})`,
-  };
+): Statement[] {
+  const scope = versionsOf(dialect, type, families);
+  const ctes = [
+    ...scope.ctes.filter(({ name }) => name === "family"),
+    ...wantedPeriods(dialect, type, lives, options),
+  ];
+  return [
+    {
+      step: `history_lives_${type.table}`,
+      sql: dialect.createWorkTable(lives, selectLives(dialect, type, scope, options)),
+    },
+    {
+      step: `history_merge_${type.table}`,
+      sql: dialect.syncRows({
+        table: historyTable(type),
+        key: periodKey(type),
+        ctes,
+        decided: scope.decided,
+        isEmpty,
+      }),
+    },
+  ];
 }
 
 export function mendHistory(dialect: Dialect, type: DocumentType): Statement {
   return {
     step: `history_mend_${type.table}`,
     sql: deleteUnmatchable(dialect, historyTable(type), periodKey(type)),
-  };
-}
-
-/** Gives a row if the clock has passed over any version's expiry. It reads only that column. */
-export function selectExpired(dialect: Dialect, type: DocumentType, clock: Crossing): Statement {
-  return {
-    step: `history_expiries_${type.table}`,
-    sql: sqlTemplate(dialect)`
-      SELECT DISTINCT 1 AS "found" FROM ${versionsTable(type)} WHERE ${joined(crossed(dialect, "expiration_ts", clock), ",")}`,
   };
 }
 

@@ -1,5 +1,4 @@
-import type { KeyColumn } from "../../connectors/warehouse/columns.js";
-import type { Column, TableDefinition } from "../../connectors/warehouse/dialect.js";
+import type { Column, KeyColumn, TableDefinition } from "../../connectors/warehouse/dialect.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { DOCUMENT_TYPES, findDocumentType } from "../../model/documents/registry.js";
 import { canHaveHistory } from "../../runtime/config/merge.js";

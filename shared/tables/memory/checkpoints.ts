@@ -9,7 +9,6 @@ export const MERGE = new Checkpoint(
     .object({
       /** The last number that a merge has given to what it added to memory or to the links. */
       batch: z.int().default(0),
-      links_changed: z.int().default(-1),
       /** The clock of the last merge that brought every table up to date. */
       finished_at: z.string().optional(),
       /**
@@ -30,6 +29,9 @@ export const MERGE = new Checkpoint(
 
 /** A cut-off in microseconds: its value at the table's last complete change, then any that an unfinished one used. */
 const cutoff = z.array(z.string().nullable()).default([null]);
+
+/** The batch of a table that was made and has not been filled yet. */
+export const NEW_TABLE = -1;
 
 const tableShape = z
   .object({

@@ -1,13 +1,12 @@
 import { fragment } from "../../base/sql.js";
-import { logTable } from "../../connectors/warehouse/dialect.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import { inParts } from "../run/in-parts.js";
 import type { Consumer } from "../run/job.js";
 import type { Run } from "../run/run.js";
-import { indexRecords } from "./key-index.js";
+import { NEW_TABLE } from "./checkpoints.js";
 import { listNewIds } from "./new-ids.js";
-import { forgetReconcileRun, rememberRecords } from "./statements.js";
+import { asMemoryRows, forgetReconcileRun, normalizedRecords, rememberRecords } from "./statements.js";
 import { inputsOf, isKeptByDay } from "./tables.js";
 import { settledBatch, unsettle, type Watermarks } from "./watermarks.js";
 
@@ -18,11 +17,11 @@ function tablesReachedBy({ runtime }: Run, type: DocumentType): string[] {
   return selected.filter((other) => other === type || other.owner === type).map(({ table }) => table);
 }
 
-/** A table that will be recomputed whole has all its ids named anyway. */
+/** A table that will be recomputed whole needs no list of what is new. The index of activity keys always does. */
 function needsNewIds({ runtime, checkpoints }: Run, type: DocumentType): boolean {
-  return runtime.selection.selected.some(
-    (other) => inputsOf(other).includes(type) && settledBatch(checkpoints, other.table) !== undefined,
-  );
+  const followsList = (other: DocumentType): boolean =>
+    inputsOf(other).includes(type) && (settledBatch(checkpoints, other.table) ?? NEW_TABLE) !== NEW_TABLE;
+  return isKeptByDay(type) || runtime.selection.selected.some(followsList);
 }
 
 /** Takes a type's new log records into memory. */
@@ -30,7 +29,7 @@ export function memoryConsumer(
   run: Run,
   watermarks: Watermarks,
   type: DocumentType,
-  publicTables: readonly string[],
+  lacksLogTable: boolean,
 ): Consumer {
   const { dialect } = run;
   return {
@@ -38,20 +37,20 @@ export function memoryConsumer(
     progressKeys: [type.recordName],
     async take({ files, reconcileRun }) {
       const batch = await watermarks.openBatch();
-      // Noted first, since an INSERT that reports a failure may have happened.
-      let added = watermarks.added.get(type) ?? 0;
-      watermarks.added.set(type, added);
       const log = run.selectLog(type, files);
-      if (isKeptByDay(type))
-        watermarks.indexed += await run.execute(indexRecords(dialect, type, log, batch), type.table);
-      else if (needsNewIds(run, type))
-        watermarks.listed += await run.execute(listNewIds(dialect, type, log, batch), type.table);
+      if (needsNewIds(run, type)) {
+        const rows = asMemoryRows(dialect, type, normalizedRecords(dialect, type, log), batch);
+        await run.execute(listNewIds(dialect, type, rows), type.table);
+      }
       await inParts(dialect, async (part) => {
         const records = part
           ? fragment`SELECT * FROM (${log}) AS whole WHERE ${part(dialect.identifier("user_point_id"))}`
           : log;
-        added += await run.execute(rememberRecords(dialect, type, records, batch, reconcileRun), type.table);
-        watermarks.added.set(type, added);
+        const rows = await run.execute(
+          rememberRecords(dialect, type, records, batch, reconcileRun),
+          type.table,
+        );
+        watermarks.added.set(type, (watermarks.added.get(type) ?? 0) + rows);
       });
     },
     async takeBack(reconcileRun) {
@@ -61,8 +60,7 @@ export function memoryConsumer(
     },
     async finish() {
       // An empty log table is kinder to a query than none, where the warehouse can make one.
-      if (!publicTables.includes(logTable(type).name) && run.line(type.table).files_read === 0)
-        await run.warehouse.logs.load(type, []);
+      if (lacksLogTable && run.line(type.table).files_read === 0) await run.warehouse.logs.load(type, []);
     },
   };
 }

@@ -1,6 +1,6 @@
 // The partitions of activities and events. BigQuery lets a job change 4,000, and a `ts` can be any time.
 // So ten years have a partition for each day, the years around them one for 32 days, and the two ends take the rest.
-import { bare, fragment, joined, type Sql } from "../../base/sql.js";
+import { fragment, joined, type Sql } from "../../base/sql.js";
 import { DAY_MS, toMicros } from "../../base/time.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 
@@ -19,6 +19,10 @@ export interface DayRange {
   readonly from?: bigint;
   readonly until?: bigint;
 }
+
+/** The ten years that have a partition for each day, and the times around them. */
+export const DAILY: readonly DayRange[] = [{ from: DAYS_FROM, until: DAYS_UNTIL }];
+export const OUTLYING: readonly DayRange[] = [{ until: DAYS_FROM }, { from: DAYS_UNTIL }];
 
 function widthAt(micros: bigint): bigint {
   return micros >= DAYS_FROM && micros < DAYS_UNTIL ? DAY : BLOCK;
@@ -39,7 +43,7 @@ export function dayOfSql(dialect: Dialect, ts: Sql): Sql {
 }
 
 /** The partitions from the one that holds this time on. */
-export function daysFrom(micros: bigint): DayRange {
+function daysFrom(micros: bigint): DayRange {
   return dayOf(micros) === FIRST ? {} : { from: dayOf(micros) };
 }
 
@@ -73,11 +77,9 @@ export function inDays(dialect: Dialect, column: Sql, ranges: readonly DayRange[
   return fragment`(${joined(terms, "\n  OR ") || "FALSE"})`;
 }
 
-/** `inDays` for a state table under this alias. */
-export function stateInDays(dialect: Dialect, alias: string, ranges: readonly DayRange[]): Sql {
-  return inDays(
-    dialect,
-    fragment`${bare(alias)}.${dialect.partitionTime ?? dialect.identifier("ts")}`,
-    ranges,
-  );
+/** Whether the two have a time in common. */
+export function overlap(a: DayRange, b: DayRange): boolean {
+  const startsBeforeEnd = ({ from }: DayRange, { until }: DayRange): boolean =>
+    from === undefined || until === undefined || from < until;
+  return startsBeforeEnd(a, b) && startsBeforeEnd(b, a);
 }

@@ -1,48 +1,36 @@
-import { joined, type Sql } from "../../base/sql.js";
-import type { Dialect } from "../../connectors/warehouse/dialect.js";
-import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import type { Sql } from "../../base/sql.js";
+import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
+import { type Statement, sqlTemplate, unionAll } from "../../connectors/warehouse/sql.js";
+import { insertRows } from "../../connectors/warehouse/standard-sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
-import { asMemoryRows, normalizedRecords } from "./statements.js";
-import { KEY_INDEX, memoryTable } from "./tables.js";
+import { KEY_INDEX, memoryTable, NEW_IDS } from "./tables.js";
 
-function entriesOf(dialect: Dialect, memoryRows: Sql): Sql {
+function entriesOf(dialect: Dialect, tables: readonly TableRef[]): Sql {
   const sql = sqlTemplate(dialect);
+  const rows = tables.map((table) => sql`SELECT "key_hash", "user_point_id", "day" FROM ${table}`);
   return sql`
-    SELECT "key_hash", ${dialect.hash64(sql`"user_point_id"`)} AS "user_hash", "day", MAX("batch") AS "batch"
+    SELECT DISTINCT "key_hash", ${dialect.hash64(sql`"user_point_id"`)} AS "user_hash", "day"
     FROM (
-      ${memoryRows}
+      ${unionAll(rows)}
     ) AS m
-    GROUP BY "key_hash", "user_point_id", "day"`;
+    WHERE "key_hash" IS NOT NULL`;
 }
 
-/** It must run before the same records go into memory, so that the index never lacks any. */
-export function indexRecords(dialect: Dialect, type: DocumentType, log: Sql, batch: number): Statement {
-  return {
-    step: `index_${type.table}`,
-    sql: sqlTemplate(dialect)`
-      INSERT INTO ${KEY_INDEX} ("key_hash", "user_hash", "day", "batch")
-      ${entriesOf(dialect, asMemoryRows(dialect, type, normalizedRecords(dialect, type, log), batch))}`,
-  };
+/** A query for the index, with the keys that are still only among the new ids. */
+export function everyKey(dialect: Dialect): Sql {
+  return unionAll([
+    sqlTemplate(dialect)`SELECT "key_hash", "user_hash", "day" FROM ${KEY_INDEX}`,
+    entriesOf(dialect, [NEW_IDS]),
+  ]);
 }
 
-/** How many rows the index has, and how many are not repeats. */
-export function countIndex(dialect: Dialect): Statement {
-  return {
-    step: "count_key_index",
-    sql: sqlTemplate(dialect)`
-      SELECT COALESCE(SUM("repeats"), 0) AS "all_rows", COUNT(*) AS "needed_rows"
-      FROM (SELECT COUNT(*) AS "repeats" FROM ${KEY_INDEX} GROUP BY "key_hash", "user_hash", "day") AS entries`,
-  };
+/** It must run before the new ids are cleared. */
+export function indexNewKeys(dialect: Dialect): Statement {
+  return { step: "index_new_keys", sql: insertRows(dialect, KEY_INDEX, entriesOf(dialect, [NEW_IDS])) };
 }
 
 /** Makes it anew from these types' memory. */
 export function rebuildIndex(dialect: Dialect, types: readonly DocumentType[]): Statement {
-  const rows = types.map(
-    (type) =>
-      sqlTemplate(dialect)`SELECT "key_hash", "user_point_id", "day", "batch" FROM ${memoryTable(type)}`,
-  );
-  return {
-    step: "fold_key_index",
-    sql: dialect.replaceTable(KEY_INDEX, entriesOf(dialect, joined(rows, "\nUNION ALL "))),
-  };
+  const entries = entriesOf(dialect, types.map(memoryTable));
+  return { step: "fold_key_index", sql: dialect.replaceTable(KEY_INDEX, entries) };
 }

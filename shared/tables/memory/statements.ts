@@ -1,8 +1,8 @@
 // Memory grows by INSERT alone, which no warehouse bills for its target. A row that is there twice does no harm.
 
 import { fragment, joined, type Sql } from "../../base/sql.js";
-import { column, columnList, sameKey } from "../../connectors/warehouse/columns.js";
-import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
+import { column, columnList } from "../../connectors/warehouse/columns.js";
+import type { Dialect, KeyColumn, TableRef } from "../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import type { Field } from "../../model/documents/fields.js";
@@ -10,7 +10,7 @@ import { userPoint } from "../../model/documents/types/user-point.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
 import { dayOf, dayOfSql } from "./days.js";
 import { winnerFirst } from "./digest.js";
-import { isKeptByDay, memoryTable, precedence, recordColumns, USER_POINT } from "./tables.js";
+import { isKeptByDay, memoryTable, recordColumns, USER_POINT } from "./tables.js";
 
 function fromLog(dialect: Dialect, field: Field): Sql {
   const value = column(dialect, "l", field.name);
@@ -56,61 +56,34 @@ export function asMemoryRows(
 }
 
 /** What tells the rows that memory must keep apart. Among the rest, one supersedes the others. */
-function identity(dialect: Dialect, type: DocumentType): Sql {
-  const columns = columnList(dialect, "d", [USER_POINT, ...type.key, { name: "op" }]);
-  // A UserPoint DELETE may turn out to be a merge's clean-up, so an older one must not be forgotten for it.
-  return type === userPoint
-    ? sqlTemplate(dialect)`${columns}, CASE WHEN d."op" = 'DELETE' THEN d."ts" END`
-    : columns;
+function identity(type: DocumentType): KeyColumn[] {
+  return [USER_POINT, ...type.key, { name: "op" }];
 }
 
-/** A DELETE of `reconcile` can be taken back, so it supersedes none of the platform's, nor another run's. */
+/** The same over the alias `d`, for memory itself. */
 function identityInMemory(dialect: Dialect, type: DocumentType): Sql {
-  return sqlTemplate(dialect)`${identity(dialect, type)}, d."reconcile_run"`;
+  const sql = sqlTemplate(dialect);
+  // A UserPoint DELETE may turn out to be a merge's clean-up, so an older one must not be forgotten for it.
+  const everyDelete = type === userPoint ? [sql`CASE WHEN d."op" = 'DELETE' THEN d."ts" END`] : [];
+  // A DELETE of `reconcile` can be taken back, so it supersedes none of the platform's, nor another run's.
+  return sql`${[columnList(dialect, "d", identity(type)), ...everyDelete]}, d."reconcile_run"`;
 }
 
-/** The rows of `source` that no other supersedes. It is `exact` for memory; in a slice, rows of the same instant all stay, which saves their digests. */
-function unsuperseded(dialect: Dialect, type: DocumentType, source: Sql, exact: boolean): Sql {
-  const sql = sqlTemplate(dialect);
-  const newestFirst = exact
-    ? winnerFirst(dialect, type, "d")
-    : joined(
-        precedence(type).map((name) => fragment`${column(dialect, "d", name)} DESC`),
-        ", ",
-      );
-  // A link is the oldest UPDATE that names another id.
-  const isLink = type === userPointParent;
-  return sql`
-    SELECT * FROM (
-      SELECT d.*, ${exact ? fragment`ROW_NUMBER` : fragment`RANK`}() OVER (
-        PARTITION BY ${(exact ? identityInMemory : identity)(dialect, type)}
-        ORDER BY ${isLink ? sql`d."ts", d."parent_user_point_id"` : newestFirst}
-      ) AS "place"
-      FROM (
-        ${source}
-      ) AS d
-      WHERE ${isLink ? sql`d."op" = 'UPDATE' AND d."parent_user_point_id" <> d."user_point_id"` : "TRUE"}
-    ) AS ranked
-    WHERE "place" = 1`;
+/** A link is the oldest UPDATE that names another id. */
+function namesAnother(dialect: Dialect): Sql {
+  return sqlTemplate(dialect)`d."op" = 'UPDATE' AND d."parent_user_point_id" <> d."user_point_id"`;
 }
 
 /** A slice's records without most of those that another of them supersedes. */
 function reduced(dialect: Dialect, type: DocumentType, records: Sql): Sql {
-  // Few activities come twice in one batch, and they are wide to sort.
-  if (isKeptByDay(type)) return records;
-  if (!(dialect.rereadsCheaply && recordColumns(type).some(({ isJsonText }) => isJsonText)))
-    return unsuperseded(dialect, type, records, false);
-  const key = [USER_POINT, ...type.key, { name: "op" }];
-  const columns = columnList(dialect, undefined, key);
+  // Few activities come twice in one batch, and they are wide to sort. User points' records are too narrow to matter.
+  if (isKeptByDay(type) || type === userPoint) return records;
+  if (type !== userPointParent) return dialect.latestRows(records, identity(type));
   return sqlTemplate(dialect)`
-    SELECT d.* FROM (
+    SELECT * FROM (
       ${records}
     ) AS d
-    JOIN (
-      SELECT ${columns}, MAX("ts") AS "ts" FROM (
-        ${records}
-      ) AS r GROUP BY ${columns}
-    ) AS newest ON ${sameKey(dialect, "d", "newest", [...key, { name: "ts" }])}`;
+    WHERE ${namesAnother(dialect)}`;
 }
 
 /** Adds the log's records to memory. Where reading is billed, it reads them once. */
@@ -135,19 +108,31 @@ export function rememberRecords(
 export function foldedMemory(dialect: Dialect, type: DocumentType): Sql {
   const sql = sqlTemplate(dialect);
   const memory = memoryTable(type);
+  const isLink = type === userPointParent;
   return sql`
     SELECT ${columnList(dialect, undefined, memory.columns)} FROM (
-      ${unsuperseded(dialect, type, sql`SELECT * FROM ${memory}`, true)}
-    ) AS kept`;
+      SELECT d.*, ROW_NUMBER() OVER (
+        PARTITION BY ${identityInMemory(dialect, type)}
+        ORDER BY ${isLink ? sql`d."ts", d."parent_user_point_id"` : winnerFirst(dialect, type, "d")}
+      ) AS "place"
+      FROM ${memory} AS d
+      WHERE ${isLink ? namesAnother(dialect) : "TRUE"}
+    ) AS ranked
+    WHERE "place" = 1`;
 }
 
-/** How many rows memory has, and how many a fold would leave. */
+/** How many rows memory has, and about how many a fold would leave. */
 export function countMemory(dialect: Dialect, type: DocumentType): Statement {
+  const sql = sqlTemplate(dialect);
+  // An activity's events come again with it, so its hash and batches tell enough, for a fifth of the bytes.
+  const documents = isKeptByDay(type)
+    ? sql`SELECT COUNT(*) AS "rows", COUNT(DISTINCT "batch") AS "versions" FROM ${memoryTable(type)} GROUP BY "key_hash"`
+    : sql`SELECT COUNT(*) AS "rows", COUNT(*) AS "versions" FROM ${memoryTable(type)} AS d GROUP BY ${identityInMemory(dialect, type)}`;
   return {
     step: `count_memory_${type.table}`,
-    sql: sqlTemplate(dialect)`
-      SELECT COALESCE(SUM("versions"), 0) AS "all_rows", COUNT(*) AS "needed_rows"
-      FROM (SELECT COUNT(*) AS "versions" FROM ${memoryTable(type)} AS d GROUP BY ${identityInMemory(dialect, type)}) AS documents`,
+    sql: sql`
+      SELECT COALESCE(SUM("rows"), 0) AS "all_rows", CAST(COALESCE(SUM("rows" / "versions"), 0) AS BIGINT) AS "needed_rows"
+      FROM (${documents}) AS documents`,
   };
 }
 

@@ -1,5 +1,4 @@
-import type { KeyColumn } from "../../connectors/warehouse/columns.js";
-import type { Column, ColumnType, TableDefinition } from "../../connectors/warehouse/dialect.js";
+import type { Column, ColumnType, KeyColumn, TableDefinition } from "../../connectors/warehouse/dialect.js";
 import { type DocumentType, hasField } from "../../model/documents/declaration.js";
 import type { Field } from "../../model/documents/fields.js";
 import { userActivity } from "../../model/documents/types/user-activity.js";
@@ -13,14 +12,16 @@ export const KEY_INDEX = internalTable("activity_days", {
   key_hash: "long",
   user_hash: "long",
   day: "timestamp",
-  batch: "long",
 });
 
-/** The ids in what memory has gained since the last complete merge, so that naming them needn't read all of memory. */
+/** What memory has gained since the last complete merge, so that finding it needn't read all of memory. */
 export const NEW_IDS = internalTable("new_ids", {
   table_name: "string",
   user_point_id: "string",
   batch: "long",
+  // Only for the types that are kept by day.
+  key_hash: "long",
+  day: "timestamp",
 });
 
 /** Whether a type is partitioned by day, and recomputed by activity key rather than by user point. */

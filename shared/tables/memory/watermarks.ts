@@ -6,16 +6,10 @@ import type { DocumentType } from "../../model/documents/declaration.js";
 import type { Selection } from "../../model/documents/registry.js";
 import type { Change, Checkpoints } from "../run/checkpoints.js";
 import type { Run } from "../run/run.js";
-import { MERGE, tableCheckpoint } from "./checkpoints.js";
+import { MERGE, NEW_TABLE, tableCheckpoint } from "./checkpoints.js";
 import { type Cutoffs, cutoffsAt } from "./cutoffs.js";
 
 const CUTOFFS = ["clock", "retained"] as const;
-
-/** A table that is made from a type's memory: its state, or its history. */
-export interface Derived {
-  readonly name: string;
-  readonly type: DocumentType;
-}
 
 /** The times that a cut-off has passed over, in either direction. Without `from`, all up to `to`. */
 export interface Crossing {
@@ -29,10 +23,6 @@ export interface Pending {
   readonly settled: number;
   readonly clock?: Crossing;
   readonly retained?: Crossing;
-}
-
-export function stateOf(type: DocumentType): Derived {
-  return { name: type.table, type };
 }
 
 /** Absent when every row of the table has to be recomputed. */
@@ -50,7 +40,10 @@ export function mergeIsUnfinished(checkpoints: Checkpoints, { selected }: Select
   const { batch, rebuild, migration } = checkpoints.get(MERGE);
   // Format 1 had no batches.
   const behind =
-    (checkpoints.format ?? 0) > 1 && selected.some(({ table }) => settledBatch(checkpoints, table) !== batch);
+    (checkpoints.format ?? 0) > 1 &&
+    ["links", ...selected.map(({ table }) => table)].some(
+      (table) => settledBatch(checkpoints, table) !== batch,
+    );
   return behind || rebuild !== undefined || migration !== undefined;
 }
 
@@ -78,12 +71,6 @@ export function settledCutoffs(checkpoints: Checkpoints, { table }: DocumentType
 export class Watermarks {
   /** The rows that this run has added to each type's memory. */
   readonly added = new Map<DocumentType, number>();
-  /** And to the index of activity keys. */
-  indexed = 0;
-  /** And to the list of new ids. */
-  listed = 0;
-  /** The state tables that this run has made, and which are still empty. */
-  readonly empty = new Set<DocumentType>();
   private readonly lastBatch: number;
 
   constructor(private readonly run: Run) {
@@ -100,41 +87,33 @@ export class Watermarks {
     return this.batch;
   }
 
-  /** Whether the memory of these types may have rows that the table doesn't reflect. */
-  isBehind(table: string, inputs: readonly DocumentType[]): boolean {
-    return (
-      (settledBatch(this.run.checkpoints, table) ?? -1) < this.lastBatch ||
-      inputs.some((type) => this.added.has(type))
-    );
-  }
-
   /** Absent when every row has to be recomputed. */
-  pending({ name, type }: Derived, now: number): Pending | undefined {
+  pending(type: DocumentType, now: number): Pending | undefined {
     const { checkpoints, runtime } = this.run;
-    const settled = settledBatch(checkpoints, name);
-    if (settled === undefined) return undefined;
+    const settled = settledBatch(checkpoints, type.table) ?? NEW_TABLE;
+    if (settled === NEW_TABLE) return undefined;
     const wanted = cutoffsAt(runtime.config.merge, type, now);
     const [clock, retained] = CUTOFFS.map((cutoff) =>
-      crossingOf([...valuesOf(checkpoints, cutoff, name), wanted[cutoff]]),
+      crossingOf([...valuesOf(checkpoints, cutoff, type.table), wanted[cutoff]]),
     );
     return { settled, clock, retained };
   }
 
   /** To save before the table is changed by this clock. */
-  trying(table: Derived, now: number): Change {
-    return this.withCutoffs(table, now, {}, (known, wanted) => {
+  trying(type: DocumentType, now: number): Change {
+    return this.withCutoffs(type, now, {}, (known, wanted) => {
       const crossing = crossingOf([...known, wanted]);
       return crossing ? [known[0], crossing.from, crossing.to] : known;
     });
   }
 
   /** To save once the table reflects this run's batch and clock. */
-  settled(table: Derived, now: number): Change {
-    return this.withCutoffs(table, now, { batch: this.batch }, (_, wanted) => [wanted]);
+  settled(type: DocumentType, now: number): Change {
+    return this.withCutoffs(type, now, { batch: this.batch }, (_, wanted) => [wanted]);
   }
 
   private withCutoffs(
-    { name, type }: Derived,
+    type: DocumentType,
     now: number,
     fields: { batch?: number },
     combine: (known: (bigint | undefined)[], wanted: bigint | undefined) => (bigint | undefined)[],
@@ -142,7 +121,13 @@ export class Watermarks {
     const { checkpoints, runtime } = this.run;
     const wanted = cutoffsAt(runtime.config.merge, type, now);
     const values = (cutoff: keyof Cutoffs): (string | null)[] =>
-      combine(valuesOf(checkpoints, cutoff, name), wanted[cutoff]).map((value) => value?.toString() ?? null);
-    return tableCheckpoint(name).update({ ...fields, clock: values("clock"), retained: values("retained") });
+      combine(valuesOf(checkpoints, cutoff, type.table), wanted[cutoff]).map(
+        (value) => value?.toString() ?? null,
+      );
+    return tableCheckpoint(type.table).update({
+      ...fields,
+      clock: values("clock"),
+      retained: values("retained"),
+    });
   }
 }

@@ -1,28 +1,35 @@
+import { logTable } from "../../connectors/warehouse/dialect.js";
 import { sweepLateArrivals } from "../../lake/erasure/sweep-rejected.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { LINKS } from "../families/links.js";
+import { History } from "../history/history.js";
 import { historyTypes, versionedTypes, versionsTable } from "../history/tables.js";
 import { logProgressKey } from "../log/load-logs.js";
 import { MERGE } from "../memory/checkpoints.js";
 import { memoryConsumer } from "../memory/consumer.js";
+import { indexNewKeys } from "../memory/key-index.js";
 import { clearNewIds } from "../memory/new-ids.js";
-import { KEY_INDEX, memoryTable, NEW_IDS } from "../memory/tables.js";
+import { isKeptByDay, KEY_INDEX, memoryTable, NEW_IDS } from "../memory/tables.js";
 import { memoryGrowth, tidyMemory } from "../memory/tidy.js";
-import { unsettle, Watermarks } from "../memory/watermarks.js";
+import { settledBatch, unsettle, Watermarks } from "../memory/watermarks.js";
 import { migrate } from "../migrations/migrate.js";
 import { catchUpWithErasures } from "../run/erasures.js";
 import { type Job, runJob } from "../run/job.js";
+import { typesWithoutSource } from "../run/log-sources.js";
 import type { Progress } from "../run/progress.js";
 import { forgetFiles } from "../run/progress-statements.js";
+import { PublicNames } from "../run/public-names.js";
 import type { Round } from "../run/round.js";
 import type { MergeOptions, MergeReport, Run } from "../run/run.js";
-import { Recomputation } from "../state/recompute.js";
-import { ForAnalysts } from "./for-analysts.js";
+import { CHANGES, ChangeFeed } from "../views/changes.js";
+import { Publisher } from "../views/publisher.js";
+import { createStateTables } from "./create-tables.js";
 import { purgeReplication } from "./purge.js";
-import { beginRebuild, createStateTables, rebuildStage } from "./rebuild.js";
+import { beginRebuild, rebuildStage } from "./rebuild.js";
+import { type Parts, recompute } from "./recompute.js";
 
 /** Unread files may hold the DELETEs of what was read, so a table waits for every type that can remove its rows. */
 function readyTypes(run: Run, round: Round): DocumentType[] {
@@ -31,12 +38,8 @@ function readyTypes(run: Run, round: Round): DocumentType[] {
   );
 }
 
-async function updateState(
-  run: Run,
-  round: Round,
-  watermarks: Watermarks,
-  analysts: ForAnalysts,
-): Promise<void> {
+async function updateTables(run: Run, round: Round, parts: Parts, publisher: Publisher): Promise<void> {
+  const { watermarks } = parts;
   const { selected } = run.runtime.selection;
   if (rebuildStage(run) === "refill" && !run.report.complete) return;
   if (rebuildStage(run))
@@ -44,18 +47,24 @@ async function updateState(
       MERGE.update({ rebuild: undefined }),
       ...unsettle([LINKS.name, ...selected.map(({ table }) => table)]),
     );
-  const recomputation = new Recomputation(run, watermarks, round.now, analysts);
-  if (round.hasRead(userPoint.table) && round.hasRead(userPointParent.table))
-    await recomputation.update(readyTypes(run, round));
-  const followed = await analysts.finish(round);
-  if (!followed) return;
+  const hasLinks = round.hasRead(userPoint.table) && round.hasRead(userPointParent.table);
+  const lists = selected.some(({ table }) => settledBatch(run.checkpoints, table) !== watermarks.batch);
+  const done = hasLinks ? await recompute(run, parts, readyTypes(run, round), round.now) : [];
+  const definitions = run.outOfTime ? [] : await publisher.publish(round);
   const finished = run.report.complete
     ? [MERGE.update({ finished_at: new Date(round.now).toISOString() })]
     : [];
-  await run.save(...recomputation.done, ...followed, ...memoryGrowth(run, watermarks), ...finished);
+  await run.save(...done, ...definitions, ...memoryGrowth(run, watermarks), ...finished);
+  await run.dropWorkTables();
   if (!run.report.complete) return;
-  if (watermarks.listed > 0) await run.attempt(NEW_IDS.name, () => run.execute(clearNewIds(run.dialect)));
+  if (lists) await run.attempt(NEW_IDS.name, () => clearLists(run));
   await tidyMemory(run, round.now);
+}
+
+/** Every table now reflects the new ids, so only their activity keys are worth keeping. */
+async function clearLists(run: Run): Promise<void> {
+  if (run.runtime.selection.logged.some(isKeptByDay)) await run.execute(indexNewKeys(run.dialect));
+  await run.execute(clearNewIds(run.dialect));
 }
 
 /** The merge's own progress now covers what the log load had recorded. */
@@ -83,17 +92,25 @@ export const MERGE_JOB: Job = {
     await migrate(run);
     const watermarks = new Watermarks(run);
     const existing = await run.warehouse.listTables("public");
-    const analysts = new ForAnalysts(run, watermarks, existing);
-    await analysts.begin();
-    await createStateTables(run, watermarks, existing);
-    await beginRebuild(run, (withLog) => analysts.doWithoutMemory(withLog));
+    const names = new PublicNames(run, existing);
+    const history = new History(run, watermarks, names);
+    const feed = names.mayUse(CHANGES.name) ? new ChangeFeed(run) : undefined;
+    const publisher = new Publisher(run, names, history.types);
+    const isNew = run.checkpoints.format === undefined;
+    await run.save(names.claims(), ...history.lapses(), ...history.versions.holdings(isNew));
+    if (feed) await run.attempt(CHANGES.name, () => names.createTable(CHANGES));
+    const created = await createStateTables(run, existing, publisher);
+    await beginRebuild(run, (withLog) => publisher.doWithoutMemory(withLog));
     await catchUpWithErasures(run, "replication", purgeReplication);
+    const unseen = await typesWithoutSource(run.warehouse, runtime.selection.logged);
+    const lacksLogTable = (type: DocumentType): boolean =>
+      unseen.includes(type) || !existing.includes(logTable(type).name);
     return {
       consumers: runtime.selection.logged.flatMap((type) =>
-        analysts.consumers(type, memoryConsumer(run, watermarks, type, existing)),
+        history.versions.consumers(type, memoryConsumer(run, watermarks, type, lacksLogTable(type))),
       ),
       async finish(round, progress) {
-        await updateState(run, round, watermarks, analysts);
+        await updateTables(run, round, { watermarks, history, feed, created }, publisher);
         await dropLogProgress(run, round, progress);
         await run.attempt("erasures", () => sweepLateArrivals(runtime.lake, runtime.erasures));
       },

@@ -12,13 +12,19 @@ import { settledBatch } from "../memory/watermarks.js";
 import { isErased, isNotErased } from "../run/erased-rows.js";
 import { logTargets, type PurgeTarget, purgeTables, type RemovedRows } from "../run/erasures.js";
 import type { Run } from "../run/run.js";
-import { stateTable } from "../state/tables.js";
+import { storedTables } from "../state/tables.js";
 import { ownedTables } from "../views/changes.js";
 import { rebuildStage } from "./rebuild.js";
 
+/** A base's rows count as those of the view that users know. */
+function labelOf({ area, name, isState }: TableDefinition): string {
+  if (isState) return name.replace(/^base_|_outlying$/g, "");
+  return area === "internal" ? "internal tables" : name;
+}
+
 function target(table: TableDefinition): PurgeTarget {
   return {
-    label: table.area === "internal" ? "internal tables" : table.name,
+    label: labelOf(table),
     table,
     columns: table.columns,
   };
@@ -50,7 +56,7 @@ export async function purgeReplication(run: Run): Promise<RemovedRows> {
   const tables = [
     ...DOCUMENT_TYPES.map(memoryTable),
     ...POSSIBLE_HISTORY.map(versionsTable),
-    ...DOCUMENT_TYPES.map(stateTable),
+    ...DOCUMENT_TYPES.flatMap((type) => storedTables(run.dialect, type)),
     ...ownedTables(run.checkpoints),
     NEW_IDS,
     LINKS,

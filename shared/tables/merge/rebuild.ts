@@ -6,33 +6,16 @@ import { logProgressKey } from "../log/load-logs.js";
 import { MERGE } from "../memory/checkpoints.js";
 import { emptyTable } from "../memory/statements.js";
 import { KEY_INDEX, memoryTable } from "../memory/tables.js";
-import { unsettle, type Watermarks } from "../memory/watermarks.js";
+import { unsettle } from "../memory/watermarks.js";
 import { type Change, CURRENT_FORMAT } from "../run/checkpoints.js";
 import { refuseIfFilesAreGone } from "../run/missing-files.js";
 import { forgetFiles } from "../run/progress-statements.js";
 import type { Run } from "../run/run.js";
-import { createTable } from "../run/tables.js";
-import { stateTable } from "../state/tables.js";
 
 type Stage = "unload" | "forget" | "refill" | "recompute";
 
 export function rebuildStage({ checkpoints }: Run): Stage | undefined {
   return checkpoints.get(MERGE).rebuild;
-}
-
-export async function createStateTables(
-  run: Run,
-  watermarks: Watermarks,
-  existing: readonly string[],
-): Promise<void> {
-  for (const type of run.runtime.selection.selected.filter(({ table }) => !existing.includes(table))) {
-    await run.attempt(type.table, async () => {
-      // A table that was dropped fills again from memory.
-      if (run.checkpoints.format) await run.save(...unsettle([type.table]));
-      await run.execute(createTable(run.dialect, stateTable(type)), type.table);
-      watermarks.empty.add(type);
-    });
-  }
 }
 
 /** All of them, since a file may have been loaded and then removed before any merge recorded it. */

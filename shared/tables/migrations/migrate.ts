@@ -1,21 +1,40 @@
-// Brings a warehouse in an older format up to the code's. Meta notes each step as it ends, and a step that is
+// Brings a warehouse in an older format up to the code's. A checkpoint notes each step as it ends, and a step that is
 // run again does no harm, so a migration that is killed anywhere is finished by the next merge.
 
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { Warehouse } from "../../connectors/warehouse/warehouse.js";
+import type { Selection } from "../../model/documents/registry.js";
 import type { Runtime } from "../../runtime/runtime.js";
+import { LINKS } from "../families/links.js";
+import { historyTable, POSSIBLE_HISTORY } from "../history/tables.js";
 import { MERGE } from "../memory/checkpoints.js";
+import { isKeptByDay, KEY_INDEX } from "../memory/tables.js";
+import { unsettle } from "../memory/watermarks.js";
 import { type Checkpoints, CURRENT_FORMAT, FORMAT_VERSION } from "../run/checkpoints.js";
 import { isOlderRow } from "../run/older-checkpoints.js";
+import { ownedNames, PublicNames } from "../run/public-names.js";
 import type { Run } from "../run/run.js";
 import { META } from "../run/tables.js";
-import { toFormat2 } from "./format-2.js";
+import { stateTable } from "../state/tables.js";
+import { CHANGES, ChangeFeed } from "../views/changes.js";
+import { Publisher } from "../views/publisher.js";
+import { bytesFromFormat1, stepsFromFormat1 } from "./from-format-1.js";
+import { internalTableSteps } from "./internal-tables.js";
+import { type Bytes, exists, type MigrationStep } from "./migration.js";
+import { refuseIfRestricted, tableToViewSteps } from "./tables-to-views.js";
 
 /** The format that a migration starts from, if one is needed or unfinished. */
 function olderFormat(checkpoints: Checkpoints, internalTables: readonly string[] = []): number | undefined {
   // The first merge of format 1 made its tables before it wrote the version.
   const stored = checkpoints.format ?? (internalTables.includes("ancestry") ? 1 : FORMAT_VERSION);
   return checkpoints.get(MERGE).migration?.from ?? (stored < FORMAT_VERSION ? stored : undefined);
+}
+
+async function bytesToMigrate(bytes: Bytes, selection: Selection, from: number): Promise<number> {
+  let total = from === 1 ? await bytesFromFormat1(bytes, selection) : 0;
+  for (const table of [...selection.selected.filter(isKeptByDay).map(stateTable), LINKS, KEY_INDEX])
+    total += await bytes(table);
+  return total;
 }
 
 /** Says what the next merge will do to a warehouse in an older format, and bill for it. */
@@ -26,7 +45,8 @@ export async function migrationNotice(
 ): Promise<string | undefined> {
   const from = olderFormat(checkpoints);
   if (!from) return undefined;
-  const bytes = from === 1 ? await toFormat2.bytes(warehouse, runtime.selection) : undefined;
+  const bytes =
+    warehouse.tables?.bytes && (await bytesToMigrate(warehouse.tables.bytes, runtime.selection, from));
   const bill = bytes === undefined ? "" : `, which bills about ${(bytes / 2 ** 30).toFixed(2)} GiB, once`;
   return `the merge migrates this warehouse to format ${FORMAT_VERSION}${bill}; older versions of martsync refuse it from then on`;
 }
@@ -41,6 +61,44 @@ async function dropOlderRows(run: Run): Promise<void> {
   });
 }
 
+/** The live views of format 2 read columns that are gone. */
+async function redefineLiveViews(run: Run): Promise<void> {
+  // Without the whole of memory they are better broken than wrong, and the rebuild's end defines them.
+  if (run.checkpoints.get(MERGE).rebuild) return;
+  const names = new PublicNames(run, await run.warehouse.listTables("public"));
+  await new Publisher(run, names, []).readNewLogTables();
+}
+
+/** DuckDB began a new period for the same JSON with its keys in another order. Such a history is recomputed. */
+async function rejoinPeriods(run: Run): Promise<void> {
+  if (run.runtime.config.warehouse.type !== "duckdb") return;
+  const withJson = POSSIBLE_HISTORY.map(historyTable).filter(({ columns }) =>
+    columns.some(({ type }) => type === "json"),
+  );
+  await run.save(
+    ...unsettle(
+      withJson.map(({ name }) => name).filter((name) => ownedNames(run.checkpoints).includes(name)),
+    ),
+  );
+}
+
+async function adoptChangeFeed(run: Run): Promise<void> {
+  if (ownedNames(run.checkpoints).includes(CHANGES.name) && (await exists(run, CHANGES)))
+    await ChangeFeed.adopt(run);
+}
+
+function stepsFrom(run: Run, format: number): MigrationStep[] {
+  return [
+    ...internalTableSteps(run),
+    ...(format === 1 ? stepsFromFormat1(run) : []),
+    { name: "live views", apply: () => redefineLiveViews(run) },
+    ...run.runtime.selection.selected.filter(isKeptByDay).flatMap((type) => tableToViewSteps(run, type)),
+    { name: "history", apply: () => rejoinPeriods(run) },
+    { name: "change feed", apply: () => adoptChangeFeed(run) },
+    { name: "checkpoints", apply: () => dropOlderRows(run) },
+  ];
+}
+
 /** It needs the merge's lease, and the current format's internal tables to exist. */
 export async function migrate(run: Run): Promise<void> {
   const { runtime, warehouse } = run;
@@ -51,7 +109,7 @@ export async function migrate(run: Run): Promise<void> {
   if (!from) return;
   const format = FORMAT_VERSION;
   if (run.checkpoints.format !== format) {
-    if (from === 1) await toFormat2.check(run);
+    for (const type of runtime.selection.selected.filter(isKeptByDay)) await refuseIfRestricted(run, type);
     runtime.logger.warn(
       { event: "migration_started", format },
       await migrationNotice(runtime, warehouse, run.checkpoints),
@@ -60,10 +118,7 @@ export async function migrate(run: Run): Promise<void> {
   const done = run.checkpoints.get(MERGE).migration?.done ?? [];
   // The version goes first, so that older code refuses a warehouse that is half migrated.
   await run.save(...run.checkpoints.migrated, CURRENT_FORMAT, MERGE.update({ migration: { from, done } }));
-  const steps = [
-    ...(from === 1 ? toFormat2.steps(run) : []),
-    { name: "checkpoints", apply: () => dropOlderRows(run) },
-  ];
+  const steps = stepsFrom(run, from);
   for (const [index, { name, apply }] of steps.entries()) {
     if (done.includes(name)) continue;
     run.options.onProgress?.(`migrating: ${name}`, index, steps.length);

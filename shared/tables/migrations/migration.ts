@@ -1,5 +1,5 @@
-import type { Warehouse } from "../../connectors/warehouse/warehouse.js";
-import type { Selection } from "../../model/documents/registry.js";
+import type { TableRef } from "../../connectors/warehouse/dialect.js";
+import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { Run } from "../run/run.js";
 
 export interface MigrationStep {
@@ -8,10 +8,25 @@ export interface MigrationStep {
   apply(): Promise<unknown>;
 }
 
-export interface Migration {
-  /** About what it will bill, where a warehouse bills by bytes. */
-  bytes(warehouse: Warehouse, selection: Selection): Promise<number | undefined>;
-  /** Throws if it must not begin. Nothing has been changed yet. */
-  check(run: Run): Promise<void>;
-  steps(run: Run): MigrationStep[];
+/** What reading all of a table bills. */
+export type Bytes = (table: TableRef) => Promise<number>;
+
+export function internal(name: string): TableRef {
+  return { area: "internal", name };
+}
+
+export async function exists({ warehouse }: Run, { area, name }: TableRef): Promise<boolean> {
+  return (await warehouse.listTables(area)).includes(name);
+}
+
+export async function hasColumn(
+  { warehouse, dialect }: Run,
+  table: TableRef,
+  name: string,
+): Promise<boolean> {
+  const sql = sqlTemplate(dialect)`SELECT * FROM ${table} LIMIT 0`;
+  let found = false;
+  for await (const { columns } of warehouse.query({ step: "read_columns", sql }))
+    found ||= columns.includes(name);
+  return found;
 }

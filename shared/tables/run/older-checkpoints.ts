@@ -25,7 +25,6 @@ const READINGS: Readonly<Record<string, Reading | null>> = {
     "merge",
     { migration: unlessNone(text, (done) => ({ from: 1, done: JSON.parse(done) })) },
   ],
-  links_changed: (text) => ["merge", { links_changed: Number(text) }],
   settled: (text, table) => [`table:${table}`, { batch: unlessNone(text, Number) }],
   clock: (text, table) => [`table:${table}`, { clock: times(text) }],
   retained: (text, table) => [`table:${table}`, { retained: times(text) }],
@@ -50,6 +49,8 @@ const READINGS: Readonly<Record<string, Reading | null>> = {
   // These two are read below, beside their table's other rows.
   history: null,
   old_rows: null,
+  // The links say this themselves.
+  links_changed: null,
   // An unfinished round is begun again.
   round: null,
 };

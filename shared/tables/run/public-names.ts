@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { TableDefinition } from "../../connectors/warehouse/dialect.js";
 import { type Change, Checkpoint, type Checkpoints } from "./checkpoints.js";
 import type { Run } from "./run.js";
+import { createTable } from "./tables.js";
 
 export const VIEWS = new Checkpoint(
   "views",
@@ -41,6 +42,10 @@ export class PublicNames {
     return this.exists(name) || this.made.has(name);
   }
 
+  noteMade(name: string): void {
+    this.made.add(name);
+  }
+
   /** Warns once of a name that is taken. */
   mayUse(name: string): boolean {
     const free = !this.exists(name) || ownedNames(this.run.checkpoints).includes(name);
@@ -68,11 +73,11 @@ export class PublicNames {
     });
   }
 
-  /** Says whether it had to be made. It gets none of the columns that a warehouse adds to state tables. */
+  /** Says whether it had to be made. */
   async createTable(table: TableDefinition): Promise<boolean> {
     if (this.exists(table.name)) return false;
-    await this.run.execute({ step: `create_${table.name}`, sql: this.run.dialect.createTable(table) });
-    this.made.add(table.name);
+    await this.run.execute(createTable(this.run.dialect, table));
+    this.noteMade(table.name);
     return true;
   }
 }

@@ -24,6 +24,5 @@ export const MERGED_FILES = internalTable(
 );
 
 export function createTable(dialect: Dialect, table: TableDefinition): Statement {
-  const extraColumns = table.area === "public" ? dialect.extraStateColumns : [];
-  return { step: `create_${table.name}`, sql: dialect.createTable(table, extraColumns) };
+  return { step: `create_${table.name}`, sql: dialect.createTable(table) };
 }

@@ -1,12 +1,13 @@
 // Every table and view that analysts get, with what the warehouse and dbt say of it.
 import type { Sql } from "../../base/sql.js";
-import type { KeyColumn } from "../../connectors/warehouse/columns.js";
-import type { Described, Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
+import type { Described, Dialect, KeyColumn, TableRef } from "../../connectors/warehouse/dialect.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { describeColumn, describeRow } from "../../model/documents/descriptions.js";
 import { userSegment } from "../../model/documents/types/user-segment.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { contentColumns, historyTable, periodKey } from "../history/tables.js";
+import { isKeptByDay } from "../memory/tables.js";
+import { selectOverlaid } from "../state/overlay.js";
 import { stateKey } from "../state/tables.js";
 import { CHANGES } from "./changes.js";
 import { type LiveLog, selectLive, selectState } from "./live.js";
@@ -18,7 +19,7 @@ export interface Published extends Described {
   /** The type, if this is its state table. */
   readonly stateOf?: DocumentType;
   /** Present for a view. Without `log`, memory can't be trusted. */
-  select?(dialect: Dialect, log: LiveLog | undefined): Sql;
+  readonly select?: (dialect: Dialect, log: LiveLog | undefined) => Sql;
 }
 
 function entry(name: string, description: string, columns: Record<string, string>, key: string[]): Published {
@@ -34,7 +35,13 @@ function stateAndLive(runtime: Runtime, type: DocumentType): Published[] {
   const shared = { area: "public", columns, key: stateKey(type) } as const;
   const row = describeRow(type);
   return [
-    { ...shared, name: type.table, description: `${row}, as of the last merge.`, stateOf: type },
+    {
+      ...shared,
+      name: type.table,
+      description: `${row}, as of the last merge.`,
+      stateOf: type,
+      select: isKeptByDay(type) ? (dialect) => selectOverlaid(dialect, type) : undefined,
+    },
     {
       ...shared,
       name: `${type.table}_live`,

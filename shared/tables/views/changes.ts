@@ -2,21 +2,19 @@
 // finds one finds the change too, and what a crash leaves unnamed is named by the next merge.
 
 import * as z from "zod";
-import { joined, type Sql } from "../../base/sql.js";
 import { DAY_MS, toMicros } from "../../base/time.js";
-import type { Dialect, TableDefinition } from "../../connectors/warehouse/dialect.js";
-import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import type { TableDefinition } from "../../connectors/warehouse/dialect.js";
+import { sqlTemplate, unionAll } from "../../connectors/warehouse/sql.js";
+import { queryRows } from "../../connectors/warehouse/warehouse.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
-import { LINKS, standings } from "../families/links.js";
+import { itselfAnd, LINKS, standings } from "../families/links.js";
+import { type News, touchedIds } from "../families/news.js";
 import { historyTable, POSSIBLE_HISTORY } from "../history/tables.js";
-import { inDays } from "../memory/days.js";
-import { selectNewIds } from "../memory/new-ids.js";
-import { inputsOf, isKeptByDay, memoryTable } from "../memory/tables.js";
+import { MERGE, NEW_TABLE } from "../memory/checkpoints.js";
+import { inputsOf, memoryTable, NEW_IDS } from "../memory/tables.js";
 import { type Change, Checkpoint, type Checkpoints } from "../run/checkpoints.js";
 import { ownedNames } from "../run/public-names.js";
 import type { Run } from "../run/run.js";
-import type { Applied } from "../state/recompute.js";
-import { crossings } from "../state/scope.js";
 import { stateTable } from "../state/tables.js";
 
 export const CHANGES: TableDefinition = {
@@ -31,106 +29,102 @@ export const CHANGES: TableDefinition = {
 };
 
 const KEPT_DAYS = 30;
-/** It lists the days that have rows, so that no statement is needed to learn that none is due. */
-const FEED = new Checkpoint("changes", z.object({ days: z.array(z.int()).default([]) }).prefault({}));
+const FEED = new Checkpoint(
+  "changes",
+  z
+    .object({
+      /** The days that have rows, so that no statement is needed to learn that none is due. */
+      days: z.array(z.int()).default([]),
+      /** No row has a later `merged_at`. */
+      latest: z.number().optional(),
+    })
+    .prefault({}),
+);
 
-type Touched = Omit<Applied, "recomputed">;
-
-/** Queries for the ids that have a new record, or one that a cut-off has passed over. */
-function idsOfRecords(dialect: Dialect, { type, pending, aged, days }: Touched): Sql[] {
-  const sql = sqlTemplate(dialect);
-  const idsIn = (input: DocumentType, conditions: readonly Sql[]): Sql => sql`
-    SELECT "user_point_id" FROM ${memoryTable(input)}
-    WHERE (${joined(conditions, " OR ")}) AND ${days ? inDays(dialect, sql`"day"`, days) : "TRUE"}`;
-  if (days?.length === 0) return [];
-  if (!pending) return inputsOf(type).map((input) => idsIn(input, ["TRUE"]));
-  const added = inputsOf(type).map((input) =>
-    isKeptByDay(input)
-      ? idsIn(input, [sql`"batch" > ${pending.settled}`])
-      : selectNewIds(dialect, input, pending.settled),
-  );
-  return aged ? [...added, idsIn(type, crossings(dialect, pending))] : added;
-}
-
-/** Queries for the ids whose rows, or whose survivor's, may have changed. */
-function touchedIds({ dialect }: Run, touched: Touched): Sql[] {
-  const sql = sqlTemplate(dialect);
-  const { pending } = touched;
-  const isNew = pending ? sql`"batch" > ${pending.settled}` : "TRUE";
-  return [...idsOfRecords(dialect, touched), sql`SELECT "user_point_id" FROM ${LINKS} WHERE ${isNew}`];
-}
-
-/** One merge's additions to the table. */
+/** One merge's additions to the table. They go in by one statement, under a time that no earlier row has reached. */
 export class ChangeFeed {
-  private days: number[];
+  constructor(private readonly run: Run) {}
 
-  constructor(private readonly run: Run) {
-    this.days = run.checkpoints.get(FEED).days;
-  }
-
-  /** To save afterwards. */
-  get done(): Change {
-    return FEED.update({ days: this.days });
-  }
-
-  /** Call before every row of a table is recomputed. It names those of whom memory knows nothing, and whose rows will go. */
-  async nameStrays(type: DocumentType): Promise<void> {
-    const sql = sqlTemplate(this.run.dialect);
-    await this.insert(sql`
-      SELECT DISTINCT ${this.run.dialect.string(type.table)} AS "table_name", "user_point_id" FROM ${stateTable(type)}
-      WHERE "user_point_id" NOT IN (
-        ${joined(touchedIds(this.run, { type, pending: undefined, aged: false }), "\nUNION ALL ")}
-      )`);
-  }
-
-  async name(tables: readonly Applied[]): Promise<void> {
-    const applied = tables.filter(({ recomputed }) => recomputed);
-    if (applied.length === 0) return;
-    const { dialect } = this.run;
+  /** The latest time in a table that an earlier format filled. */
+  static async adopt(run: Run): Promise<void> {
+    const { dialect, warehouse } = run;
     const sql = sqlTemplate(dialect);
-    const touched = applied.map(
-      (table) => sql`
-        SELECT ${dialect.string(table.type.table)} AS "table_name", "user_point_id" FROM (
-          SELECT DISTINCT "user_point_id" FROM (
-            ${joined(touchedIds(this.run, table), "\nUNION ALL ")}
-          ) AS ids
-        ) AS once`,
+    const select = sql`SELECT ${dialect.epochMicros(sql`MAX("merged_at")`)} AS "micros" FROM ${CHANGES}`;
+    const [micros] = (await queryRows(warehouse, { step: "read_latest_change", sql: select })).flat();
+    if (micros) await run.save(FEED.update({ latest: Math.ceil(Number(micros) / 1000) }));
+  }
+
+  /** To save before `name`. The time is the clock's, unless a reader may have got that far already. */
+  reserveTime(): Change {
+    const { days, latest = -Infinity } = this.run.checkpoints.get(FEED);
+    const time = Math.max(this.run.now, latest + 1);
+    return FEED.set({ latest: time, days: [...new Set([...days, Math.floor(time / DAY_MS)])] });
+  }
+
+  /** Call before every row of a table is recomputed. It lists those of whom memory knows nothing, and whose rows will go. */
+  async listStrays(type: DocumentType): Promise<void> {
+    const { dialect, checkpoints } = this.run;
+    const sql = sqlTemplate(dialect);
+    const known = [...inputsOf(type).map(memoryTable), LINKS].map(
+      (table) => sql`SELECT "user_point_id" FROM ${table}`,
     );
-    await this.insert(sql`
-      SELECT DISTINCT t."table_name",
-        CASE WHEN side."own" THEN t."user_point_id" ELSE COALESCE(s."survivor_id", t."user_point_id") END AS "user_point_id"
-      FROM (
-        ${joined(touched, "\nUNION ALL ")}
-      ) AS t
-      LEFT JOIN ${standings(dialect)} AS s ON s."user_point_id" = t."user_point_id"
-      CROSS JOIN (SELECT TRUE AS "own" UNION ALL SELECT FALSE) AS side`);
+    await this.run.execute({
+      step: `list_strays_${type.table}`,
+      sql: sql`
+        INSERT INTO ${NEW_IDS} ("table_name", "user_point_id", "batch")
+        SELECT DISTINCT ${dialect.string(type.table)} AS "table_name", "user_point_id", ${checkpoints.get(MERGE).batch} AS "batch"
+        FROM ${stateTable(type)}
+        WHERE "user_point_id" NOT IN (
+          ${unionAll(known)}
+        )`,
+    });
+  }
+
+  /** Names the ids that had `news`, and every id of the types that were recomputed `whole`, each with its survivor. */
+  async name(news: readonly News[], whole: readonly DocumentType[]): Promise<void> {
+    if (news.length + whole.length === 0) return;
+    const { dialect, checkpoints } = this.run;
+    const sql = sqlTemplate(dialect);
+    const touched = [
+      touchedIds(dialect, [
+        // A version that only history keeps may expire too, and state doesn't change for that.
+        ...news.map((one) => ({
+          ...one,
+          crossed: one.crossed.filter(({ table }) => table.name === memoryTable(one.type).name),
+        })),
+        ...whole.map((type) => ({ type, settled: NEW_TABLE, hasRecords: true, hasLinks: true, crossed: [] })),
+      ]),
+      ...whole.flatMap((type) =>
+        inputsOf(type).map(
+          (input) =>
+            sql`SELECT DISTINCT ${dialect.string(type.table)}, "user_point_id" FROM ${memoryTable(input)}`,
+        ),
+      ),
+    ];
+    await this.run.execute({
+      step: "name_changes",
+      sql: sql`
+        INSERT INTO ${CHANGES} ("table_name", "user_point_id", "merged_at")
+        SELECT DISTINCT t."table_name", COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id",
+          ${dialect.timestamp(toMicros(checkpoints.get(FEED).latest ?? this.run.now))} AS "merged_at"
+        FROM (
+          ${unionAll(touched)}
+        ) AS t
+        ${itselfAnd(dialect, standings(dialect), "s", "user_point_id", sql`t."user_point_id"`)}`,
+    });
   }
 
   /** Drops whole days, which BigQuery doesn't bill. */
-  async dropOld(): Promise<void> {
+  async dropOld(): Promise<Change[]> {
     const { run } = this;
+    const { days } = run.checkpoints.get(FEED);
     // By the real time too, so that a mistyped --now destroys nothing.
     const first = Math.floor(Math.min(run.now, run.runtime.wallClock()) / DAY_MS) - KEPT_DAYS;
-    if (this.days.every((day) => day >= first)) return;
+    if (days.every((day) => day >= first)) return [];
     const before = run.dialect.timestamp(toMicros(first * DAY_MS));
     const sql = sqlTemplate(run.dialect)`DELETE FROM ${CHANGES} WHERE "merged_at" < ${before}`;
     await run.execute({ step: "drop_old_changes", sql });
-    this.days = this.days.filter((day) => day >= first);
-  }
-
-  /** Under this run's clock and not its round's, so that a resumed merge adds no rows behind a reader. */
-  private async insert(rows: Sql): Promise<void> {
-    const { dialect, now } = this.run;
-    const statement: Statement = {
-      step: "name_changes",
-      sql: sqlTemplate(dialect)`
-        INSERT INTO ${CHANGES} ("table_name", "user_point_id", "merged_at")
-        SELECT "table_name", "user_point_id", ${dialect.timestamp(toMicros(now))} FROM (
-          ${rows}
-        ) AS named`,
-    };
-    await this.run.execute(statement);
-    this.days = [...new Set([...this.days, Math.floor(now / DAY_MS)])];
+    return [FEED.update({ days: days.filter((day) => day >= first) })];
   }
 }
 

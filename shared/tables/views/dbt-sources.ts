@@ -48,9 +48,9 @@ function freshnessOf({ stateOf }: Published): object {
 }
 
 function dbtTable(table: Published): DbtTable {
-  const { name, description, columns, key, select } = table;
-  // A test of a view would pay for reading it.
-  const required = select ? [] : key.filter(({ nullable }) => !nullable).map((part) => part.name);
+  const { name, description, columns, key, select, stateOf } = table;
+  // A test of a live view or a summary would pay for working it out.
+  const required = select && !stateOf ? [] : key.filter(({ nullable }) => !nullable).map((part) => part.name);
   const data_tests = key.length === 1 ? ["not_null", "unique"] : ["not_null"];
   const meta = { primary_key: key.map((part) => part.name) };
   return {

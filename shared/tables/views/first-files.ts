@@ -3,16 +3,14 @@ import type { Warehouse } from "../../connectors/warehouse/warehouse.js";
 import type { RecordType } from "../../model/documents/fields.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { readCheckpoints } from "../run/checkpoints.js";
+import { typesWithoutSource } from "../run/log-sources.js";
 
 /** Those of these types for which the live views have no table to read yet. */
 export async function typesWithoutLog(
   warehouse: Pick<Warehouse, "logs" | "listTables">,
   types: readonly RecordType[],
 ): Promise<RecordType[]> {
-  const sources = types.map((type) => warehouse.logs.liveSource?.(type));
-  if (!sources[0]) return [];
-  const existing = await warehouse.listTables(sources[0].area);
-  return types.filter((_, index) => !existing.includes(sources[index]?.name ?? ""));
+  return warehouse.logs.liveSource ? typesWithoutSource(warehouse, types) : [];
 }
 
 /** Call after loading files. `waiting` is what `typesWithoutLog` said before. */

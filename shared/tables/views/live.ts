@@ -1,14 +1,14 @@
 import { bare, fragment, joined, type Sql } from "../../base/sql.js";
 import { columnList } from "../../connectors/warehouse/columns.js";
-import type { Dialect } from "../../connectors/warehouse/dialect.js";
+import type { Cte, Dialect } from "../../connectors/warehouse/dialect.js";
 import type { LogLoader } from "../../connectors/warehouse/log-loader.js";
-import { type Cte, cteList, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import { cteList, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { LINKS, standings } from "../families/links.js";
-import { deleted, reach, userPointDeletes } from "../families/reach.js";
+import { deletedUserPoints, userPointDeletes } from "../families/reach.js";
 import { cutoffsAt } from "../memory/cutoffs.js";
 import { normalizedRecords } from "../memory/statements.js";
 import { inputsOf, memoryTable, recordColumns } from "../memory/tables.js";
@@ -62,16 +62,21 @@ function liveStandings(dialect: Dialect, log: LiveLog): Cte {
         LEFT JOIN ${standings(dialect)} AS s ON s."user_point_id" = o."parent_user_point_id"
         WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"`,
     },
-    userPointDeletes(dialect, fragment`own_links`, fragment`all_user_point`),
-    ...reach(dialect, LINKS, sql`SELECT "user_point_id" FROM deletes_user_point`),
-    deleted(dialect, userPoint),
+    {
+      name: "deleted_user_point",
+      sql: deletedUserPoints(
+        dialect,
+        userPointDeletes(dialect, bare("own_links"), bare("all_user_point")),
+        LINKS,
+      ),
+    },
   ];
   const survivor = sql`COALESCE(s."survivor_id", x."user_point_id")`;
   return {
     name: "live_standings",
     sql: sql`
       WITH ${cteList(ctes)}
-      SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id", ${survivor} AS "ancestor_id",
+      SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
         ${survivor} AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
       FROM ${standings(dialect)} AS s
       FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"`,
@@ -98,20 +103,12 @@ function boundsOf(dialect: Dialect, { config }: Runtime, type: DocumentType): Bo
 
 export function selectLive(dialect: Dialect, runtime: Runtime, type: DocumentType, log: LiveLog): Sql {
   const options = { cutoffs: boundsOf(dialect, runtime, type), prefixes: runtime.prefixes };
-  const rules = (links: Sql | typeof LINKS): Cte[] =>
-    wantedRows(
-      dialect,
-      type,
-      { ctes: [], sources: { records: ({ table }) => fragment`all_${bare(table)}`, links } },
-      options,
-    );
-  // Reach doesn't depend on DELETEs. It reads the plain table, as BigQuery plans a named query anew for each use.
-  const plain = rules(LINKS).filter(({ name }) => name.endsWith("reach"));
-  const ctes = [
-    liveStandings(dialect, log),
-    ...inputsOf(type).map((input) => allRecords(dialect, input, log)),
-    ...rules(fragment`live_standings`).map((cte) => plain.find(({ name }) => name === cte.name) ?? cte),
-  ];
+  const records = ({ table }: DocumentType): Sql => bare(`all_${table}`);
+  const scope = {
+    ctes: [liveStandings(dialect, log), ...inputsOf(type).map((input) => allRecords(dialect, input, log))],
+    sources: { records, links: LINKS, standings: bare("live_standings") },
+  };
+  const ctes = wantedRows(dialect, type, scope, options);
   return fragment`WITH ${cteList(ctes)}\n${selectColumns(dialect, type)} FROM wanted\nWHERE ${isNotErased(dialect, type.state)}`;
 }
 

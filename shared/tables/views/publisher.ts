@@ -1,11 +1,14 @@
 import { hash } from "node:crypto";
 import type { Sql } from "../../base/sql.js";
-import { asRequests, logTable } from "../../connectors/warehouse/dialect.js";
+import { asRequests, type Described } from "../../connectors/warehouse/dialect.js";
+import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { historyTable } from "../history/tables.js";
 import type { Change } from "../run/checkpoints.js";
 import { ERASED } from "../run/erased-rows.js";
+import { keepGrants, restoreGrants } from "../run/kept-grants.js";
 import { endsTheRun } from "../run/leased-warehouse.js";
+import { typesWithoutSource } from "../run/log-sources.js";
 import { type PublicNames, VIEWS } from "../run/public-names.js";
 import type { Round } from "../run/round.js";
 import type { Run } from "../run/run.js";
@@ -17,17 +20,23 @@ import type { LiveLog } from "./live.js";
 const UPLOAD_MS = 15 * 60_000;
 
 interface Definition {
-  readonly name: string;
-  readonly statements: readonly Sql[];
+  readonly table: Described;
+  /** Absent for a table, which is only described. */
+  readonly select: Sql | undefined;
 }
 
-function stampOf({ statements }: Definition): string {
-  return hash("md5", statements.join()).slice(0, 12);
+function stampOf(definition: Definition): string {
+  return hash(
+    "md5",
+    JSON.stringify([definition.table.description, definition.table.columns, definition.select]),
+  ).slice(0, 12);
 }
 
 /** Keeps the views and descriptions as they should be. It sends only what differs from last time. */
 export class Publisher {
   private readonly tables: readonly Published[];
+  /** The stamps of what this run has defined ahead of `publish`. */
+  private readonly early: Record<string, string> = {};
 
   constructor(
     private readonly run: Run,
@@ -46,13 +55,25 @@ export class Publisher {
     // First, so that a crash can't leave a view that the next merge takes for right.
     await this.run.save(VIEWS.update({ definitions: { ...this.known, ...unknown }, log_read_at: 0 }));
     const log = withLog || !this.run.warehouse.logs.copyOf ? await this.liveLog(0) : undefined;
-    await this.send(views.map((view) => this.definitionOf(view, log)));
+    for (const view of views) await this.define(this.definitionOf(view, log));
+  }
+
+  /** Defines the view of a type that is kept by day. Unlike any other view's, its failure is thrown. */
+  async defineState(type: DocumentType): Promise<void> {
+    for (const view of this.tables.filter(({ stateOf }) => stateOf === type)) {
+      const definition = this.definitionOf(view, undefined);
+      await this.define(definition);
+      this.early[view.name] = stampOf(definition);
+    }
   }
 
   /** Has the live views read the log tables that there now are. The next merge defines them again, so this needs no lease. */
   async readNewLogTables(): Promise<void> {
     const log = await this.liveLog(this.run.checkpoints.get(VIEWS).log_read_at);
-    await this.sendEach(this.liveViews.map((view) => this.definitionOf(view, log)));
+    await this.sendEach(
+      this.liveViews.map((view) => this.definitionOf(view, log)),
+      (view) => this.send([view]),
+    );
   }
 
   /** Call while memory is whole. Returns what to save. */
@@ -70,13 +91,19 @@ export class Publisher {
       .filter(({ name }) => ready.includes(name))
       .map((table) => this.definitionOf(table, log))
       .filter(
-        (definition) => known[definition.name] !== stampOf(definition) || !this.names.exists(definition.name),
+        (definition) =>
+          known[definition.table.name] !== stampOf(definition) ||
+          !this.names.existsByNow(definition.table.name),
       );
     // The live views read the erasure list, and must not wait for the first erasure.
-    if (changed.some(({ name }) => !known[name])) await run.execute(createTable(run.dialect, ERASED));
-    const failed = await this.sendEach(changed);
+    if (changed.some(({ table }) => !known[table.name])) await run.execute(createTable(run.dialect, ERASED));
+    const failed = await this.sendEach(changed, (definition) => this.define(definition));
+    await restoreGrants(
+      run,
+      ready.filter((name) => this.names.existsByNow(name)),
+    );
     for (const definition of changed)
-      known[definition.name] = failed.includes(definition) ? "" : stampOf(definition);
+      known[definition.table.name] = failed.includes(definition) ? "" : stampOf(definition);
     const allMade = failed.length === 0 && made.length === this.withHistory.length;
     const claims = allMade ? [] : [await this.names.claimsThatExist()];
     return [VIEWS.update({ definitions: known, log_read_at: readAt }), ...claims];
@@ -87,7 +114,7 @@ export class Publisher {
   }
 
   private get known(): Record<string, string> {
-    return { ...this.run.checkpoints.get(VIEWS).definitions };
+    return { ...this.run.checkpoints.get(VIEWS).definitions, ...this.early };
   }
 
   private definitionOf(table: Published, log: LiveLog | undefined): Definition {
@@ -95,48 +122,65 @@ export class Publisher {
     const showsState = table.stateOf || table.name.endsWith("_live");
     const extra = showsState ? dialect.extraStateColumns.map(({ name }) => [name, "The day of ts."]) : [];
     const described = { ...table, columns: { ...table.columns, ...Object.fromEntries(extra) } };
-    const statements = table.select
-      ? dialect.replaceView(described, table.select(dialect, log))
-      : dialect.describeTable(described);
-    return { name: table.name, statements };
+    return { table: described, select: table.select?.(dialect, log) };
   }
 
   private async liveLog(mergedAt: number): Promise<LiveLog> {
     const { warehouse, runtime } = this.run;
-    const absent = runtime.selection.logged.filter((type) => !this.names.exists(logTable(type).name));
-    const existing = absent.length > 0 ? await warehouse.listTables("public") : [];
-    const types = runtime.selection.logged.filter(
-      (type) => !absent.includes(type) || existing.includes(logTable(type).name),
-    );
-    return { loader: warehouse.logs, types, mergedAt };
+    const { logged } = runtime.selection;
+    const waiting = await typesWithoutSource(warehouse, logged);
+    return { loader: warehouse.logs, types: logged.filter((type) => !waiting.includes(type)), mergedAt };
   }
 
   private async send(definitions: readonly Definition[]): Promise<void> {
-    const { run } = this;
-    const statements = definitions.flatMap(({ statements }) => statements);
+    const { run, names } = this;
+    const statements = definitions.flatMap(({ table, select }) =>
+      select
+        ? run.dialect.defineView(table, select, names.existsByNow(table.name))
+        : run.dialect.describeTable(table),
+    );
     for (const sql of asRequests(run.dialect, statements)) await run.execute({ step: "define_views", sql });
+    for (const { table } of definitions) names.noteMade(table.name);
+  }
+
+  /** Where replacing a view takes a right that we lack, it is dropped and made anew. That needs the merge's lease. */
+  private async define(definition: Definition): Promise<void> {
+    const { run } = this;
+    const { table } = definition;
+    try {
+      await this.send([definition]);
+    } catch (error) {
+      if (!definition.select || !run.warehouse.tables?.refusedToReplace?.(error)) throw error;
+      await keepGrants(run, table.name);
+      await run.execute({ step: "drop_view", sql: sqlTemplate(run.dialect)`DROP VIEW IF EXISTS ${table}` });
+      await this.send([definition]);
+      await restoreGrants(run, [table.name]);
+    }
   }
 
   /** Returns those that failed. That only warns, since a role that may not make views can still merge. */
-  private async sendEach(definitions: readonly Definition[]): Promise<Definition[]> {
+  private async sendEach(
+    definitions: readonly Definition[],
+    sendOne: (definition: Definition) => Promise<void>,
+  ): Promise<Definition[]> {
     const { run } = this;
-    if (definitions.length === 1 || run.dialect.runsScripts) {
-      try {
-        await this.send(definitions);
-        return [];
-      } catch (error) {
-        if (endsTheRun(error) || run.options.signal?.aborted) throw error;
-        if (definitions.length === 1) {
-          run.runtime.logger.warn(
-            { event: "definition_failed", table: definitions[0]?.name, err: error },
-            "a view or a description could not be set; the next merge tries again",
-          );
-          return [...definitions];
-        }
-      }
-    }
+    const failureOf = (sending: Promise<void>): Promise<unknown> =>
+      sending.catch((error: unknown) =>
+        endsTheRun(error) || run.options.signal?.aborted ? Promise.reject(error) : error,
+      );
+    // One by one only if a script of them all fails, to learn which.
+    if (run.dialect.runsScripts && definitions.length > 1 && !(await failureOf(this.send(definitions))))
+      return [];
     const failed: Definition[] = [];
-    for (const definition of definitions) failed.push(...(await this.sendEach([definition])));
+    for (const definition of definitions) {
+      const err = await failureOf(sendOne(definition));
+      if (!err) continue;
+      failed.push(definition);
+      run.runtime.logger.warn(
+        { event: "definition_failed", table: definition.table.name, err },
+        "a view or a description could not be set; the next merge tries again",
+      );
+    }
     return failed;
   }
 }

@@ -66,14 +66,16 @@ export class ZetaSqlEngine implements Engine {
     if (defined) return this.defineView(fullName(defined), select);
     const [, described] = /^ALTER TABLE `(.+?)`\s+(ALTER COLUMN \S+ )?SET OPTIONS/.exec(sent) ?? [];
     if (described) return this.describe(fullName(described), sent);
-    const sql = sent.replace(/(?<=FROM )(`[^`]+`|\w+)/g, (name) => {
-      const view = this.stored.get(fullName(name.replaceAll("`", "")))?.view;
-      return view ? `(${view})` : name;
-    });
+    const [, dropped] = /^DROP VIEW IF EXISTS `(.+?)`$/.exec(sent) ?? [];
+    if (dropped) return this.dropView(fullName(dropped));
+    const expanded = (text: string) =>
+      text.replace(/(?<=(?:FROM|JOIN) )(`[^`]+`|\w+)/g, (name) => {
+        const view = this.stored.get(fullName(name.replaceAll("`", "")))?.view;
+        return view ? `(${expanded(view)})` : name;
+      });
+    const sql = expanded(sent);
     const tree = await parse(sql);
     if (tree.astCallStatementNode) return this.call(sql, tree.astCallStatementNode);
-    const [, from, to] = /^ALTER TABLE `(.+)` RENAME TO `([\w-]+)`$/.exec(sql) ?? [];
-    if (from) return this.rename(fullName(from), to);
     const names = [...findAll(tree, "targetPath"), ...findAll(tree, "pathExpr")].map(pathOf);
     const tables = new Map(
       names
@@ -96,6 +98,7 @@ export class ZetaSqlEngine implements Engine {
     if (tree.astQueryStatementNode) return { ...apiResult(await evaluate(sql, tables)), bytesBilled };
     if (statement.resolvedDropStmtNode) {
       const { namePath, isIfExists } = statement.resolvedDropStmtNode;
+      demand(!this.stored.get(fullName(namePath.join(".")))?.view, `${namePath} is not a table`);
       demand(this.stored.delete(fullName(namePath.join("."))) || isIfExists, `Not found: Table ${namePath}`);
       return {};
     }
@@ -123,12 +126,9 @@ export class ZetaSqlEngine implements Engine {
     return {};
   }
 
-  private rename(from: string, name: string): Outcome {
-    const to = from.replace(/[^.]+$/, name);
-    demand(this.stored.has(from), `Not found: Table ${from}`);
-    demand(!this.stored.has(to), `Already Exists: Table ${to}`);
-    this.stored.set(to, this.stored.get(from));
-    this.stored.delete(from);
+  private dropView(name: string): Outcome {
+    demand(!this.stored.has(name) || this.stored.get(name).view, `${name} is not a view`);
+    this.stored.delete(name);
     return {};
   }
 
@@ -189,10 +189,9 @@ export class ZetaSqlEngine implements Engine {
     const columnsOf = (list: string) =>
       findAll(field(statement, list), "column").map((column) => column.name);
     const [[partitionBy], clusterBy] = [columnsOf("partitionByList"), columnsOf("clusterByList")];
-    const byWriter = partitionBy?.toUpperCase() === "_PARTITIONDATE";
     const metadata = {
       schema: { fields: apiResult({ columns, rows: [] }).fields },
-      timePartitioning: partitionBy && { type: "DAY", field: byWriter ? undefined : partitionBy },
+      timePartitioning: partitionBy && { type: "DAY", field: partitionBy },
       clustering: clusterBy.length > 0 ? { fields: clusterBy } : undefined,
     };
     const layout = ({ timePartitioning, clustering }: Table) =>
@@ -202,13 +201,6 @@ export class ZetaSqlEngine implements Engine {
       layout(replaced) === layout(metadata),
       "Cannot replace a table with a different partitioning spec",
     );
-    demand(
-      !byWriter || !query,
-      "CREATE TABLE AS SELECT can't make a table that is partitioned by ingestion time",
-    );
-    const pseudo = byWriter
-      ? [{ name: "_PARTITIONTIME", type: { typeKind: "TYPE_TIMESTAMP" }, isPseudoColumn: true }]
-      : [];
-    this.stored.set(name, { columns: [...columns, ...pseudo], rows, metadata });
+    this.stored.set(name, { columns, rows, metadata });
   }
 }

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { dayOf } from "../../../shared/tables/memory/days.js";
 import { merge } from "../../../shared/tables/merge/merge.js";
 import { JobError } from "../../connectors/warehouse/bigquery/server.js";
 import { A, HOUR, NOW, remove, T, update } from "../../support/messages.js";
@@ -101,13 +100,14 @@ test("a job that ends with an error fails the run but not the other tables, and 
 
 const ACTIVITIES = { replication: { documents: ["UserActivity", "UserEvent"] } };
 
-test("rows change days and families form long lines, and each row lies in the partition of its day", async () => {
+test("rows change days and families form long lines, and outlying times get no partition", async () => {
   const runtime = await bigqueryRuntime(ACTIVITIES);
   await playHistory(runtime, longHistory(1, { worlds: 3, steps: 4 }));
-  const rows = await query(
-    runtime,
-    "SELECT UNIX_MICROS(ts) AS ts, UNIX_MICROS(_PARTITIONTIME) AS day FROM user_event",
-  );
-  expect(rows.map(({ day }) => BigInt(day))).toEqual(rows.map(({ ts }) => dayOf(BigInt(ts))));
-  expect(new Set(rows.map(({ day }) => day)).size).toBeGreaterThan(3);
+  // Times that are far from today would use up the table's partitions.
+  const years = async (table: string) =>
+    (await query(runtime, `SELECT DISTINCT EXTRACT(YEAR FROM ts) AS y FROM \`mart_internal.${table}\``)).map(
+      ({ y }) => Number(y),
+    );
+  expect(await years("base_user_event")).toEqual([2026]);
+  expect(await years("base_user_event_outlying")).toContain(2001);
 });

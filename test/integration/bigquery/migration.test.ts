@@ -1,7 +1,14 @@
 import { expect, test } from "vitest";
 import { merge } from "../../../shared/tables/merge/merge.js";
 import { type Answer, refusal } from "../../connectors/warehouse/bigquery/server.js";
-import { checkMigration, inFormat1, MIGRATED } from "../../formats/migration.js";
+import {
+  checkDeferred,
+  checkMigration,
+  DEFERRED,
+  inFormat1,
+  inFormat2,
+  MIGRATED,
+} from "../../formats/migration.js";
 import { query } from "../../support/workspace.js";
 import { bigqueryRuntime } from "./runtime.js";
 
@@ -24,14 +31,22 @@ async function withTableAdmin(answers: Record<string, Answer> = {}) {
 test("a format 1 warehouse migrates with its grants, whichever statement it is killed after, and says its bill first", async () => {
   const runtime = await withTableAdmin();
   await checkMigration(runtime);
-  expect(runtime.engine.tables("mart").user_event.timePartitioning).toEqual({ type: "DAY" });
+  expect(runtime.engine.tables("mart_internal").base_user_event.timePartitioning).toEqual({
+    type: "DAY",
+    field: "ts",
+  });
   expect(runtime.server.requests.findLast(({ path }) => path.endsWith(":setIamPolicy"))).toMatchObject({
-    path: "datasets/mart/tables/user_event_martsync_format_2:setIamPolicy",
+    path: "datasets/mart/tables/user_event:setIamPolicy",
     body: { policy: { bindings } },
   });
   expect(runtime.logs.find(({ event }) => event === "migration_started").message).toContain(
     "bills about 7.40 GiB",
   );
+});
+
+test("a format 2 warehouse migrates with its deferred rows", async () => {
+  const runtime = await bigqueryRuntime(DEFERRED);
+  await checkDeferred(runtime, await inFormat2(runtime), { killing: false });
 });
 
 test("grants that may not be set are named", async () => {

@@ -66,9 +66,8 @@ function checkTable(create: Proto, known: Record<string, string>) {
   }
   const { partitionByList = [], clusterByList = [] } = unwrap(create);
   const byTime = (key: Proto) =>
-    (key.resolvedColumnRefNode && /^_PARTITIONDATE$/i.test(key.resolvedColumnRefNode.column.name)) ||
-    (["date", "timestamp_trunc"].includes(functionOf(key)) &&
-      field(key, "argumentList")[0].resolvedColumnRefNode);
+    ["date", "timestamp_trunc"].includes(functionOf(key)) &&
+    field(key, "argumentList")[0].resolvedColumnRefNode;
   demand(
     partitionByList.length <= 1 && partitionByList.every(byTime),
     "PARTITION BY expression is not supported",

@@ -53,26 +53,27 @@ test("all that `martsync sql` prints is accepted and runs, and makes the vendor'
         .replaceAll("my-project", PROJECT),
     );
   const views = [...runtime.engine.stored].filter(([, { view }]) => view);
-  expect(views).toHaveLength(16);
+  expect(views).toHaveLength(18);
   for (const [name] of views) await runtime.engine.run(`SELECT * FROM \`${name}\``);
 
   const named = [...runtime.engine.functionsUsed].filter((name) => !name.startsWith("$"));
   expect(named.filter((name) => !FUNCTIONS.includes(name))).toEqual([]);
-  const tables = runtime.engine.tables("martsync");
+  const [tables, bases] = ["martsync", "martsync_internal"].map((name) => runtime.engine.tables(name));
   const asSql = { INTEGER: "INT64", BOOLEAN: "BOOL", RECORD: "RECORD REPEATED" };
   for (const [name, { columns, cluster_by }] of Object.entries<Proto>(VENDOR_TABLES)) {
-    const { fields } = apiResult({
-      columns: runtime.engine.stored
-        .get(`${PROJECT}.martsync.${name}`)
-        .columns.filter((column) => !column.isPseudoColumn),
-      rows: [],
-    });
+    const path = `${PROJECT}.martsync.${name}`;
+    const stored = runtime.engine.stored.get(path);
+    const { fields } = stored.view
+      ? await runtime.engine.run(`SELECT * FROM \`${path}\``)
+      : apiResult({ columns: stored.columns.filter((column) => !column.isPseudoColumn), rows: [] });
     const keys = name.endsWith("_log") ? ["year", "month", "day", "hour"].map((key) => [key, "INT64"]) : [];
     expect(
       fields.map((field) => [field.name, asSql[field.type] ?? field.type]),
       name,
     ).toEqual([...columns.map((column) => [column.name, column.bigquery]), ...keys]);
-    expect(tables[name].clustering?.fields ?? [], name).toEqual([cluster_by ?? []].flat());
+    expect((bases[`base_${name}`] ?? tables[name]).clustering?.fields ?? [], name).toEqual(
+      [cluster_by ?? []].flat(),
+    );
   }
 });
 

@@ -51,7 +51,6 @@ function environment(languageOptions: Proto, tables: Map<string, Relation>, conn
     options: {
       languageOptions,
       defaultTimezone: "UTC",
-      ddlPseudoColumns: [{ name: "_PARTITIONDATE", type: { typeKind: "TYPE_DATE" } }],
     },
     simpleCatalog: {
       name: "catalog",

@@ -32,7 +32,7 @@ async function openMeter() {
 const day = (n: number, time = "00:00:00") => `TIMESTAMP '2025-01-0${n} ${time}+00'`;
 
 /**
- * Three tables of the same rows: `flat`, `dated` by ts, and `ingested` by ingestion time.
+ * Two tables of the same rows, `flat` and `dated` by ts, and a view that joins `dated` to one row of 16 bytes.
  * A row has 8 bytes of id, 8 of ts and 12 of body. Day 1 has two rows, and days 2 and 3 have one.
  */
 async function withTables() {
@@ -43,10 +43,9 @@ async function withTables() {
   await run(`CREATE TABLE @flat ${columns}`);
   await run(`INSERT INTO @flat (id, ts, body) VALUES ${rows}`);
   await run("CREATE TABLE @dated PARTITION BY DATE(ts) CLUSTER BY id AS SELECT * FROM @flat");
-  await run(`CREATE TABLE @ingested ${columns}\nPARTITION BY _PARTITIONDATE`);
-  await run(
-    "INSERT INTO @ingested (_PARTITIONTIME, id, ts, body) SELECT TIMESTAMP_TRUNC(ts, DAY), id, ts, body FROM @flat",
-  );
+  await run("CREATE TABLE @moved AS SELECT 1 AS id, 2 AS new_id");
+  await run(`CREATE VIEW @overlaid AS SELECT COALESCE(m.new_id, b.id) AS id, b.ts, b.body
+    FROM (SELECT * FROM @dated UNION ALL SELECT * FROM @dated) AS b LEFT JOIN @moved AS m ON m.id = b.id`);
   return run;
 }
 
@@ -54,7 +53,7 @@ const SOURCE = `USING (SELECT 3 AS id UNION ALL SELECT 9) AS s ON t.id = s.id`;
 
 test.each<[string, number, number?]>([
   ["SELECT * FROM @flat", 112],
-  ["SELECT * FROM @ingested", 112],
+  ["SELECT * FROM @overlaid", 128],
   ["SELECT COUNT(*) FROM @flat", 0],
   ["WITH a AS (SELECT *, MD5(body) AS m FROM @flat), b AS (SELECT * FROM @dated) SELECT id FROM a", 32],
   ["SELECT id FROM (SELECT * FROM @flat UNION ALL SELECT * FROM @dated)", 64],
@@ -68,18 +67,20 @@ test.each<[string, number, number?]>([
   [`SELECT id FROM @dated WHERE ts >= ${day(3)} OR id = 1`, 64],
   [`SELECT id FROM @dated WHERE TIMESTAMP_TRUNC(ts, DAY) = ${day(3)}`, 64],
   ["SELECT id FROM @dated WHERE ts IN (SELECT MAX(ts) FROM @flat)", 96],
-  [`SELECT id FROM (SELECT * FROM @dated) WHERE ts >= ${day(3)}`, 64],
+  [`SELECT id FROM (SELECT * FROM @dated) WHERE ts >= ${day(3)}`, 16],
   [`SELECT a.id FROM @dated AS a JOIN @flat AS b ON a.id = b.id WHERE a.ts >= ${day(3)}`, 48],
   [`SELECT body FROM @dated WHERE ts >= ${day(3)} UNION ALL SELECT CAST(id AS STRING) FROM @dated`, 52],
-  [`SELECT id FROM @ingested WHERE _PARTITIONTIME IN (${day(1)}, ${day(3)})`, 24],
-  [`SELECT id FROM @ingested WHERE ts >= ${day(3)}`, 64],
+  [`SELECT * FROM @overlaid WHERE ts >= ${day(3)}`, 44],
+  [`SELECT id FROM (SELECT id, TIMESTAMP_TRUNC(ts, DAY) AS ts FROM @dated) WHERE ts >= ${day(3)}`, 64],
+  [`SELECT id FROM (SELECT * FROM @dated LIMIT 9) WHERE ts >= ${day(3)}`, 64],
+  [`SELECT n FROM (SELECT ts, COUNT(*) OVER () AS n FROM @dated) WHERE ts >= ${day(3)}`, 32],
   ["INSERT INTO @dated (id, ts) SELECT id, ts FROM @flat", 64],
   ["CREATE OR REPLACE TABLE @flat AS SELECT id FROM @flat", 32],
   ["UPDATE @flat SET body = 'x' WHERE id = 1", 32, 112],
   ["UPDATE @dated SET body = 'x' WHERE id = 1", 32, 56],
   ["UPDATE @dated SET body = 'x' WHERE id = 9", 32, 0],
   [`UPDATE @dated SET ts = ${day(7)} WHERE id = 1`, 32, 56],
-  [`DELETE FROM @ingested WHERE _PARTITIONTIME = ${day(1)} AND id = 1`, 16, 56],
+  [`DELETE FROM @dated WHERE ts < ${day(2)} AND id = 1`, 32, 56],
   [`DELETE FROM @dated WHERE ts < ${day(1, "01:00:00")}`, 16, 56],
   [`DELETE FROM @dated WHERE ts < ${day(3)}`, 0],
   ["DELETE FROM @flat WHERE TRUE", 0],
@@ -88,9 +89,9 @@ test.each<[string, number, number?]>([
   [`MERGE INTO @flat AS t ${SOURCE} WHEN MATCHED THEN DELETE`, 32, 112],
   [`MERGE INTO @dated AS t ${SOURCE} AND t.ts >= ${day(3)} WHEN NOT MATCHED BY SOURCE THEN DELETE`, 64, 112],
   [
-    `MERGE INTO @ingested AS t ${SOURCE} AND t._PARTITIONTIME >= ${day(2)} WHEN MATCHED THEN UPDATE SET body = 'x'
-    WHEN NOT MATCHED THEN INSERT (_PARTITIONTIME, id) VALUES (${day(1)}, s.id)`,
-    16,
+    `MERGE INTO @dated AS t ${SOURCE} AND t.ts >= ${day(2)} WHEN MATCHED THEN UPDATE SET body = 'x'
+    WHEN NOT MATCHED THEN INSERT (ts, id) VALUES (${day(1)}, s.id)`,
+    32,
     28,
   ],
 ])("%s reads %i bytes", async (sql, read, rewritten = 0) => {
@@ -123,11 +124,8 @@ test("follows changes of rows, views and definitions, and refuses what it doesn'
   await run("UPDATE @flat_history SET flag = TRUE WHERE TRUE");
   expect(await run("SELECT flag FROM @flat_history")).toMatchObject({ read: 4, history: true });
   expect((await run("SELECT 1", "history_step")).history).toBe(true);
-  await run("INSERT INTO @ingested (id) VALUES (5)");
-  expect((await run(`SELECT id FROM @ingested WHERE _PARTITIONTIME > ${day(3)}`)).read).toBe(8);
   await expect(run("SELECT * FROM @flat")).rejects.toThrow("not found");
   await expect(run("BEGIN TRANSACTION")).rejects.toThrow("can't bill");
-  await expect(run("INSERT INTO @ingested (_PARTITIONTIME) SELECT ts FROM @dated")).rejects.toThrow("CHECK");
 });
 
 test("gives BigQuery's functions their meaning", async () => {
@@ -139,7 +137,7 @@ test("gives BigQuery's functions their meaning", async () => {
   expect(page.rows[0].map(String).join(" ")).toBe("-3 null 2 3 b 86400000000 0cc175 ca9781 null false");
 });
 
-test("charges work that fell before the metered days, and keeps history out of the ratio", () => {
+test("charges work that fell before the metered days, and counts history in the ratio", () => {
   const charge = (step, read, history = false) => ({
     step,
     read,
@@ -153,7 +151,11 @@ test("charges work that fell before the metered days, and keeps history out of t
     { day: 20, rebuild: 200, charges: [charge("daily", 999), charge("fold", 100)] },
     { day: 21, rebuild: 400, charges: [charge("daily", 100), charge("history_a", 40, true)] },
   ];
-  expect(summarize(bills, 1)).toMatchObject({ ratio: 0.25 + 0.05, history_bytes: 40, minimums_bytes: 1 });
+  expect(summarize(bills, 1)).toMatchObject({
+    ratio: expect.closeTo(0.25 + 0.05 + 0.1),
+    history_bytes: 40,
+    minimums_bytes: 2,
+  });
 });
 
 test("the metered merge bills the log by folder, and ends in the state that DuckDB's does", async () => {
@@ -165,7 +167,6 @@ test("the metered merge bills the log by folder, and ends in the state that Duck
     ...schedule,
     log,
     directory: join(dir, "played"),
-    settings: {},
   });
   expect(bills.map(({ day }) => day)).toEqual([3, 4, 5]);
   expect(bills[2].rebuild / bills[0].rebuild).toBeCloseTo(5 / 3, 0);
@@ -180,7 +181,7 @@ test("the metered merge bills the log by folder, and ends in the state that Duck
   expect(await scan("`day` = 5")).toBe(bills[2].rebuild - bills[1].rebuild);
 
   expect((await merge(runtime)).complete).toBe(true);
-  const sorted = (rows) => rows.map(({ _PARTITIONTIME, ...row }) => JSON.stringify(row)).sort();
+  const sorted = (rows) => rows.map((row) => JSON.stringify(row)).sort();
   let filled = 0;
   for (const { table: name } of runtime.selection.selected) {
     const expected = await query(runtime, `SELECT * FROM ${name}`);

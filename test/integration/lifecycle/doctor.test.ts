@@ -102,13 +102,17 @@ test.each<[string, string, (sql: string) => string]>([
   ["external table", "Unknown option", (sql) => sql.replace("enable_logical_types", "logical_types")],
   ["external table", "was written", (sql) => sql.replace("`hour` = 8", "`hour` = 0")],
   ["folder filter", "opened a file in hour=09", (sql) => sql.replace("`hour` = 8", "`hour` >= 8")],
-  ["state's partitions", "a MERGE for one day", (sql) => sql.replace(/ AND \(t\._PARTITIONTIME[^)]*\)/, "")],
+  ["state's partitions", "a MERGE for one day", (sql) => sql.replace(/ AND \(+t\.ts >=[^)]*\)/, "")],
   [
     "state's partitions",
     "should hold",
-    (sql) => sql.replace("VALUES (s.ts", "VALUES (TIMESTAMP '2021-01-01 00:00:00+00'"),
+    (sql) => sql.replace("VALUES (s.id, s.ts", "VALUES (s.id, TIMESTAMP '2021-01-01 00:00:00+00'"),
   ],
-  ["memory's partitions", "a SELECT for one day", (sql) => sql.replace("PARTITION BY DATE(ts)", "")],
+  [
+    "memory's partitions",
+    "a SELECT for one day",
+    (sql) => sql.replace(/(?<=_memory.*)PARTITION BY DATE\(ts\)/, ""),
+  ],
 ])("%s fails with %j on a BigQuery that differs", async (name, cause, change) => {
   const { runtime, leftBehind, misread } = await onBigQuery();
   misread(change);

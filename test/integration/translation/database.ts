@@ -44,15 +44,28 @@ export async function openTranslatedDatabase(dialect: CloudDialect, catalog: str
 
   // Views are slow to translate, and most tests read none. So each waits for its first reader.
   const unread = new Map<string, string>();
-  async function withViewsReady(sql: string) {
-    const [, name, bare] = /^CREATE OR REPLACE VIEW (\S+\W(\w+)\W) /.exec(sql) ?? [];
-    if (name) unread.set(bare.toLowerCase(), sql);
-    for (const [view, definition] of name ? [] : unread) {
-      if (!sql.toLowerCase().includes(view)) continue;
-      await connection.run(await translate(dialect, definition));
+  async function defineViewsIn(text: string) {
+    const sql = text.replace(/'(?:[^'\\]|\\.)*'/g, "");
+    for (const [view, definition] of unread) {
+      if (!new RegExp(`\\b${view}\\b`, "i").test(sql)) continue;
       unread.delete(view);
+      await defineViewsIn(definition);
+      await connection.run(await translate(dialect, definition));
     }
-    return name ? `CREATE OR REPLACE VIEW ${name} AS SELECT 1 AS unread` : sql;
+  }
+  async function withViewsReady(sql: string) {
+    const [, verb, name, bare] =
+      /^(CREATE|CREATE OR REPLACE|ALTER|DROP) VIEW (?:IF EXISTS )?(\S+[`"](\w+)[`"])/.exec(sql) ?? [];
+    if (!verb) {
+      if (!/^(COMMENT|ALTER|DROP)/.test(sql) && !/information_schema/i.test(sql)) await defineViewsIn(sql);
+      return sql;
+    }
+    unread.delete(bare.toLowerCase());
+    if (verb === "DROP") return sql;
+    unread.set(bare.toLowerCase(), sql.replace(verb, "CREATE OR REPLACE"));
+    // ALTER needs the view to be there, and a plain CREATE needs it not to be.
+    if (verb === "ALTER") await connection.run(await translate(dialect, `DROP VIEW ${name}`));
+    return `${verb === "ALTER" ? "CREATE" : verb} VIEW ${name} AS SELECT 1 AS unread`;
   }
 
   return {

@@ -5,6 +5,7 @@ import { startDatabricks } from "../../connectors/warehouse/databricks/server.js
 import { type Engine, instantTimer, warehouseContext } from "../../connectors/warehouse/remote/loopback.js";
 import { startSnowflake } from "../../connectors/warehouse/snowflake/server.js";
 import { testRuntime } from "../../support/workspace.js";
+import { withAccessControl } from "./access.js";
 import { type CloudDialect, openTranslatedDatabase } from "./database.js";
 import { databricksEngine } from "./databricks-engine.js";
 import { snowflakeEngine } from "./snowflake-engine.js";
@@ -42,9 +43,11 @@ export async function translatedRuntime(dialect: CloudDialect, settings = {}, di
         "ANALYTICS",
         schemas.map((name) => name.toUpperCase()),
       );
-      const server = await startSnowflake(oneAtATime(snowflakeEngine(database, storage, copyHistory)));
+      const { access, engine } = withAccessControl(dialect, snowflakeEngine(database, storage, copyHistory));
+      const server = await startSnowflake(oneAtATime(engine));
       return {
         server,
+        access,
         open: () => openSnowflake(server.settings, warehouseContext(base, server.env), timer),
       };
     }
@@ -53,11 +56,16 @@ export async function translatedRuntime(dialect: CloudDialect, settings = {}, di
       "spark_catalog",
       schemas.map((name) => name.toLowerCase()),
     );
-    const server = await startDatabricks(oneAtATime(databricksEngine(database, storage, copyHistory)));
-    return { server, open: () => openDatabricks(server.settings, warehouseContext(base, server.env), timer) };
+    const { access, engine } = withAccessControl(dialect, databricksEngine(database, storage, copyHistory));
+    const server = await startDatabricks(oneAtATime(engine));
+    return {
+      server,
+      access,
+      open: () => openDatabricks(server.settings, warehouseContext(base, server.env), timer),
+    };
   }
 
-  const { server, open } = await start();
+  const { server, access, open } = await start();
   const config = { ...base.config, warehouse: server.settings };
-  return { ...base, config, openWarehouse: async () => open(), server, copyHistory, timer };
+  return { ...base, config, openWarehouse: async () => open(), server, access, copyHistory, timer };
 }

@@ -26,7 +26,7 @@ def mend(node):
     if isinstance(node, exp.ParseJSON):
         return duckdb("TRY_CAST({} AS JSON)", node.this.transform(mend))
     if isinstance(node, exp.JSONFormat):
-        return duckdb("CAST(TO_JSON({}) AS TEXT)", node.this.transform(mend))
+        return duckdb("CAST(JSON_NORMALIZE(TO_JSON({})) AS TEXT)", node.this.transform(mend))
     if isinstance(node, exp.JSONExtract):
         return exp.JSONExtractScalar(this=node.this, expression=node.expression)
     if isinstance(node, exp.UnixToTime) and str(node.args.get("scale")) == "6":
@@ -42,13 +42,18 @@ def mend(node):
 
 
 def translate(dialect, sql):
-    if re.fullmatch(r"ALTER TABLE \S+\s+CLUSTER BY \(.+\)", sql):
-        return "SELECT 1"  # DuckDB has no clustering.
     if re.fullmatch(r"ALTER TABLE \S+ ALTER( COLUMN)?(\n  (COLUMN )?\S+ COMMENT '.+',?)+", sql):
         return "SELECT 1"  # sqlglot knows no list of columns here.
+    if re.fullmatch(r"COMMENT ON (TABLE|COLUMN) \S+ IS '.+'", sql):
+        return "SELECT 1"  # Databricks says TABLE of a view too.
     tree = sqlglot.parse_one(sql, read=dialect)
     if isinstance(tree, exp.Command):
         raise ValueError("sqlglot does not know this statement")
+    if isinstance(tree, exp.Create) and tree.kind == "TABLE" and tree.expression and isinstance(tree.this, exp.Schema):
+        # DuckDB takes only the columns' names before AS.
+        tree.this.set("expressions", [column.this for column in tree.this.expressions])
+    elif isinstance(tree, exp.Create) and tree.expression and dialect == "snowflake" and tree.find(exp.Cluster):
+        raise ValueError("CREATE TABLE AS needs a column list when it has clustering keys")
     return tree.transform(mend, copy=False).sql("duckdb", copy=False)
 
 

@@ -46,6 +46,26 @@ test("a late record and a late link rewrite the past", async () => {
   ]);
 });
 
+test("a profile whose JSON keys come in another order, at any depth, starts no period", async () => {
+  const runtime = await open({
+    replication: { documents: ["UserProfile"] },
+    merge: { history: ["UserProfile"] },
+  });
+  const versions = [
+    { a: 1, b: [{ c: 1, d: 2 }, 3] },
+    { b: [{ d: 2, c: 1 }, 3], a: 1 },
+    { a: 1, b: [3, { c: 1, d: 2 }] },
+  ];
+  await ingest(
+    runtime,
+    versions.map((value, n) => update("UserProfile", `${A}:1`, T + n, value)),
+  );
+  await merge(runtime);
+  expect(
+    await query(runtime, `SELECT epoch_ms(valid_from) - ${T} AS t FROM user_profile_history ORDER BY 1`),
+  ).toEqual([{ t: "0" }, { t: "2" }]);
+});
+
 test("an expiry counts once the clock has passed it, even that of a version which memory has dropped", async () => {
   const runtime = await open();
   await ingest(runtime, [

@@ -1,4 +1,5 @@
 // History as docs/guides/analysts.md defines it: state, worked out again at every moment at which anything happens.
+import { isDeepStrictEqual } from "node:util";
 import type { Entry } from "../../../shared/lake/entries.js";
 import { canonical } from "../state/histories.js";
 import { modelState, type State } from "../state/model.js";
@@ -48,7 +49,7 @@ function historyOf(log: readonly Entry[], table: string, now: number | undefined
     const [before, after] = [earlier.filter((entry) => !isDeleteAt(entry, moment)), earlier].map((records) =>
       modelState(records, undefined)[table].find((row) => keyOf(row) === key),
     );
-    return JSON.stringify(before) !== JSON.stringify(after);
+    return !isDeepStrictEqual(before, after);
   };
   const reasonFor = (key: string, moment: number) => {
     if (isKilled(key, moment, (killer) => killer === "user_point")) return "user_point_deleted";

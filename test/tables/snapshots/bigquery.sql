@@ -19,10 +19,9 @@ CREATE TABLE IF NOT EXISTS `my-project.martsync_internal.links` (
   `user_point_id` STRING,
   `ancestor_id` STRING,
   `since_ts` TIMESTAMP,
+  `relay` BOOL,
   `survivor_id` STRING,
   `link_ts` TIMESTAMP,
-  `chain_id` STRING,
-  `depth` INT64,
   `deleted_ts` TIMESTAMP,
   `family_deleted_ts` TIMESTAMP,
   `batch` INT64,
@@ -33,15 +32,16 @@ CREATE TABLE IF NOT EXISTS `my-project.martsync_internal.links` (
 CREATE TABLE IF NOT EXISTS `my-project.martsync_internal.activity_days` (
   `key_hash` INT64,
   `user_hash` INT64,
-  `day` TIMESTAMP,
-  `batch` INT64
+  `day` TIMESTAMP
 );
 
 -- create_new_ids
 CREATE TABLE IF NOT EXISTS `my-project.martsync_internal.new_ids` (
   `table_name` STRING,
   `user_point_id` STRING,
-  `batch` INT64
+  `batch` INT64,
+  `key_hash` INT64,
+  `day` TIMESTAMP
 );
 
 -- create_memory_user_point
@@ -257,6 +257,27 @@ CREATE TABLE IF NOT EXISTS `my-project.martsync.martsync_changes` (
 )
 PARTITION BY DATE(`merged_at`);
 
+-- write_meta
+MERGE INTO `my-project.martsync_internal.meta` AS t
+USING (
+  SELECT 'table:user_point' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
+  UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
+  UNION ALL SELECT 'table:user_segment' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
+  UNION ALL SELECT 'table:user_profile' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
+  UNION ALL SELECT 'table:user_account' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
+  UNION ALL SELECT 'table:user_email' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
+  UNION ALL SELECT 'table:user_device_point' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
+  UNION ALL SELECT 'table:user_device_technical_id' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
+  UNION ALL SELECT 'table:user_agent' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
+  UNION ALL SELECT 'table:user_activity' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
+  UNION ALL SELECT 'table:user_event' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
+  UNION ALL SELECT 'table:user_computed_field' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
+  UNION ALL SELECT 'table:user_ml_function' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
+) AS s
+ON t.`name` = s.`name`
+WHEN MATCHED THEN UPDATE SET `value` = s.`value`
+WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
+
 -- create_user_point
 CREATE TABLE IF NOT EXISTS `my-project.martsync.user_point` (
   `user_point_id` STRING,
@@ -340,8 +361,8 @@ CREATE TABLE IF NOT EXISTS `my-project.martsync.user_agent` (
   `ts` TIMESTAMP
 );
 
--- create_user_activity
-CREATE TABLE IF NOT EXISTS `my-project.martsync.user_activity` (
+-- create_base_user_activity_outlying
+CREATE TABLE IF NOT EXISTS `my-project.martsync_internal.base_user_activity_outlying` (
   `user_point_id` STRING,
   `activity_key` STRING,
   `channel_id` STRING,
@@ -350,10 +371,48 @@ CREATE TABLE IF NOT EXISTS `my-project.martsync.user_activity` (
   `data` JSON,
   `ts` TIMESTAMP
 )
-PARTITION BY _PARTITIONDATE;
+CLUSTER BY `ts`;
 
--- create_user_event
-CREATE TABLE IF NOT EXISTS `my-project.martsync.user_event` (
+-- create_base_user_activity
+CREATE TABLE IF NOT EXISTS `my-project.martsync_internal.base_user_activity` (
+  `user_point_id` STRING,
+  `activity_key` STRING,
+  `channel_id` STRING,
+  `user_identifiers` JSON,
+  `expiration_ts` TIMESTAMP,
+  `data` JSON,
+  `ts` TIMESTAMP
+)
+PARTITION BY DATE(`ts`);
+
+-- create_overlay_user_activity
+CREATE TABLE IF NOT EXISTS `my-project.martsync_internal.overlay_user_activity` (
+  `user_point_id` STRING,
+  `survivor_id` STRING,
+  `family_deleted_ts` TIMESTAMP
+);
+
+-- define_views
+CREATE OR REPLACE VIEW `my-project.martsync.user_activity` (
+  `user_point_id` OPTIONS (description = 'The user point. After a user point merge, the one that was kept.'),
+  `activity_key` OPTIONS (description = 'The activity.'),
+  `channel_id` OPTIONS (description = 'The site or app.'),
+  `user_identifiers` OPTIONS (description = 'The identifiers that came with the activity, as a JSON array.'),
+  `expiration_ts` OPTIONS (description = 'When the row expires, in UTC, or NULL if it never does.'),
+  `data` OPTIONS (description = 'The document as the platform sent it, as JSON.'),
+  `ts` OPTIONS (description = 'When the platform made the operation that this row comes from, in UTC.')
+)
+OPTIONS (description = 'A user point\'s visit or other activity, as of the last merge.') AS
+SELECT COALESCE(o.`survivor_id`, b.`user_point_id`) AS `user_point_id`, b.`activity_key`, b.`channel_id`, b.`user_identifiers`, b.`expiration_ts`, b.`data`, b.`ts`
+FROM (
+  SELECT `user_point_id`, `activity_key`, `channel_id`, `user_identifiers`, `expiration_ts`, `data`, `ts` FROM `my-project.martsync_internal.base_user_activity_outlying`
+  UNION ALL SELECT `user_point_id`, `activity_key`, `channel_id`, `user_identifiers`, `expiration_ts`, `data`, `ts` FROM `my-project.martsync_internal.base_user_activity`
+) AS b
+LEFT JOIN `my-project.martsync_internal.overlay_user_activity` AS o ON o.`user_point_id` = b.`user_point_id`
+WHERE o.`family_deleted_ts` IS NULL OR b.`ts` > o.`family_deleted_ts`;
+
+-- create_base_user_event_outlying
+CREATE TABLE IF NOT EXISTS `my-project.martsync_internal.base_user_event_outlying` (
   `user_point_id` STRING,
   `event_id` STRING,
   `activity_key` STRING,
@@ -364,8 +423,50 @@ CREATE TABLE IF NOT EXISTS `my-project.martsync.user_event` (
   `data` JSON,
   `ts` TIMESTAMP
 )
-PARTITION BY _PARTITIONDATE
+CLUSTER BY `ts`;
+
+-- create_base_user_event
+CREATE TABLE IF NOT EXISTS `my-project.martsync_internal.base_user_event` (
+  `user_point_id` STRING,
+  `event_id` STRING,
+  `activity_key` STRING,
+  `channel_id` STRING,
+  `event_name` STRING,
+  `user_identifiers` JSON,
+  `expiration_ts` TIMESTAMP,
+  `data` JSON,
+  `ts` TIMESTAMP
+)
+PARTITION BY DATE(`ts`)
 CLUSTER BY `activity_key`;
+
+-- create_overlay_user_event
+CREATE TABLE IF NOT EXISTS `my-project.martsync_internal.overlay_user_event` (
+  `user_point_id` STRING,
+  `survivor_id` STRING,
+  `family_deleted_ts` TIMESTAMP
+);
+
+-- define_views
+CREATE OR REPLACE VIEW `my-project.martsync.user_event` (
+  `user_point_id` OPTIONS (description = 'The user point. After a user point merge, the one that was kept.'),
+  `event_id` OPTIONS (description = 'The event, within its activity.'),
+  `activity_key` OPTIONS (description = 'The activity.'),
+  `channel_id` OPTIONS (description = 'The site or app.'),
+  `event_name` OPTIONS (description = 'The name of the event, such as $page_view.'),
+  `user_identifiers` OPTIONS (description = 'The identifiers that came with the activity, as a JSON array.'),
+  `expiration_ts` OPTIONS (description = 'When the row expires, in UTC, or NULL if it never does.'),
+  `data` OPTIONS (description = 'The document as the platform sent it, as JSON.'),
+  `ts` OPTIONS (description = 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.')
+)
+OPTIONS (description = 'An event within an activity, as of the last merge.') AS
+SELECT COALESCE(o.`survivor_id`, b.`user_point_id`) AS `user_point_id`, b.`event_id`, b.`activity_key`, b.`channel_id`, b.`event_name`, b.`user_identifiers`, b.`expiration_ts`, b.`data`, b.`ts`
+FROM (
+  SELECT `user_point_id`, `event_id`, `activity_key`, `channel_id`, `event_name`, `user_identifiers`, `expiration_ts`, `data`, `ts` FROM `my-project.martsync_internal.base_user_event_outlying`
+  UNION ALL SELECT `user_point_id`, `event_id`, `activity_key`, `channel_id`, `event_name`, `user_identifiers`, `expiration_ts`, `data`, `ts` FROM `my-project.martsync_internal.base_user_event`
+) AS b
+LEFT JOIN `my-project.martsync_internal.overlay_user_event` AS o ON o.`user_point_id` = b.`user_point_id`
+WHERE o.`family_deleted_ts` IS NULL OR b.`ts` > o.`family_deleted_ts`;
 
 -- create_user_computed_field
 CREATE TABLE IF NOT EXISTS `my-project.martsync.user_computed_field` (
@@ -389,7 +490,7 @@ CREATE TABLE IF NOT EXISTS `my-project.martsync.user_ml_function` (
 MERGE INTO `my-project.martsync_internal.meta` AS t
 USING (
   SELECT 'format_version' AS `name`, '3' AS `value`
-  UNION ALL SELECT 'merge' AS `name`, '{"batch":0,"links_changed":-1,"prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
+  UNION ALL SELECT 'merge' AS `name`, '{"batch":0,"prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`
@@ -409,7 +510,7 @@ UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links`) AS c
 -- write_meta
 MERGE INTO `my-project.martsync_internal.meta` AS t
 USING (
-  SELECT 'table:user_segment_history' AS `name`, '{"clock":[null],"retained":[null]}' AS `value`
+  SELECT 'table:user_segment_history' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`
@@ -425,85 +526,110 @@ CREATE TABLE IF NOT EXISTS `my-project.martsync.user_segment_history` (
 )
 CLUSTER BY `segment_id`;
 
--- history_fill_user_segment
-INSERT INTO `my-project.martsync.user_segment_history` (`user_point_id`, `segment_id`, `valid_from`, `valid_to`, `end_reason`)
-SELECT * FROM (
-  WITH deletes_user_point AS (
+-- history_lives_user_segment
+CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_lives_user_segment`
+OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+WITH lookups AS (
+  SELECT COALESCE(r.`ancestor_id`, m.`user_point_id`) AS `user_point_id`,
+    GREATEST(m.`ts`, COALESCE(r.`since_ts`, m.`ts`)) AS `ts`,
+    m.`user_point_id` AS `own_id`, m.`ts` AS `own_ts`, m.`segment_id`
+  FROM `my-project.martsync_internal.versions_user_segment` AS m
+  CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+  LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = CASE WHEN NOT side.`itself` THEN m.`user_point_id` END
+  WHERE m.`op` = 'UPDATE' AND (side.`itself` OR r.`ancestor_id` IS NOT NULL)
+), deletes_user_point AS (
+  SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+  FROM (
     SELECT d.`user_point_id`, d.`ts`
     FROM `my-project.martsync_internal.memory_user_point` AS d
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
     WHERE d.`op` = 'DELETE'
       AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), deletes_user_segment AS (
+  ) AS d
+  CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+  LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+  WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+), deletes_user_segment AS (
+  SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`segment_id`, d.`ts`
+  FROM (
     SELECT `user_point_id`, `segment_id`, `ts` FROM `my-project.martsync_internal.versions_user_segment` WHERE `op` = 'DELETE'
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point UNION ALL SELECT `user_point_id` FROM deletes_user_segment)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
-  ), deaths AS (
-    SELECT `user_point_id`, `segment_id`, `ts`,
-      MIN(CASE WHEN `kills` > 0 THEN `ts` END) OVER (PARTITION BY `user_point_id`, `segment_id` ORDER BY `ts` DESC) AS `killed`,
-      MIN(CASE WHEN `kills` = 2 THEN `ts` END) OVER (PARTITION BY `user_point_id`, `segment_id` ORDER BY `ts` DESC) AS `user_point_killed`
+  ) AS d
+  CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+  LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+  WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+), deaths AS (
+  SELECT `own_id` AS `user_point_id`, `segment_id`, `own_ts` AS `ts`,
+    MIN(`killed`) AS `killed`, MIN(CASE WHEN `whole` = 1 THEN `killed` END) AS `user_point_killed`
+  FROM (
+    SELECT `own_id`, `segment_id`, `own_ts`, `killed`, 1 AS `whole`
     FROM (
-      SELECT `user_point_id`, `segment_id`, `ts`, MAX(`kills`) AS `kills` FROM (
-        SELECT `user_point_id`, `segment_id`, `ts`, 0 AS `kills` FROM `my-project.martsync_internal.versions_user_segment` AS m WHERE `op` = 'UPDATE'
-        UNION ALL
-        SELECT o.`user_point_id`, o.`segment_id`, k.`ts`, 2
-        FROM (SELECT DISTINCT `user_point_id`, `segment_id` FROM `my-project.martsync_internal.versions_user_segment` AS m WHERE `op` = 'UPDATE') AS o
+      SELECT t.*, MIN(CASE WHEN `own_id` IS NULL THEN `ts` END) OVER (
+        PARTITION BY `user_point_id` ORDER BY `ts` DESC
+      ) AS `killed`
+      FROM (
+        SELECT l.`user_point_id`, l.`ts`, l.`own_id`, l.`own_ts`, l.`segment_id`
+        FROM lookups AS l
         JOIN (
-          SELECT `user_point_id`, `ts` FROM deletes_user_point
-          UNION ALL
-          SELECT r.`user_point_id`, d.`ts`
-          FROM deletes_user_point AS d
-          JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-          WHERE d.`ts` >= r.`since_ts`
-        ) AS k ON k.`user_point_id` = o.`user_point_id`
+          SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+            SELECT * FROM deletes_user_point
+          ) AS deletes
+          GROUP BY `user_point_id`
+        ) AS d ON d.`user_point_id` = l.`user_point_id`
+        WHERE d.`ts` >= l.`ts`
         UNION ALL
-        SELECT o.`user_point_id`, o.`segment_id`, k.`ts`, 1
-        FROM (SELECT DISTINCT `user_point_id`, `segment_id` FROM `my-project.martsync_internal.versions_user_segment` AS m WHERE `op` = 'UPDATE') AS o
-        JOIN (
-          SELECT `user_point_id`, `segment_id`, `ts` FROM deletes_user_segment
-          UNION ALL
-          SELECT r.`user_point_id`, d.`segment_id`, d.`ts`
-          FROM deletes_user_segment AS d
-          JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-          WHERE d.`ts` >= r.`since_ts`
-        ) AS k ON k.`user_point_id` = o.`user_point_id` AND k.`segment_id` = o.`segment_id`
-      ) AS happenings
-      GROUP BY `user_point_id`, `segment_id`, `ts`
-    ) AS times
-  ), lives AS (
-    SELECT m.*, CASE WHEN m.`expiration_ts` <= TIMESTAMP '2026-06-30 12:00:00.000+00' THEN m.`expiration_ts` END AS `expires`, ROW_NUMBER() OVER (PARTITION BY m.`survivor_id`, m.`segment_id` ORDER BY m.`ts` DESC, m.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(m.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(m.`last_modified_ts`) AS STRING), '-'))) DESC, m.`user_point_id`) AS `place`,
-      LAG(m.`ts`) OVER (PARTITION BY m.`survivor_id`, m.`segment_id` ORDER BY m.`ts` DESC, m.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(m.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(m.`last_modified_ts`) AS STRING), '-'))) DESC, m.`user_point_id`) AS `next_ts`, LAG(m.`killed`) OVER (PARTITION BY m.`survivor_id`, m.`segment_id` ORDER BY m.`ts` DESC, m.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(m.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(m.`last_modified_ts`) AS STRING), '-'))) DESC, m.`user_point_id`) AS `next_killed`
+        SELECT `user_point_id`, `ts`, NULL, NULL, NULL FROM deletes_user_point
+      ) AS t
+    ) AS in_turn
+    WHERE `own_id` IS NOT NULL
+    UNION ALL SELECT `own_id`, `segment_id`, `own_ts`, `killed`, 0 AS `whole`
     FROM (
-      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.*, d.`killed`, d.`user_point_killed`
-      FROM `my-project.martsync_internal.versions_user_segment` AS m
-      JOIN deaths AS d ON d.`user_point_id` = m.`user_point_id` AND d.`segment_id` = m.`segment_id` AND d.`ts` = m.`ts`
-      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-      WHERE m.`op` = 'UPDATE' AND (d.`killed` IS NULL OR d.`killed` > m.`ts`)
-    ) AS m
-  ), comebacks AS (
+      SELECT t.*, MIN(CASE WHEN `own_id` IS NULL THEN `ts` END) OVER (
+        PARTITION BY `user_point_id`, `segment_id` ORDER BY `ts` DESC
+      ) AS `killed`
+      FROM (
+        SELECT l.`user_point_id`, l.`segment_id`, l.`ts`, l.`own_id`, l.`own_ts`
+        FROM lookups AS l
+        JOIN (
+          SELECT `user_point_id`, `segment_id`, MAX(`ts`) AS `ts` FROM (
+            SELECT * FROM deletes_user_segment
+          ) AS deletes
+          GROUP BY `user_point_id`, `segment_id`
+        ) AS d ON d.`user_point_id` = l.`user_point_id` AND d.`segment_id` = l.`segment_id`
+        WHERE d.`ts` >= l.`ts`
+        UNION ALL
+        SELECT `user_point_id`, `segment_id`, `ts`, NULL, NULL FROM deletes_user_segment
+      ) AS t
+    ) AS in_turn
+    WHERE `own_id` IS NOT NULL
+  ) AS kills
+  GROUP BY `own_id`, `segment_id`, `own_ts`
+)
+SELECT m.`survivor_id`, m.`segment_id`, m.`ts`, m.`killed`, m.`user_point_killed`,
+  CASE WHEN m.`expiration_ts` <= TIMESTAMP '2026-06-30 12:00:00.000+00' THEN m.`expiration_ts` END AS `expires`, ROW_NUMBER() OVER (PARTITION BY m.`survivor_id`, m.`segment_id` ORDER BY m.`ts` DESC, m.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(m.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(m.`last_modified_ts`) AS STRING), '-'))) DESC, m.`user_point_id`) AS `place`,
+  LAG(m.`ts`) OVER (PARTITION BY m.`survivor_id`, m.`segment_id` ORDER BY m.`ts` DESC, m.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(m.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(m.`last_modified_ts`) AS STRING), '-'))) DESC, m.`user_point_id`) AS `next_ts`, LAG(m.`killed`) OVER (PARTITION BY m.`survivor_id`, m.`segment_id` ORDER BY m.`ts` DESC, m.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(m.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(m.`last_modified_ts`) AS STRING), '-'))) DESC, m.`user_point_id`) AS `next_killed`
+FROM (
+  SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.*, d.`killed`, d.`user_point_killed`
+  FROM `my-project.martsync_internal.versions_user_segment` AS m
+  LEFT JOIN deaths AS d ON d.`user_point_id` = m.`user_point_id` AND d.`segment_id` = m.`segment_id` AND d.`ts` = m.`ts`
+  LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  WHERE m.`op` = 'UPDATE' AND (d.`killed` IS NULL OR d.`killed` > m.`ts`)
+) AS m;
+
+-- history_merge_user_segment
+MERGE INTO `my-project.martsync.user_segment_history` AS t
+USING (
+  WITH comebacks AS (
     SELECT r.*, COALESCE(MAX(COALESCE(r.`killed`, TIMESTAMP '9999-12-31 23:59:59.999999+00')) OVER (
         PARTITION BY r.`survivor_id`, r.`segment_id`, gap.`place` ORDER BY r.`place`
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
       ), gap.`killed`) AS `since`,
       LEAST(COALESCE(r.`killed`, gap.`next_ts`), COALESCE(gap.`next_ts`, r.`killed`)) AS `until`
-    FROM (SELECT * FROM lives WHERE `killed` < `next_ts` OR (`killed` IS NOT NULL AND `next_ts` IS NULL)) AS gap
-    JOIN (SELECT * FROM lives WHERE `next_killed` < `killed` OR (`next_killed` IS NOT NULL AND `killed` IS NULL)) AS r
+    FROM (SELECT * FROM `my-project.martsync_internal.work_run_lives_user_segment` WHERE `killed` < `next_ts` OR (`killed` IS NOT NULL AND `next_ts` IS NULL)) AS gap
+    JOIN (SELECT * FROM `my-project.martsync_internal.work_run_lives_user_segment` WHERE `next_killed` < `killed` OR (`next_killed` IS NOT NULL AND `killed` IS NULL)) AS r
       ON r.`survivor_id` = gap.`survivor_id` AND r.`segment_id` = gap.`segment_id`
     WHERE r.`place` > gap.`place` AND (r.`killed` IS NULL OR r.`killed` > gap.`killed`)
-  ), reigns AS (
-    SELECT l.*, `ts` AS `since`, LEAST(COALESCE(`killed`, `next_ts`), COALESCE(`next_ts`, `killed`)) AS `until` FROM lives AS l
+  ), winning AS (
+    SELECT l.*, `ts` AS `since`, LEAST(COALESCE(`killed`, `next_ts`), COALESCE(`next_ts`, `killed`)) AS `until` FROM `my-project.martsync_internal.work_run_lives_user_segment` AS l
     UNION ALL
     SELECT * FROM comebacks WHERE `since` < TIMESTAMP '9999-12-31 23:59:59.999999+00'
   ), shown AS (
@@ -511,10 +637,10 @@ SELECT * FROM (
       SELECT w.`survivor_id` AS `user_point_id`,
         w.`segment_id` AS `segment_id`,
         w.`since` AS `valid_from`, LEAST(COALESCE(w.`until`, w.`expires`), COALESCE(w.`expires`, w.`until`)) AS `valid_to`, w.`killed`, w.`user_point_killed`
-      FROM reigns AS w
+      FROM winning AS w
     ) AS s
     WHERE `valid_to` IS NULL OR `valid_to` > `valid_from`
-  ), joined AS (
+  ), adjacent AS (
     SELECT s.*,
       COALESCE(LAG(`valid_to`) OVER (PARTITION BY `user_point_id`, `segment_id` ORDER BY `valid_from`) = `valid_from` AND LAG(`content`) OVER (PARTITION BY `user_point_id`, `segment_id` ORDER BY `valid_from`) = `content`, FALSE) AS `continued`,
       COALESCE(LEAD(`valid_from`) OVER (PARTITION BY `user_point_id`, `segment_id` ORDER BY `valid_from`) = `valid_to` AND LEAD(`content`) OVER (PARTITION BY `user_point_id`, `segment_id` ORDER BY `valid_from`) = `content`, FALSE) AS `continues`,
@@ -528,13 +654,34 @@ SELECT * FROM (
       SELECT `user_point_id`, `segment_id`, `valid_from`, `continued`,
         CASE WHEN `continues` THEN LEAD(`valid_to`) OVER (PARTITION BY `user_point_id`, `segment_id` ORDER BY `valid_from`) ELSE `valid_to` END AS `valid_to`,
         CASE WHEN `continues` THEN LEAD(`end_reason`) OVER (PARTITION BY `user_point_id`, `segment_id` ORDER BY `valid_from`) ELSE `end_reason` END AS `end_reason`
-      FROM joined
+      FROM adjacent
       WHERE NOT (`continued` AND `continues`)
     ) AS periods
     WHERE NOT `continued` AND TRUE
   )
-  SELECT * FROM wanted
-) AS w;
+  SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
+    COALESCE(w.`segment_id`, c.`segment_id`) AS `segment_id`,
+    COALESCE(w.`valid_from`, c.`valid_from`) AS `valid_from`,
+    w.`valid_to`,
+    w.`end_reason`,
+    (w.`user_point_id` IS NULL) AS `gone`
+  FROM wanted AS w
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync.user_segment_history` AS c
+    WHERE TRUE
+  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`segment_id` = c.`segment_id` AND w.`valid_from` = c.`valid_from`
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
+    OR w.`valid_to` IS DISTINCT FROM c.`valid_to`
+    OR w.`end_reason` IS DISTINCT FROM c.`end_reason`
+) AS s
+ON t.`user_point_id` = s.`user_point_id` AND t.`segment_id` = s.`segment_id` AND t.`valid_from` = s.`valid_from`
+WHEN MATCHED AND s.`gone` THEN DELETE
+WHEN MATCHED THEN
+  UPDATE SET `valid_to` = s.`valid_to`, `end_reason` = s.`end_reason`
+WHEN NOT MATCHED AND NOT s.`gone` THEN
+  INSERT (`user_point_id`, `segment_id`, `valid_from`, `valid_to`, `end_reason`)
+  VALUES (s.`user_point_id`, s.`segment_id`, s.`valid_from`, s.`valid_to`, s.`end_reason`);
 
 -- create_erasure_list
 CREATE TABLE IF NOT EXISTS `my-project.martsync_internal.erasure_list` (
@@ -567,38 +714,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
@@ -606,7 +747,7 @@ WITH live_standings AS (
   SELECT `ts`, `op`, `user_point_id` FROM `my-project.martsync_internal.memory_user_point`
 ), living_user_point AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_point AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
 ), newest AS (
   SELECT * FROM (
@@ -614,7 +755,11 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`
       ORDER BY l.`ts` DESC
     ) AS `place`
-    FROM living_user_point AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_point AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -651,44 +796,38 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
 ), winners AS (
   SELECT s.`user_point_id` AS `survivor_id`, s.`survivor_id` AS `parent_user_point_id`, s.`link_ts` AS `ts`
-  FROM (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s
+  FROM live_standings AS s
   WHERE s.`link_ts` IS NOT NULL AND (s.`deleted_ts` IS NULL OR s.`link_ts` > s.`deleted_ts`)
 ), wanted AS (
   SELECT w.`survivor_id` AS `user_point_id`,
@@ -724,72 +863,61 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
 ), all_user_segment AS (
   SELECT `ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts` FROM `my-project.martsync_internal.memory_user_segment`
-), deletes_user_segment AS (
-  SELECT `user_point_id`, `segment_id`, `ts` FROM all_user_segment WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_segment)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_segment AS (
   SELECT `user_point_id`, `segment_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `segment_id`, `ts` FROM deletes_user_segment
-    UNION ALL
-    SELECT r.`user_point_id`, d.`segment_id`, d.`ts`
-    FROM deletes_user_segment AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `segment_id`, `ts` FROM all_user_segment WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`segment_id`, d.`ts`
+    FROM all_user_segment AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `segment_id`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`segment_id`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `segment_id`, `ts` FROM all_user_segment WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `segment_id`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`segment_id` = m.`segment_id`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `segment_id`
 ), living_user_segment AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_segment AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_segment ON deleted_user_segment.`user_point_id` = m.`user_point_id` AND deleted_user_segment.`segment_id` = m.`segment_id`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_segment.`ts` IS NULL OR m.`ts` > deleted_user_segment.`ts`)
@@ -799,7 +927,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`segment_id`
       ORDER BY l.`ts` DESC, l.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`last_modified_ts`) AS STRING), '-'))) DESC
     ) AS `place`
-    FROM living_user_segment AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_segment AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_segment ON deleted_user_segment.`user_point_id` = m.`user_point_id` AND deleted_user_segment.`segment_id` = m.`segment_id`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_segment.`ts` IS NULL OR m.`ts` > deleted_user_segment.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -841,72 +975,61 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
 ), all_user_profile AS (
   SELECT `ts`, `op`, `user_point_id`, `compartment_id`, `user_account_id`, `expiration_ts`, `last_modified_ts`, `data` FROM `my-project.martsync_internal.memory_user_profile`
-), deletes_user_profile AS (
-  SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM all_user_profile WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_profile)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_profile AS (
   SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM deletes_user_profile
-    UNION ALL
-    SELECT r.`user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`ts`
-    FROM deletes_user_profile AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM all_user_profile WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`compartment_id`, m.`user_account_id`, d.`ts`
+    FROM all_user_profile AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM all_user_profile WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`compartment_id` = m.`compartment_id` AND COALESCE(d.`user_account_id`, '') = COALESCE(m.`user_account_id`, '') AND (d.`user_account_id` IS NULL) = (m.`user_account_id` IS NULL)
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
 ), living_user_profile AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_profile AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_profile ON deleted_user_profile.`user_point_id` = m.`user_point_id` AND deleted_user_profile.`compartment_id` = m.`compartment_id` AND COALESCE(deleted_user_profile.`user_account_id`, '') = COALESCE(m.`user_account_id`, '') AND (deleted_user_profile.`user_account_id` IS NULL) = (m.`user_account_id` IS NULL)
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_profile.`ts` IS NULL OR m.`ts` > deleted_user_profile.`ts`)
@@ -916,7 +1039,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`compartment_id`, l.`user_account_id`
       ORDER BY l.`ts` DESC, l.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`last_modified_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) DESC
     ) AS `place`
-    FROM living_user_profile AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_profile AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_profile ON deleted_user_profile.`user_point_id` = m.`user_point_id` AND deleted_user_profile.`compartment_id` = m.`compartment_id` AND COALESCE(deleted_user_profile.`user_account_id`, '') = COALESCE(m.`user_account_id`, '') AND (deleted_user_profile.`user_account_id` IS NULL) = (m.`user_account_id` IS NULL)
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_profile.`ts` IS NULL OR m.`ts` > deleted_user_profile.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -958,72 +1087,61 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
 ), all_user_account AS (
   SELECT `ts`, `op`, `user_point_id`, `compartment_id`, `user_account_id`, `expiration_ts` FROM `my-project.martsync_internal.memory_user_account`
-), deletes_user_account AS (
-  SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM all_user_account WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_account)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_account AS (
   SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM deletes_user_account
-    UNION ALL
-    SELECT r.`user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`ts`
-    FROM deletes_user_account AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM all_user_account WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`compartment_id`, m.`user_account_id`, d.`ts`
+    FROM all_user_account AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM all_user_account WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`compartment_id` = m.`compartment_id` AND d.`user_account_id` = m.`user_account_id`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
 ), living_user_account AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_account AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_account ON deleted_user_account.`user_point_id` = m.`user_point_id` AND deleted_user_account.`compartment_id` = m.`compartment_id` AND deleted_user_account.`user_account_id` = m.`user_account_id`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_account.`ts` IS NULL OR m.`ts` > deleted_user_account.`ts`)
@@ -1033,7 +1151,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`compartment_id`, l.`user_account_id`
       ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-'))) DESC
     ) AS `place`
-    FROM living_user_account AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_account AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_account ON deleted_user_account.`user_point_id` = m.`user_point_id` AND deleted_user_account.`compartment_id` = m.`compartment_id` AND deleted_user_account.`user_account_id` = m.`user_account_id`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_account.`ts` IS NULL OR m.`ts` > deleted_user_account.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -1074,72 +1198,61 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
 ), all_user_email AS (
   SELECT `ts`, `op`, `user_point_id`, `email_hash`, `email`, `expiration_ts` FROM `my-project.martsync_internal.memory_user_email`
-), deletes_user_email AS (
-  SELECT `user_point_id`, `email_hash`, `ts` FROM all_user_email WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_email)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_email AS (
   SELECT `user_point_id`, `email_hash`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `email_hash`, `ts` FROM deletes_user_email
-    UNION ALL
-    SELECT r.`user_point_id`, d.`email_hash`, d.`ts`
-    FROM deletes_user_email AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `email_hash`, `ts` FROM all_user_email WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`email_hash`, d.`ts`
+    FROM all_user_email AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `email_hash`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`email_hash`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `email_hash`, `ts` FROM all_user_email WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `email_hash`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`email_hash` = m.`email_hash`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `email_hash`
 ), living_user_email AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_email AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_email ON deleted_user_email.`user_point_id` = m.`user_point_id` AND deleted_user_email.`email_hash` = m.`email_hash`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_email.`ts` IS NULL OR m.`ts` > deleted_user_email.`ts`)
@@ -1149,7 +1262,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`email_hash`
       ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || l.`email`, '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-'))) DESC
     ) AS `place`
-    FROM living_user_email AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_email AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_email ON deleted_user_email.`user_point_id` = m.`user_point_id` AND deleted_user_email.`email_hash` = m.`email_hash`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_email.`ts` IS NULL OR m.`ts` > deleted_user_email.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -1200,72 +1319,61 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
 ), all_user_device_point AS (
   SELECT `ts`, `op`, `user_point_id`, `user_device_point_id`, `form_factor`, `os_family`, `browser_family`, `brand`, `model`, `agent_type` FROM `my-project.martsync_internal.memory_user_device_point`
-), deletes_user_device_point AS (
-  SELECT `user_point_id`, `user_device_point_id`, `ts` FROM all_user_device_point WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_device_point)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_device_point AS (
   SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `user_device_point_id`, `ts` FROM deletes_user_device_point
-    UNION ALL
-    SELECT r.`user_point_id`, d.`user_device_point_id`, d.`ts`
-    FROM deletes_user_device_point AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `user_device_point_id`, `ts` FROM all_user_device_point WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`user_device_point_id`, d.`ts`
+    FROM all_user_device_point AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`user_device_point_id`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `user_device_point_id`, `ts` FROM all_user_device_point WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `user_device_point_id`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`user_device_point_id` = m.`user_device_point_id`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `user_device_point_id`
 ), living_user_device_point AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_device_point AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_device_point ON deleted_user_device_point.`user_point_id` = m.`user_point_id` AND deleted_user_device_point.`user_device_point_id` = m.`user_device_point_id`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_device_point.`ts` IS NULL OR m.`ts` > deleted_user_device_point.`ts`)
@@ -1275,7 +1383,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`user_device_point_id`
       ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || l.`form_factor`, '-') || '|' || COALESCE('=' || l.`os_family`, '-') || '|' || COALESCE('=' || l.`browser_family`, '-') || '|' || COALESCE('=' || l.`brand`, '-') || '|' || COALESCE('=' || l.`model`, '-') || '|' || COALESCE('=' || l.`agent_type`, '-'))) DESC
     ) AS `place`
-    FROM living_user_device_point AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_device_point AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_device_point ON deleted_user_device_point.`user_point_id` = m.`user_point_id` AND deleted_user_device_point.`user_device_point_id` = m.`user_device_point_id`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_device_point.`ts` IS NULL OR m.`ts` > deleted_user_device_point.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -1331,38 +1445,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
@@ -1370,59 +1478,71 @@ WITH live_standings AS (
   SELECT `ts`, `op`, `user_point_id`, `user_device_point_id`, `expiration_ts`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `last_seen_ts` FROM `my-project.martsync_internal.memory_user_device_technical_id`
 ), all_user_device_point AS (
   SELECT `ts`, `op`, `user_point_id`, `user_device_point_id`, `form_factor`, `os_family`, `browser_family`, `brand`, `model`, `agent_type` FROM `my-project.martsync_internal.memory_user_device_point`
-), deletes_user_device_technical_id AS (
-  SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `ts` FROM all_user_device_technical_id WHERE `op` = 'DELETE'
-), deletes_user_device_point AS (
-  SELECT `user_point_id`, `user_device_point_id`, `ts` FROM all_user_device_point WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_device_technical_id UNION ALL SELECT `user_point_id` FROM deletes_user_device_point)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_device_technical_id AS (
   SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `ts` FROM deletes_user_device_technical_id
-    UNION ALL
-    SELECT r.`user_point_id`, d.`user_device_point_id`, d.`registry_type`, d.`registry_id`, d.`user_device_technical_id_value`, d.`ts`
-    FROM deletes_user_device_technical_id AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `ts` FROM all_user_device_technical_id WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`user_device_point_id`, m.`registry_type`, m.`registry_id`, m.`user_device_technical_id_value`, d.`ts`
+    FROM all_user_device_technical_id AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`user_device_point_id`, d.`registry_type`, d.`registry_id`, d.`user_device_technical_id_value`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `ts` FROM all_user_device_technical_id WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`user_device_point_id` = m.`user_device_point_id` AND d.`registry_type` = m.`registry_type` AND d.`registry_id` = m.`registry_id` AND d.`user_device_technical_id_value` = m.`user_device_technical_id_value`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`
-), deleted_user_device_point AS (
+), deleted_owner AS (
   SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `user_device_point_id`, `ts` FROM deletes_user_device_point
-    UNION ALL
-    SELECT r.`user_point_id`, d.`user_device_point_id`, d.`ts`
-    FROM deletes_user_device_point AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `user_device_point_id`, `ts` FROM all_user_device_point WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`user_device_point_id`, d.`ts`
+    FROM all_user_device_technical_id AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`user_device_point_id`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `user_device_point_id`, `ts` FROM all_user_device_point WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `user_device_point_id`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`user_device_point_id` = m.`user_device_point_id`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `user_device_point_id`
 ), living_user_device_technical_id AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_device_technical_id AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id.`user_point_id` = m.`user_point_id` AND deleted_user_device_technical_id.`user_device_point_id` = m.`user_device_point_id` AND deleted_user_device_technical_id.`registry_type` = m.`registry_type` AND deleted_user_device_technical_id.`registry_id` = m.`registry_id` AND deleted_user_device_technical_id.`user_device_technical_id_value` = m.`user_device_technical_id_value`
-  LEFT JOIN deleted_user_device_point ON deleted_user_device_point.`user_point_id` = m.`user_point_id` AND deleted_user_device_point.`user_device_point_id` = m.`user_device_point_id`
+  LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`user_device_point_id` = m.`user_device_point_id`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_device_technical_id.`ts` IS NULL OR m.`ts` > deleted_user_device_technical_id.`ts`)
-    AND (deleted_user_device_point.`ts` IS NULL OR m.`ts` > deleted_user_device_point.`ts`)
+    AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
 ), newest AS (
   SELECT * FROM (
     SELECT l.*, ROW_NUMBER() OVER (
       PARTITION BY l.`survivor_id`, l.`user_device_point_id`, l.`registry_type`, l.`registry_id`, l.`user_device_technical_id_value`
       ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`last_seen_ts`) AS STRING), '-'))) DESC
     ) AS `place`
-    FROM living_user_device_technical_id AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_device_technical_id AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id.`user_point_id` = m.`user_point_id` AND deleted_user_device_technical_id.`user_device_point_id` = m.`user_device_point_id` AND deleted_user_device_technical_id.`registry_type` = m.`registry_type` AND deleted_user_device_technical_id.`registry_id` = m.`registry_id` AND deleted_user_device_technical_id.`user_device_technical_id_value` = m.`user_device_technical_id_value`
+      LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`user_device_point_id` = m.`user_device_point_id`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_device_technical_id.`ts` IS NULL OR m.`ts` > deleted_user_device_technical_id.`ts`)
+        AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -1468,72 +1588,61 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
 ), all_user_agent AS (
   SELECT `ts`, `op`, `user_point_id`, `vector_id`, `data` FROM `my-project.martsync_internal.memory_user_agent`
-), deletes_user_agent AS (
-  SELECT `user_point_id`, `vector_id`, `ts` FROM all_user_agent WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_agent)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_agent AS (
   SELECT `user_point_id`, `vector_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `vector_id`, `ts` FROM deletes_user_agent
-    UNION ALL
-    SELECT r.`user_point_id`, d.`vector_id`, d.`ts`
-    FROM deletes_user_agent AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `vector_id`, `ts` FROM all_user_agent WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`vector_id`, d.`ts`
+    FROM all_user_agent AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `vector_id`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`vector_id`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `vector_id`, `ts` FROM all_user_agent WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `vector_id`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`vector_id` = m.`vector_id`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `vector_id`
 ), living_user_agent AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_agent AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_agent ON deleted_user_agent.`user_point_id` = m.`user_point_id` AND deleted_user_agent.`vector_id` = m.`vector_id`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_agent.`ts` IS NULL OR m.`ts` > deleted_user_agent.`ts`)
@@ -1543,7 +1652,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`vector_id`
       ORDER BY l.`ts` DESC, TO_HEX(MD5(CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) DESC
     ) AS `place`
-    FROM living_user_agent AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_agent AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_agent ON deleted_user_agent.`user_point_id` = m.`user_point_id` AND deleted_user_agent.`vector_id` = m.`vector_id`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_agent.`ts` IS NULL OR m.`ts` > deleted_user_agent.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -1557,15 +1672,6 @@ WITH live_standings AS (
 )
 SELECT `user_point_id`, `vector_id`, `data`, `ts` FROM wanted
 WHERE TO_HEX(SHA256(COALESCE('user_point:' || LOWER(`user_point_id`), ''))) NOT IN (SELECT `digest` FROM `my-project.martsync_internal.erasure_list` WHERE `erased_until` = 1000000000000000000);
-ALTER TABLE `my-project.martsync.user_activity` SET OPTIONS (description = 'A user point\'s visit or other activity, as of the last merge.');
-ALTER TABLE `my-project.martsync.user_activity`
-  ALTER COLUMN `user_point_id` SET OPTIONS (description = 'The user point. After a user point merge, the one that was kept.'),
-  ALTER COLUMN `activity_key` SET OPTIONS (description = 'The activity.'),
-  ALTER COLUMN `channel_id` SET OPTIONS (description = 'The site or app.'),
-  ALTER COLUMN `user_identifiers` SET OPTIONS (description = 'The identifiers that came with the activity, as a JSON array.'),
-  ALTER COLUMN `expiration_ts` SET OPTIONS (description = 'When the row expires, in UTC, or NULL if it never does.'),
-  ALTER COLUMN `data` SET OPTIONS (description = 'The document as the platform sent it, as JSON.'),
-  ALTER COLUMN `ts` SET OPTIONS (description = 'When the platform made the operation that this row comes from, in UTC.');
 CREATE OR REPLACE VIEW `my-project.martsync.user_activity_live` (
   `user_point_id` OPTIONS (description = 'The user point. After a user point merge, the one that was kept.'),
   `activity_key` OPTIONS (description = 'The activity.'),
@@ -1590,72 +1696,61 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
 ), all_user_activity AS (
   SELECT `ts`, `op`, `user_point_id`, `activity_key`, `channel_id`, `user_identifiers`, `expiration_ts`, `data` FROM `my-project.martsync_internal.memory_by_day_user_activity`
-), deletes_user_activity AS (
-  SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_activity)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_activity AS (
   SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `activity_key`, `ts` FROM deletes_user_activity
-    UNION ALL
-    SELECT r.`user_point_id`, d.`activity_key`, d.`ts`
-    FROM deletes_user_activity AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`activity_key`, d.`ts`
+    FROM all_user_activity AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`activity_key`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `activity_key`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`activity_key` = m.`activity_key`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `activity_key`
 ), living_user_activity AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_activity AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
@@ -1665,7 +1760,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`activity_key`
       ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || l.`channel_id`, '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) || TO_HEX(MD5(COALESCE('=' || l.`user_identifiers`, '-'))) DESC
     ) AS `place`
-    FROM living_user_activity AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_activity AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -1682,17 +1783,6 @@ WITH live_standings AS (
 )
 SELECT `user_point_id`, `activity_key`, `channel_id`, `user_identifiers`, `expiration_ts`, `data`, `ts` FROM wanted
 WHERE TO_HEX(SHA256(COALESCE('user_point:' || LOWER(`user_point_id`), ''))) NOT IN (SELECT `digest` FROM `my-project.martsync_internal.erasure_list` WHERE `erased_until` = 1000000000000000000);
-ALTER TABLE `my-project.martsync.user_event` SET OPTIONS (description = 'An event within an activity, as of the last merge.');
-ALTER TABLE `my-project.martsync.user_event`
-  ALTER COLUMN `user_point_id` SET OPTIONS (description = 'The user point. After a user point merge, the one that was kept.'),
-  ALTER COLUMN `event_id` SET OPTIONS (description = 'The event, within its activity.'),
-  ALTER COLUMN `activity_key` SET OPTIONS (description = 'The activity.'),
-  ALTER COLUMN `channel_id` SET OPTIONS (description = 'The site or app.'),
-  ALTER COLUMN `event_name` SET OPTIONS (description = 'The name of the event, such as $page_view.'),
-  ALTER COLUMN `user_identifiers` SET OPTIONS (description = 'The identifiers that came with the activity, as a JSON array.'),
-  ALTER COLUMN `expiration_ts` SET OPTIONS (description = 'When the row expires, in UTC, or NULL if it never does.'),
-  ALTER COLUMN `data` SET OPTIONS (description = 'The document as the platform sent it, as JSON.'),
-  ALTER COLUMN `ts` SET OPTIONS (description = 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.');
 CREATE OR REPLACE VIEW `my-project.martsync.user_event_live` (
   `user_point_id` OPTIONS (description = 'The user point. After a user point merge, the one that was kept.'),
   `event_id` OPTIONS (description = 'The event, within its activity.'),
@@ -1719,38 +1809,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
@@ -1758,73 +1842,107 @@ WITH live_standings AS (
   SELECT `ts`, `op`, `user_point_id`, `activity_key`, `event_id`, `channel_id`, `event_name`, `user_identifiers`, `expiration_ts`, `data` FROM `my-project.martsync_internal.memory_by_day_user_event`
 ), all_user_activity AS (
   SELECT `ts`, `op`, `user_point_id`, `activity_key`, `channel_id`, `user_identifiers`, `expiration_ts`, `data` FROM `my-project.martsync_internal.memory_by_day_user_activity`
-), deletes_user_event AS (
-  SELECT `user_point_id`, `activity_key`, `event_id`, `ts` FROM all_user_event WHERE `op` = 'DELETE'
-), deletes_user_activity AS (
-  SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_event UNION ALL SELECT `user_point_id` FROM deletes_user_activity)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_event AS (
   SELECT `user_point_id`, `activity_key`, `event_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `activity_key`, `event_id`, `ts` FROM deletes_user_event
-    UNION ALL
-    SELECT r.`user_point_id`, d.`activity_key`, d.`event_id`, d.`ts`
-    FROM deletes_user_event AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `activity_key`, `event_id`, `ts` FROM all_user_event WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`activity_key`, m.`event_id`, d.`ts`
+    FROM all_user_event AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `activity_key`, `event_id`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`activity_key`, d.`event_id`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `activity_key`, `event_id`, `ts` FROM all_user_event WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `activity_key`, `event_id`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`activity_key` = m.`activity_key` AND d.`event_id` = m.`event_id`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `activity_key`, `event_id`
-), deleted_user_activity AS (
+), deleted_owner AS (
   SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `activity_key`, `ts` FROM deletes_user_activity
-    UNION ALL
-    SELECT r.`user_point_id`, d.`activity_key`, d.`ts`
-    FROM deletes_user_activity AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`activity_key`, d.`ts`
+    FROM all_user_event AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`activity_key`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `activity_key`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`activity_key` = m.`activity_key`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `activity_key`
 ), living_user_event AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_event AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_event ON deleted_user_event.`user_point_id` = m.`user_point_id` AND deleted_user_event.`activity_key` = m.`activity_key` AND deleted_user_event.`event_id` = m.`event_id`
-  LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
+  LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`activity_key` = m.`activity_key`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_event.`ts` IS NULL OR m.`ts` > deleted_user_event.`ts`)
-    AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
+    AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
 ), newest AS (
   SELECT * FROM (
     SELECT l.*, ROW_NUMBER() OVER (
       PARTITION BY l.`survivor_id`, l.`activity_key`, l.`event_id`
       ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || l.`channel_id`, '-') || '|' || COALESCE('=' || l.`event_name`, '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) || TO_HEX(MD5(COALESCE('=' || l.`user_identifiers`, '-'))) DESC
     ) AS `place`
-    FROM living_user_event AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_event AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_event ON deleted_user_event.`user_point_id` = m.`user_point_id` AND deleted_user_event.`activity_key` = m.`activity_key` AND deleted_user_event.`event_id` = m.`event_id`
+      LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`activity_key` = m.`activity_key`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_event.`ts` IS NULL OR m.`ts` > deleted_user_event.`ts`)
+        AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
-), living_user_activity AS (
-  SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_activity AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-  LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
-  WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-    AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
-), newest_activities AS (
-  SELECT `survivor_id`, `activity_key`, MAX(`ts`) AS `ts` FROM living_user_activity
-  GROUP BY `survivor_id`, `activity_key`
 ), not_superseded AS (
   SELECT e.* FROM newest AS e
-  LEFT JOIN newest_activities AS a ON a.`survivor_id` = e.`survivor_id` AND a.`activity_key` = e.`activity_key`
+  LEFT JOIN (
+    WITH deleted_user_activity AS (
+      SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
+        SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
+        UNION ALL SELECT m.`user_point_id`, m.`activity_key`, d.`ts`
+        FROM all_user_activity AS m
+        JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+        JOIN (
+          SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
+            SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`activity_key`, d.`ts`
+            FROM (
+              SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
+            ) AS d
+            CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+            LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+            WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+          ) AS deletes
+          GROUP BY `user_point_id`, `activity_key`
+        ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`activity_key` = m.`activity_key`
+        WHERE d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `activity_key`
+    ), living_user_activity AS (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_activity AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
+    )
+    SELECT `survivor_id`, `activity_key`, MAX(`ts`) AS `ts` FROM living_user_activity
+    GROUP BY `survivor_id`, `activity_key`
+  ) AS a ON a.`survivor_id` = e.`survivor_id` AND a.`activity_key` = e.`activity_key`
   WHERE a.`ts` IS NULL OR a.`ts` <= e.`ts` OR SUBSTR(e.`event_id`, 15, 1) <> '5'
 ), winners AS (
   SELECT * FROM not_superseded WHERE (`expiration_ts` IS NULL OR `expiration_ts` > TIMESTAMP_MICROS(COALESCE((SELECT CAST(MAX(`value`) AS BIGINT) FROM `my-project.martsync_internal.meta` WHERE `name` = 'merged_at:user_event'), 0) - 0))
@@ -1869,72 +1987,61 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
 ), all_user_computed_field AS (
   SELECT `ts`, `op`, `user_point_id`, `plugin_instance_id`, `last_modified_ts`, `data` FROM `my-project.martsync_internal.memory_user_computed_field`
-), deletes_user_computed_field AS (
-  SELECT `user_point_id`, `plugin_instance_id`, `ts` FROM all_user_computed_field WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_computed_field)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_computed_field AS (
   SELECT `user_point_id`, `plugin_instance_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `plugin_instance_id`, `ts` FROM deletes_user_computed_field
-    UNION ALL
-    SELECT r.`user_point_id`, d.`plugin_instance_id`, d.`ts`
-    FROM deletes_user_computed_field AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `plugin_instance_id`, `ts` FROM all_user_computed_field WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`plugin_instance_id`, d.`ts`
+    FROM all_user_computed_field AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `plugin_instance_id`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`plugin_instance_id`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `plugin_instance_id`, `ts` FROM all_user_computed_field WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `plugin_instance_id`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`plugin_instance_id` = m.`plugin_instance_id`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `plugin_instance_id`
 ), living_user_computed_field AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_computed_field AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field.`user_point_id` = m.`user_point_id` AND deleted_user_computed_field.`plugin_instance_id` = m.`plugin_instance_id`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_computed_field.`ts` IS NULL OR m.`ts` > deleted_user_computed_field.`ts`)
@@ -1944,7 +2051,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`plugin_instance_id`
       ORDER BY l.`ts` DESC, l.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(l.`last_modified_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) DESC
     ) AS `place`
-    FROM living_user_computed_field AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_computed_field AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field.`user_point_id` = m.`user_point_id` AND deleted_user_computed_field.`plugin_instance_id` = m.`plugin_instance_id`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_computed_field.`ts` IS NULL OR m.`ts` > deleted_user_computed_field.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -1987,72 +2100,61 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
 ), all_user_ml_function AS (
   SELECT `ts`, `op`, `user_point_id`, `ml_function_id`, `field_type_name`, `data` FROM `my-project.martsync_internal.memory_user_ml_function`
-), deletes_user_ml_function AS (
-  SELECT `user_point_id`, `ml_function_id`, `field_type_name`, `ts` FROM all_user_ml_function WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_ml_function)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_ml_function AS (
   SELECT `user_point_id`, `ml_function_id`, `field_type_name`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `ml_function_id`, `field_type_name`, `ts` FROM deletes_user_ml_function
-    UNION ALL
-    SELECT r.`user_point_id`, d.`ml_function_id`, d.`field_type_name`, d.`ts`
-    FROM deletes_user_ml_function AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `ml_function_id`, `field_type_name`, `ts` FROM all_user_ml_function WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`ml_function_id`, m.`field_type_name`, d.`ts`
+    FROM all_user_ml_function AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `ml_function_id`, `field_type_name`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ml_function_id`, d.`field_type_name`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `ml_function_id`, `field_type_name`, `ts` FROM all_user_ml_function WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `ml_function_id`, `field_type_name`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`ml_function_id` = m.`ml_function_id` AND d.`field_type_name` = m.`field_type_name`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `ml_function_id`, `field_type_name`
 ), living_user_ml_function AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_ml_function AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function.`user_point_id` = m.`user_point_id` AND deleted_user_ml_function.`ml_function_id` = m.`ml_function_id` AND deleted_user_ml_function.`field_type_name` = m.`field_type_name`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_ml_function.`ts` IS NULL OR m.`ts` > deleted_user_ml_function.`ts`)
@@ -2062,7 +2164,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`ml_function_id`, l.`field_type_name`
       ORDER BY l.`ts` DESC, TO_HEX(MD5(CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) DESC
     ) AS `place`
-    FROM living_user_ml_function AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_ml_function AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function.`user_point_id` = m.`user_point_id` AND deleted_user_ml_function.`ml_function_id` = m.`ml_function_id` AND deleted_user_ml_function.`field_type_name` = m.`field_type_name`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_ml_function.`ts` IS NULL OR m.`ts` > deleted_user_ml_function.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -2201,24 +2309,23 @@ SELECT 'user_ml_function' AS `table_name`, TIMESTAMP_MICROS((SELECT CAST(MAX(`va
 -- write_meta
 MERGE INTO `my-project.martsync_internal.meta` AS t
 USING (
-  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_point":"3967319cafc5","user_point_live":"af3ccfa7c890","user_point_parent":"f0c92d48a931","user_point_parent_live":"2ae14d73572f","user_segment":"5765cdb3fa7f","user_segment_live":"1725d8a1c986","user_profile":"86494faec32d","user_profile_live":"b5b9503018e4","user_account":"1f657360352a","user_account_live":"8e810bae4f0f","user_email":"22ac12c84d75","user_email_live":"1eeca62b0695","user_device_point":"2fe36e1ee71f","user_device_point_live":"aaf80b926411","user_device_technical_id":"f3196968ee44","user_device_technical_id_live":"eee1486873f4","user_agent":"3af10842966b","user_agent_live":"2b2b19ed6267","user_activity":"4a600cd7f263","user_activity_live":"6cf89280ee0c","user_event":"85e6f9d74775","user_event_live":"16a900d61eae","user_computed_field":"131a0a414a57","user_computed_field_live":"273d6d7a90be","user_ml_function":"1330154cd648","user_ml_function_live":"54b537caf8a4","user_segment_history":"ead3c31d3592","user_segment_daily":"b9ff4439c22b","user_identity":"8220c56417f3","martsync_changes":"8bc84dff2ceb","martsync_freshness":"fd851b33d197"},"log_read_at":1782819900000}' AS `value`
-  UNION ALL SELECT 'merge' AS `name`, '{"batch":0,"links_changed":-1,"prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]","finished_at":"2026-06-30T12:00:00.000Z"}' AS `value`
-  UNION ALL SELECT 'table:user_segment_history' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
+  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"e1b1ac5981e1","user_event":"a63627892ea9","user_point":"e90bec636c06","user_point_live":"71e774c7d04c","user_point_parent":"a8e6d8593cab","user_point_parent_live":"5049a9cee45b","user_segment":"716506a422ee","user_segment_live":"2d8c928ed7f6","user_profile":"fbf7f05e7021","user_profile_live":"d956326bd8cc","user_account":"681839a54812","user_account_live":"31ccadc1534e","user_email":"f7ed1379adec","user_email_live":"d67ed9fb9df3","user_device_point":"eb98cac97556","user_device_point_live":"b9a1f8d2d405","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"59b3dd47aeb2","user_agent":"e0b3468ff167","user_agent_live":"6fd651fb6dce","user_activity_live":"ff07b1c7c01d","user_event_live":"5e93638d3471","user_computed_field":"b7618d110bb8","user_computed_field_live":"ba1142009c0f","user_ml_function":"0774edbb340b","user_ml_function_live":"b3bb263e1f28","user_segment_history":"2412d972d7c6","user_segment_daily":"55763b7e57c1","user_identity":"01cb16c86e11","martsync_changes":"2f7380614c14","martsync_freshness":"680dc535640a"},"log_read_at":1782819900000}' AS `value`
+  UNION ALL SELECT 'table:user_point' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_segment' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_profile' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_account' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_email' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_device_point' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_device_technical_id' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_agent' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_activity' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_event' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_computed_field' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:user_ml_function' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'merge' AS `name`, '{"batch":0,"prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]","finished_at":"2026-06-30T12:00:00.000Z"}' AS `value`
+  UNION ALL SELECT 'table:user_segment_history' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:links' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
-  UNION ALL SELECT 'table:user_point' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
-  UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
-  UNION ALL SELECT 'table:user_segment' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
-  UNION ALL SELECT 'table:user_profile' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
-  UNION ALL SELECT 'table:user_account' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
-  UNION ALL SELECT 'table:user_email' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
-  UNION ALL SELECT 'table:user_device_point' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
-  UNION ALL SELECT 'table:user_device_technical_id' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
-  UNION ALL SELECT 'table:user_agent' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
-  UNION ALL SELECT 'table:user_activity' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
-  UNION ALL SELECT 'table:user_event' AS `name`, '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS `value`
-  UNION ALL SELECT 'table:user_computed_field' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
-  UNION ALL SELECT 'table:user_ml_function' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
-  UNION ALL SELECT 'changes' AS `name`, '{"days":[]}' AS `value`
   UNION ALL SELECT 'merged_at:user_point' AS `name`, '1782820800000000' AS `value`
   UNION ALL SELECT 'merged_at:user_point_parent' AS `name`, '1782820800000000' AS `value`
   UNION ALL SELECT 'merged_at:user_segment' AS `name`, '1782820800000000' AS `value`
@@ -2237,13 +2344,30 @@ ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`
 WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
 
+-- drop_work_table
+DROP TABLE IF EXISTS `my-project.martsync_internal.work_run_lives_user_segment`;
+
+-- index_new_keys
+INSERT INTO `my-project.martsync_internal.activity_days` (`key_hash`, `user_hash`, `day`)
+SELECT s.`key_hash`, s.`user_hash`, s.`day`
+FROM (
+  SELECT DISTINCT `key_hash`, FARM_FINGERPRINT(`user_point_id`) AS `user_hash`, `day`
+  FROM (
+    SELECT `key_hash`, `user_point_id`, `day` FROM `my-project.martsync_internal.new_ids`
+  ) AS m
+  WHERE `key_hash` IS NOT NULL
+) AS s;
+
+-- clear_new_ids
+DELETE FROM `my-project.martsync_internal.new_ids` WHERE TRUE;
+
 -- read_meta
 SELECT `name`, `value` FROM `my-project.martsync_internal.meta`;
 
 -- write_meta
 MERGE INTO `my-project.martsync_internal.meta` AS t
 USING (
-  SELECT 'merge' AS `name`, '{"batch":0,"links_changed":-1,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
+  SELECT 'merge' AS `name`, '{"batch":0,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`
@@ -2286,7 +2410,7 @@ CALL BQ.REFRESH_EXTERNAL_METADATA_CACHE('my-project.martsync.user_point_log');
 -- write_meta
 MERGE INTO `my-project.martsync_internal.meta` AS t
 USING (
-  SELECT 'merge' AS `name`, '{"batch":1,"links_changed":-1,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
+  SELECT 'merge' AS `name`, '{"batch":1,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`
@@ -2294,9 +2418,16 @@ WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
 
 -- list_new_user_point
 INSERT INTO `my-project.martsync_internal.new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_point' AS `table_name`, `user_point_id`, CAST(1 AS BIGINT) AS `batch`
-FROM (SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-FROM (SELECT * FROM `files_user_point_1202bc550013ae8a`) AS l) AS r;
+SELECT DISTINCT 'user_point' AS `table_name`, `user_point_id`, `batch`
+FROM (
+  SELECT r.`ts`, r.`op`, r.`user_point_id`,
+    CAST(1 AS BIGINT) AS `batch`,
+    CAST(NULL AS BIGINT) AS `reconcile_run`
+  FROM (
+    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
+    FROM (SELECT * FROM `files_user_point_1202bc550013ae8a`) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_point
 INSERT INTO `my-project.martsync_internal.memory_user_point` (`ts`, `op`, `user_point_id`, `batch`, `reconcile_run`)
@@ -2304,18 +2435,8 @@ SELECT r.`ts`, r.`op`, r.`user_point_id`,
   CAST(1 AS BIGINT) AS `batch`,
   CAST(NULL AS BIGINT) AS `reconcile_run`
 FROM (
-  SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d.`user_point_id`, d.`op`, CASE WHEN d.`op` = 'DELETE' THEN d.`ts` END
-      ORDER BY d.`ts` DESC
-    ) AS `place`
-    FROM (
-      SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-      FROM (SELECT * FROM `files_user_point_1202bc550013ae8a`) AS l
-    ) AS d
-    WHERE TRUE
-  ) AS ranked
-  WHERE `place` = 1
+  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
+  FROM (SELECT * FROM `files_user_point_1202bc550013ae8a`) AS l
 ) AS r;
 
 -- record_progress_user_point
@@ -2358,17 +2479,10 @@ SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`parent_user_point_id`,
   CAST(NULL AS BIGINT) AS `reconcile_run`
 FROM (
   SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d.`user_point_id`, d.`op`
-      ORDER BY d.`ts`, d.`parent_user_point_id`
-    ) AS `place`
-    FROM (
-      SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-      FROM (SELECT * FROM `files_user_point_parent_25681b5ebc5c07db`) AS l
-    ) AS d
-    WHERE d.`op` = 'UPDATE' AND d.`parent_user_point_id` <> d.`user_point_id`
-  ) AS ranked
-  WHERE `place` = 1
+    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
+    FROM (SELECT * FROM `files_user_point_parent_25681b5ebc5c07db`) AS l
+  ) AS d
+  WHERE d.`op` = 'UPDATE' AND d.`parent_user_point_id` <> d.`user_point_id`
 ) AS r;
 
 -- record_progress_user_point_parent
@@ -2406,9 +2520,16 @@ CALL BQ.REFRESH_EXTERNAL_METADATA_CACHE('my-project.martsync.user_segment_log');
 
 -- list_new_user_segment
 INSERT INTO `my-project.martsync_internal.new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_segment' AS `table_name`, `user_point_id`, CAST(1 AS BIGINT) AS `batch`
-FROM (SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`segment_id` AS `segment_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`
-FROM (SELECT * FROM `files_user_segment_1985d6477af39a6b`) AS l) AS r;
+SELECT DISTINCT 'user_segment' AS `table_name`, `user_point_id`, `batch`
+FROM (
+  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`segment_id`, r.`expiration_ts`, r.`last_modified_ts`,
+    CAST(1 AS BIGINT) AS `batch`,
+    CAST(NULL AS BIGINT) AS `reconcile_run`
+  FROM (
+    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`segment_id` AS `segment_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`
+    FROM (SELECT * FROM `files_user_segment_1985d6477af39a6b`) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_segment
 INSERT INTO `my-project.martsync_internal.memory_user_segment` (`ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run`)
@@ -2417,15 +2538,11 @@ SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`segment_id`, r.`expiration_ts`, r.`
   CAST(NULL AS BIGINT) AS `reconcile_run`
 FROM (
   SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d.`user_point_id`, d.`segment_id`, d.`op`
-      ORDER BY d.`ts` DESC, d.`last_modified_ts` DESC
-    ) AS `place`
+    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`segment_id`, l.`op` ORDER BY l.`ts` DESC) AS `place`
     FROM (
       SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`segment_id` AS `segment_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`
       FROM (SELECT * FROM `files_user_segment_1985d6477af39a6b`) AS l
-    ) AS d
-    WHERE TRUE
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ) AS r;
@@ -2478,9 +2595,16 @@ CALL BQ.REFRESH_EXTERNAL_METADATA_CACHE('my-project.martsync.user_profile_log');
 
 -- list_new_user_profile
 INSERT INTO `my-project.martsync_internal.new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_profile' AS `table_name`, `user_point_id`, CAST(1 AS BIGINT) AS `batch`
-FROM (SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`compartment_id` AS `compartment_id`, l.`user_account_id` AS `user_account_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`, l.`data` AS `data`
-FROM (SELECT * FROM `files_user_profile_96c29e8a89cd2519`) AS l) AS r;
+SELECT DISTINCT 'user_profile' AS `table_name`, `user_point_id`, `batch`
+FROM (
+  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`compartment_id`, r.`user_account_id`, r.`expiration_ts`, r.`last_modified_ts`, r.`data`,
+    CAST(1 AS BIGINT) AS `batch`,
+    CAST(NULL AS BIGINT) AS `reconcile_run`
+  FROM (
+    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`compartment_id` AS `compartment_id`, l.`user_account_id` AS `user_account_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`, l.`data` AS `data`
+    FROM (SELECT * FROM `files_user_profile_96c29e8a89cd2519`) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_profile
 INSERT INTO `my-project.martsync_internal.memory_user_profile` (`ts`, `op`, `user_point_id`, `compartment_id`, `user_account_id`, `expiration_ts`, `last_modified_ts`, `data`, `batch`, `reconcile_run`)
@@ -2489,15 +2613,11 @@ SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`compartment_id`, r.`user_account_id
   CAST(NULL AS BIGINT) AS `reconcile_run`
 FROM (
   SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d.`user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`op`
-      ORDER BY d.`ts` DESC, d.`last_modified_ts` DESC
-    ) AS `place`
+    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`compartment_id`, l.`user_account_id`, l.`op` ORDER BY l.`ts` DESC) AS `place`
     FROM (
       SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`compartment_id` AS `compartment_id`, l.`user_account_id` AS `user_account_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`, l.`data` AS `data`
       FROM (SELECT * FROM `files_user_profile_96c29e8a89cd2519`) AS l
-    ) AS d
-    WHERE TRUE
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ) AS r;
@@ -2537,9 +2657,16 @@ CALL BQ.REFRESH_EXTERNAL_METADATA_CACHE('my-project.martsync.user_account_log');
 
 -- list_new_user_account
 INSERT INTO `my-project.martsync_internal.new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_account' AS `table_name`, `user_point_id`, CAST(1 AS BIGINT) AS `batch`
-FROM (SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`compartment_id` AS `compartment_id`, l.`user_account_id` AS `user_account_id`, l.`expiration_ts` AS `expiration_ts`
-FROM (SELECT * FROM `files_user_account_0970f837574c7851`) AS l) AS r;
+SELECT DISTINCT 'user_account' AS `table_name`, `user_point_id`, `batch`
+FROM (
+  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`compartment_id`, r.`user_account_id`, r.`expiration_ts`,
+    CAST(1 AS BIGINT) AS `batch`,
+    CAST(NULL AS BIGINT) AS `reconcile_run`
+  FROM (
+    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`compartment_id` AS `compartment_id`, l.`user_account_id` AS `user_account_id`, l.`expiration_ts` AS `expiration_ts`
+    FROM (SELECT * FROM `files_user_account_0970f837574c7851`) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_account
 INSERT INTO `my-project.martsync_internal.memory_user_account` (`ts`, `op`, `user_point_id`, `compartment_id`, `user_account_id`, `expiration_ts`, `batch`, `reconcile_run`)
@@ -2548,15 +2675,11 @@ SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`compartment_id`, r.`user_account_id
   CAST(NULL AS BIGINT) AS `reconcile_run`
 FROM (
   SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d.`user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`op`
-      ORDER BY d.`ts` DESC
-    ) AS `place`
+    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`compartment_id`, l.`user_account_id`, l.`op` ORDER BY l.`ts` DESC) AS `place`
     FROM (
       SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`compartment_id` AS `compartment_id`, l.`user_account_id` AS `user_account_id`, l.`expiration_ts` AS `expiration_ts`
       FROM (SELECT * FROM `files_user_account_0970f837574c7851`) AS l
-    ) AS d
-    WHERE TRUE
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ) AS r;
@@ -2596,9 +2719,16 @@ CALL BQ.REFRESH_EXTERNAL_METADATA_CACHE('my-project.martsync.user_email_log');
 
 -- list_new_user_email
 INSERT INTO `my-project.martsync_internal.new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_email' AS `table_name`, `user_point_id`, CAST(1 AS BIGINT) AS `batch`
-FROM (SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`email_hash` AS `email_hash`, l.`email` AS `email`, l.`expiration_ts` AS `expiration_ts`
-FROM (SELECT * FROM `files_user_email_7c9ab9b875b8e987`) AS l) AS r;
+SELECT DISTINCT 'user_email' AS `table_name`, `user_point_id`, `batch`
+FROM (
+  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`email_hash`, r.`email`, r.`expiration_ts`,
+    CAST(1 AS BIGINT) AS `batch`,
+    CAST(NULL AS BIGINT) AS `reconcile_run`
+  FROM (
+    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`email_hash` AS `email_hash`, l.`email` AS `email`, l.`expiration_ts` AS `expiration_ts`
+    FROM (SELECT * FROM `files_user_email_7c9ab9b875b8e987`) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_email
 INSERT INTO `my-project.martsync_internal.memory_user_email` (`ts`, `op`, `user_point_id`, `email_hash`, `email`, `expiration_ts`, `batch`, `reconcile_run`)
@@ -2607,15 +2737,11 @@ SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`email_hash`, r.`email`, r.`expirati
   CAST(NULL AS BIGINT) AS `reconcile_run`
 FROM (
   SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d.`user_point_id`, d.`email_hash`, d.`op`
-      ORDER BY d.`ts` DESC
-    ) AS `place`
+    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`email_hash`, l.`op` ORDER BY l.`ts` DESC) AS `place`
     FROM (
       SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`email_hash` AS `email_hash`, l.`email` AS `email`, l.`expiration_ts` AS `expiration_ts`
       FROM (SELECT * FROM `files_user_email_7c9ab9b875b8e987`) AS l
-    ) AS d
-    WHERE TRUE
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ) AS r;
@@ -2655,9 +2781,16 @@ CALL BQ.REFRESH_EXTERNAL_METADATA_CACHE('my-project.martsync.user_device_point_l
 
 -- list_new_user_device_point
 INSERT INTO `my-project.martsync_internal.new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_device_point' AS `table_name`, `user_point_id`, CAST(1 AS BIGINT) AS `batch`
-FROM (SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`user_device_point_id` AS `user_device_point_id`, l.`form_factor` AS `form_factor`, l.`os_family` AS `os_family`, l.`browser_family` AS `browser_family`, l.`brand` AS `brand`, l.`model` AS `model`, l.`agent_type` AS `agent_type`
-FROM (SELECT * FROM `files_user_device_point_a4d23b22ed7d54a5`) AS l) AS r;
+SELECT DISTINCT 'user_device_point' AS `table_name`, `user_point_id`, `batch`
+FROM (
+  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`user_device_point_id`, r.`form_factor`, r.`os_family`, r.`browser_family`, r.`brand`, r.`model`, r.`agent_type`,
+    CAST(1 AS BIGINT) AS `batch`,
+    CAST(NULL AS BIGINT) AS `reconcile_run`
+  FROM (
+    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`user_device_point_id` AS `user_device_point_id`, l.`form_factor` AS `form_factor`, l.`os_family` AS `os_family`, l.`browser_family` AS `browser_family`, l.`brand` AS `brand`, l.`model` AS `model`, l.`agent_type` AS `agent_type`
+    FROM (SELECT * FROM `files_user_device_point_a4d23b22ed7d54a5`) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_device_point
 INSERT INTO `my-project.martsync_internal.memory_user_device_point` (`ts`, `op`, `user_point_id`, `user_device_point_id`, `form_factor`, `os_family`, `browser_family`, `brand`, `model`, `agent_type`, `batch`, `reconcile_run`)
@@ -2666,15 +2799,11 @@ SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`user_device_point_id`, r.`form_fact
   CAST(NULL AS BIGINT) AS `reconcile_run`
 FROM (
   SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d.`user_point_id`, d.`user_device_point_id`, d.`op`
-      ORDER BY d.`ts` DESC
-    ) AS `place`
+    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`user_device_point_id`, l.`op` ORDER BY l.`ts` DESC) AS `place`
     FROM (
       SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`user_device_point_id` AS `user_device_point_id`, l.`form_factor` AS `form_factor`, l.`os_family` AS `os_family`, l.`browser_family` AS `browser_family`, l.`brand` AS `brand`, l.`model` AS `model`, l.`agent_type` AS `agent_type`
       FROM (SELECT * FROM `files_user_device_point_a4d23b22ed7d54a5`) AS l
-    ) AS d
-    WHERE TRUE
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ) AS r;
@@ -2714,9 +2843,16 @@ CALL BQ.REFRESH_EXTERNAL_METADATA_CACHE('my-project.martsync.user_device_technic
 
 -- list_new_user_device_technical_id
 INSERT INTO `my-project.martsync_internal.new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_device_technical_id' AS `table_name`, `user_point_id`, CAST(1 AS BIGINT) AS `batch`
-FROM (SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`user_device_point_id` AS `user_device_point_id`, l.`expiration_ts` AS `expiration_ts`, l.`registry_type` AS `registry_type`, l.`registry_id` AS `registry_id`, l.`user_device_technical_id_value` AS `user_device_technical_id_value`, l.`last_seen_ts` AS `last_seen_ts`
-FROM (SELECT * FROM `files_user_device_technical_id_78a8bcaf21cdd131`) AS l) AS r;
+SELECT DISTINCT 'user_device_technical_id' AS `table_name`, `user_point_id`, `batch`
+FROM (
+  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`user_device_point_id`, r.`expiration_ts`, r.`registry_type`, r.`registry_id`, r.`user_device_technical_id_value`, r.`last_seen_ts`,
+    CAST(1 AS BIGINT) AS `batch`,
+    CAST(NULL AS BIGINT) AS `reconcile_run`
+  FROM (
+    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`user_device_point_id` AS `user_device_point_id`, l.`expiration_ts` AS `expiration_ts`, l.`registry_type` AS `registry_type`, l.`registry_id` AS `registry_id`, l.`user_device_technical_id_value` AS `user_device_technical_id_value`, l.`last_seen_ts` AS `last_seen_ts`
+    FROM (SELECT * FROM `files_user_device_technical_id_78a8bcaf21cdd131`) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_device_technical_id
 INSERT INTO `my-project.martsync_internal.memory_user_device_technical_id` (`ts`, `op`, `user_point_id`, `user_device_point_id`, `expiration_ts`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `last_seen_ts`, `batch`, `reconcile_run`)
@@ -2725,15 +2861,11 @@ SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`user_device_point_id`, r.`expiratio
   CAST(NULL AS BIGINT) AS `reconcile_run`
 FROM (
   SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d.`user_point_id`, d.`user_device_point_id`, d.`registry_type`, d.`registry_id`, d.`user_device_technical_id_value`, d.`op`
-      ORDER BY d.`ts` DESC
-    ) AS `place`
+    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`user_device_point_id`, l.`registry_type`, l.`registry_id`, l.`user_device_technical_id_value`, l.`op` ORDER BY l.`ts` DESC) AS `place`
     FROM (
       SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`user_device_point_id` AS `user_device_point_id`, l.`expiration_ts` AS `expiration_ts`, l.`registry_type` AS `registry_type`, l.`registry_id` AS `registry_id`, l.`user_device_technical_id_value` AS `user_device_technical_id_value`, l.`last_seen_ts` AS `last_seen_ts`
       FROM (SELECT * FROM `files_user_device_technical_id_78a8bcaf21cdd131`) AS l
-    ) AS d
-    WHERE TRUE
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ) AS r;
@@ -2773,9 +2905,16 @@ CALL BQ.REFRESH_EXTERNAL_METADATA_CACHE('my-project.martsync.user_agent_log');
 
 -- list_new_user_agent
 INSERT INTO `my-project.martsync_internal.new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_agent' AS `table_name`, `user_point_id`, CAST(1 AS BIGINT) AS `batch`
-FROM (SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`vector_id` AS `vector_id`, l.`data` AS `data`
-FROM (SELECT * FROM `files_user_agent_6a2de14b4698f5ec`) AS l) AS r;
+SELECT DISTINCT 'user_agent' AS `table_name`, `user_point_id`, `batch`
+FROM (
+  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`vector_id`, r.`data`,
+    CAST(1 AS BIGINT) AS `batch`,
+    CAST(NULL AS BIGINT) AS `reconcile_run`
+  FROM (
+    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`vector_id` AS `vector_id`, l.`data` AS `data`
+    FROM (SELECT * FROM `files_user_agent_6a2de14b4698f5ec`) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_agent
 INSERT INTO `my-project.martsync_internal.memory_user_agent` (`ts`, `op`, `user_point_id`, `vector_id`, `data`, `batch`, `reconcile_run`)
@@ -2784,15 +2923,11 @@ SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`vector_id`, r.`data`,
   CAST(NULL AS BIGINT) AS `reconcile_run`
 FROM (
   SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d.`user_point_id`, d.`vector_id`, d.`op`
-      ORDER BY d.`ts` DESC
-    ) AS `place`
+    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`vector_id`, l.`op` ORDER BY l.`ts` DESC) AS `place`
     FROM (
       SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`vector_id` AS `vector_id`, l.`data` AS `data`
       FROM (SELECT * FROM `files_user_agent_6a2de14b4698f5ec`) AS l
-    ) AS d
-    WHERE TRUE
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ) AS r;
@@ -2830,9 +2965,9 @@ OPTIONS (
 -- refresh_user_activity
 CALL BQ.REFRESH_EXTERNAL_METADATA_CACHE('my-project.martsync.user_activity_log');
 
--- index_user_activity
-INSERT INTO `my-project.martsync_internal.activity_days` (`key_hash`, `user_hash`, `day`, `batch`)
-SELECT `key_hash`, FARM_FINGERPRINT(`user_point_id`) AS `user_hash`, `day`, MAX(`batch`) AS `batch`
+-- list_new_user_activity
+INSERT INTO `my-project.martsync_internal.new_ids` (`table_name`, `user_point_id`, `batch`, `key_hash`, `day`)
+SELECT DISTINCT 'user_activity' AS `table_name`, `user_point_id`, `batch`, `key_hash`, `day`
 FROM (
   SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`activity_key`, r.`channel_id`, r.`user_identifiers`, r.`expiration_ts`, r.`data`,
     CAST(1 AS BIGINT) AS `batch`,
@@ -2843,8 +2978,7 @@ FROM (
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`activity_key`) AS `activity_key`, l.`channel_id` AS `channel_id`, TO_JSON_STRING(l.`user_identifiers`) AS `user_identifiers`, l.`expiration_ts` AS `expiration_ts`, l.`data` AS `data`
     FROM (SELECT * FROM `files_user_activity_75385da377035ed0`) AS l
   ) AS r
-) AS m
-GROUP BY `key_hash`, `user_point_id`, `day`;
+) AS m;
 
 -- reduce_user_activity
 INSERT INTO `my-project.martsync_internal.memory_by_day_user_activity` (`ts`, `op`, `user_point_id`, `activity_key`, `channel_id`, `user_identifiers`, `expiration_ts`, `data`, `batch`, `reconcile_run`, `day`, `key_hash`)
@@ -2891,9 +3025,9 @@ OPTIONS (
 -- refresh_user_event
 CALL BQ.REFRESH_EXTERNAL_METADATA_CACHE('my-project.martsync.user_event_log');
 
--- index_user_event
-INSERT INTO `my-project.martsync_internal.activity_days` (`key_hash`, `user_hash`, `day`, `batch`)
-SELECT `key_hash`, FARM_FINGERPRINT(`user_point_id`) AS `user_hash`, `day`, MAX(`batch`) AS `batch`
+-- list_new_user_event
+INSERT INTO `my-project.martsync_internal.new_ids` (`table_name`, `user_point_id`, `batch`, `key_hash`, `day`)
+SELECT DISTINCT 'user_event' AS `table_name`, `user_point_id`, `batch`, `key_hash`, `day`
 FROM (
   SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`activity_key`, r.`event_id`, r.`channel_id`, r.`event_name`, r.`user_identifiers`, r.`expiration_ts`, r.`data`,
     CAST(1 AS BIGINT) AS `batch`,
@@ -2904,8 +3038,7 @@ FROM (
     SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`activity_key`) AS `activity_key`, LOWER(l.`event_id`) AS `event_id`, l.`channel_id` AS `channel_id`, l.`event_name` AS `event_name`, TO_JSON_STRING(l.`user_identifiers`) AS `user_identifiers`, l.`expiration_ts` AS `expiration_ts`, l.`data` AS `data`
     FROM (SELECT * FROM `files_user_event_3449bf733184ddb4`) AS l
   ) AS r
-) AS m
-GROUP BY `key_hash`, `user_point_id`, `day`;
+) AS m;
 
 -- reduce_user_event
 INSERT INTO `my-project.martsync_internal.memory_by_day_user_event` (`ts`, `op`, `user_point_id`, `activity_key`, `event_id`, `channel_id`, `event_name`, `user_identifiers`, `expiration_ts`, `data`, `batch`, `reconcile_run`, `day`, `key_hash`)
@@ -2954,9 +3087,16 @@ CALL BQ.REFRESH_EXTERNAL_METADATA_CACHE('my-project.martsync.user_computed_field
 
 -- list_new_user_computed_field
 INSERT INTO `my-project.martsync_internal.new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_computed_field' AS `table_name`, `user_point_id`, CAST(1 AS BIGINT) AS `batch`
-FROM (SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`plugin_instance_id` AS `plugin_instance_id`, l.`last_modified_ts` AS `last_modified_ts`, l.`data` AS `data`
-FROM (SELECT * FROM `files_user_computed_field_7854f12b7c377061`) AS l) AS r;
+SELECT DISTINCT 'user_computed_field' AS `table_name`, `user_point_id`, `batch`
+FROM (
+  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`plugin_instance_id`, r.`last_modified_ts`, r.`data`,
+    CAST(1 AS BIGINT) AS `batch`,
+    CAST(NULL AS BIGINT) AS `reconcile_run`
+  FROM (
+    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`plugin_instance_id` AS `plugin_instance_id`, l.`last_modified_ts` AS `last_modified_ts`, l.`data` AS `data`
+    FROM (SELECT * FROM `files_user_computed_field_7854f12b7c377061`) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_computed_field
 INSERT INTO `my-project.martsync_internal.memory_user_computed_field` (`ts`, `op`, `user_point_id`, `plugin_instance_id`, `last_modified_ts`, `data`, `batch`, `reconcile_run`)
@@ -2965,15 +3105,11 @@ SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`plugin_instance_id`, r.`last_modifi
   CAST(NULL AS BIGINT) AS `reconcile_run`
 FROM (
   SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d.`user_point_id`, d.`plugin_instance_id`, d.`op`
-      ORDER BY d.`ts` DESC, d.`last_modified_ts` DESC
-    ) AS `place`
+    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`plugin_instance_id`, l.`op` ORDER BY l.`ts` DESC) AS `place`
     FROM (
       SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`plugin_instance_id` AS `plugin_instance_id`, l.`last_modified_ts` AS `last_modified_ts`, l.`data` AS `data`
       FROM (SELECT * FROM `files_user_computed_field_7854f12b7c377061`) AS l
-    ) AS d
-    WHERE TRUE
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ) AS r;
@@ -3013,9 +3149,16 @@ CALL BQ.REFRESH_EXTERNAL_METADATA_CACHE('my-project.martsync.user_ml_function_lo
 
 -- list_new_user_ml_function
 INSERT INTO `my-project.martsync_internal.new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_ml_function' AS `table_name`, `user_point_id`, CAST(1 AS BIGINT) AS `batch`
-FROM (SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`ml_function_id` AS `ml_function_id`, l.`field_type_name` AS `field_type_name`, l.`data` AS `data`
-FROM (SELECT * FROM `files_user_ml_function_b3b04f8b2fb1f55c`) AS l) AS r;
+SELECT DISTINCT 'user_ml_function' AS `table_name`, `user_point_id`, `batch`
+FROM (
+  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`ml_function_id`, r.`field_type_name`, r.`data`,
+    CAST(1 AS BIGINT) AS `batch`,
+    CAST(NULL AS BIGINT) AS `reconcile_run`
+  FROM (
+    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`ml_function_id` AS `ml_function_id`, l.`field_type_name` AS `field_type_name`, l.`data` AS `data`
+    FROM (SELECT * FROM `files_user_ml_function_b3b04f8b2fb1f55c`) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_ml_function
 INSERT INTO `my-project.martsync_internal.memory_user_ml_function` (`ts`, `op`, `user_point_id`, `ml_function_id`, `field_type_name`, `data`, `batch`, `reconcile_run`)
@@ -3024,15 +3167,11 @@ SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`ml_function_id`, r.`field_type_name
   CAST(NULL AS BIGINT) AS `reconcile_run`
 FROM (
   SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d.`user_point_id`, d.`ml_function_id`, d.`field_type_name`, d.`op`
-      ORDER BY d.`ts` DESC
-    ) AS `place`
+    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`ml_function_id`, l.`field_type_name`, l.`op` ORDER BY l.`ts` DESC) AS `place`
     FROM (
       SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`ml_function_id` AS `ml_function_id`, l.`field_type_name` AS `field_type_name`, l.`data` AS `data`
       FROM (SELECT * FROM `files_user_ml_function_b3b04f8b2fb1f55c`) AS l
-    ) AS d
-    WHERE TRUE
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ) AS r;
@@ -3046,43 +3185,40 @@ SELECT COUNT(*) AS `total` FROM (SELECT `user_point_id` FROM `my-project.martsyn
 UNION ALL SELECT `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent` WHERE `batch` > 0
 UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_point` WHERE `batch` > 0 AND `op` = 'DELETE') AS changed;
 
+-- find_linked_families
+CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_linked`
+OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+SELECT DISTINCT COALESCE(m.`user_point_id`, t.`survivor_id`) AS `user_point_id`
+FROM (
+  SELECT DISTINCT COALESCE(s.`survivor_id`, t.`user_point_id`) AS `survivor_id`
+  FROM (
+    SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent` WHERE `batch` > 0
+    UNION ALL SELECT `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent` WHERE `batch` > 0
+    UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_point` WHERE `batch` > 0 AND `op` = 'DELETE'
+  ) AS t
+  LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = t.`user_point_id`
+) AS t
+CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS m ON m.`survivor_id` = CASE WHEN NOT side.`itself` THEN t.`survivor_id` END;
+
 -- start_tree
 CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_tree`
 OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
-WITH touched AS (
-  SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent` WHERE `batch` > 0
-  UNION ALL SELECT `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent` WHERE `batch` > 0
-  UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_point` WHERE `batch` > 0 AND `op` = 'DELETE'
-), touched_survivors AS (
-  SELECT DISTINCT COALESCE(s.`survivor_id`, t.`user_point_id`) AS `user_point_id`
-  FROM touched AS t
-  LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = t.`user_point_id`
-), family AS (
-  SELECT `user_point_id` FROM touched_survivors
-  UNION ALL
-  SELECT s.`user_point_id` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
-  JOIN touched_survivors AS t ON t.`user_point_id` = s.`survivor_id`
-  WHERE s.`user_point_id` <> s.`survivor_id`
-)
 SELECT l.`user_point_id`, l.`parent_user_point_id` AS `parent_id`, l.`ts` AS `link_ts`,
   l.`parent_user_point_id` AS `top_id`, l.`user_point_id` AS `lowest_id`,
   CAST(1 AS BIGINT) AS `depth`, CAST(0 AS BIGINT) AS `height`
 FROM (
   SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id`, `batch`, `reconcile_run` FROM (
-    SELECT * FROM (
-      SELECT d.*, ROW_NUMBER() OVER (
-        PARTITION BY d.`user_point_id`, d.`op`, d.`reconcile_run`
-        ORDER BY d.`ts`, d.`parent_user_point_id`
-      ) AS `place`
-      FROM (
-        SELECT * FROM `my-project.martsync_internal.memory_user_point_parent`
-      ) AS d
-      WHERE d.`op` = 'UPDATE' AND d.`parent_user_point_id` <> d.`user_point_id`
-    ) AS ranked
-    WHERE `place` = 1
-  ) AS kept
+    SELECT d.*, ROW_NUMBER() OVER (
+      PARTITION BY d.`user_point_id`, d.`op`, d.`reconcile_run`
+      ORDER BY d.`ts`, d.`parent_user_point_id`
+    ) AS `place`
+    FROM `my-project.martsync_internal.memory_user_point_parent` AS d
+    WHERE d.`op` = 'UPDATE' AND d.`parent_user_point_id` <> d.`user_point_id`
+  ) AS ranked
+  WHERE `place` = 1
 ) AS l
-JOIN family AS f ON f.`user_point_id` = l.`user_point_id`;
+JOIN `my-project.martsync_internal.work_run_linked` AS f ON f.`user_point_id` = l.`user_point_id`;
 
 -- climb_tree
 MERGE INTO `my-project.martsync_internal.work_run_tree` AS t
@@ -3104,7 +3240,7 @@ WHEN MATCHED THEN
 CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_paths`
 OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
 SELECT `user_point_id`, `exit_id` AS `ancestor_id`, `exit_ts` AS `since_ts`, CAST(1 AS BIGINT) AS `steps`,
-  `survivor_id`, `link_ts`, `chain_id`, `depth`
+  FALSE AS `relay`, `survivor_id`, `link_ts`
 FROM (SELECT `user_point_id`, `top_id` AS `survivor_id`, `link_ts`, `depth`, `height`, `parent_id` AS `exit_id`, `link_ts` AS `exit_ts`,
    CASE WHEN `height` >= 8 THEN `user_point_id` END AS `chain_id`
  FROM `my-project.martsync_internal.work_run_tree`) AS c;
@@ -3112,55 +3248,35 @@ FROM (SELECT `user_point_id`, `top_id` AS `survivor_id`, `link_ts`, `depth`, `he
 -- apply_links
 MERGE INTO `my-project.martsync_internal.links` AS t
 USING (
-  WITH touched AS (
-    SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent` WHERE `batch` > 0
-    UNION ALL SELECT `parent_user_point_id` FROM `my-project.martsync_internal.memory_user_point_parent` WHERE `batch` > 0
-    UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_point` WHERE `batch` > 0 AND `op` = 'DELETE'
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s.`survivor_id`, t.`user_point_id`) AS `user_point_id`
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = t.`user_point_id`
-  ), family AS (
-    SELECT `user_point_id` FROM touched_survivors
-    UNION ALL
-    SELECT s.`user_point_id` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
-    JOIN touched_survivors AS t ON t.`user_point_id` = s.`survivor_id`
-    WHERE s.`user_point_id` <> s.`survivor_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM `my-project.martsync_internal.memory_user_point` AS d
-    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_paths` WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.work_run_paths` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.work_run_paths` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.work_run_paths` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.work_run_paths` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
-  ), deleted_user_point AS (
+  WITH deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM `my-project.martsync_internal.memory_user_point` AS d
+            LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_paths` WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_paths` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_paths` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   ), people AS (
     SELECT f.`user_point_id`, COALESCE(n.`survivor_id`, f.`user_point_id`) AS `survivor_id`, x.`ts` AS `deleted_ts`,
       COALESCE(o.`survivor_id`, f.`user_point_id`) AS `old_survivor_id`, o.`deleted_ts` AS `old_deleted_ts`,
       o.`batch` AS `old_batch`, o.`reread_batch`
-    FROM family AS f
+    FROM `my-project.martsync_internal.work_run_linked` AS f
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_paths` WHERE `ancestor_id` = `survivor_id`) AS n ON n.`user_point_id` = f.`user_point_id`
     LEFT JOIN deleted_user_point AS x ON x.`user_point_id` = f.`user_point_id`
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS o ON o.`user_point_id` = f.`user_point_id`
@@ -3173,97 +3289,187 @@ USING (
     FROM people AS p
   ), wanted AS (
     SELECT c.`user_point_id`, COALESCE(p.`ancestor_id`, c.`user_point_id`) AS `ancestor_id`, p.`since_ts`,
-      c.`survivor_id`, p.`link_ts`, p.`chain_id`, p.`depth`, c.`deleted_ts`, c.`family_deleted_ts`, 1 AS `batch`,
+      COALESCE(p.`relay`, FALSE) AS `relay`, c.`survivor_id`, p.`link_ts`, c.`deleted_ts`, c.`family_deleted_ts`, 1 AS `batch`,
       CASE WHEN c.`split` OR c.`deleted_ts` IS DISTINCT FROM c.`family_deleted_ts`
           OR (c.`old_deleted_ts` IS NOT NULL AND (c.`deleted_ts` IS NULL OR c.`deleted_ts` < c.`old_deleted_ts`))
         THEN 1 ELSE c.`reread_batch` END AS `reread_batch`
     FROM compared AS c
     LEFT JOIN `my-project.martsync_internal.work_run_paths` AS p ON p.`user_point_id` = c.`user_point_id`
     WHERE p.`user_point_id` IS NOT NULL OR c.`deleted_ts` IS NOT NULL OR c.`old_batch` IS NOT NULL OR c.`split`
-  ), stored AS (
-    SELECT l.`user_point_id`, l.`ancestor_id` FROM `my-project.martsync_internal.links` AS l JOIN family AS f ON f.`user_point_id` = l.`user_point_id`
   )
-  SELECT COALESCE(w.`user_point_id`, o.`user_point_id`) AS `user_point_id`,
-    COALESCE(w.`ancestor_id`, o.`ancestor_id`) AS `ancestor_id`,
-    w.`since_ts`, w.`survivor_id`, w.`link_ts`, w.`chain_id`, w.`depth`, w.`deleted_ts`, w.`family_deleted_ts`, w.`batch`, w.`reread_batch`
+  SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
+    COALESCE(w.`ancestor_id`, c.`ancestor_id`) AS `ancestor_id`,
+    w.`since_ts`,
+    w.`relay`,
+    w.`survivor_id`,
+    w.`link_ts`,
+    w.`deleted_ts`,
+    w.`family_deleted_ts`,
+    w.`batch`,
+    w.`reread_batch`,
+    (w.`user_point_id` IS NULL) AS `gone`
   FROM wanted AS w
-  FULL JOIN stored AS o ON o.`user_point_id` = w.`user_point_id` AND o.`ancestor_id` = w.`ancestor_id`
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync_internal.links` AS c
+    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_linked`)
+  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`ancestor_id` = c.`ancestor_id`
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
+    OR w.`since_ts` IS DISTINCT FROM c.`since_ts`
+    OR w.`relay` IS DISTINCT FROM c.`relay`
+    OR w.`survivor_id` IS DISTINCT FROM c.`survivor_id`
+    OR w.`link_ts` IS DISTINCT FROM c.`link_ts`
+    OR w.`deleted_ts` IS DISTINCT FROM c.`deleted_ts`
+    OR w.`family_deleted_ts` IS DISTINCT FROM c.`family_deleted_ts`
+    OR w.`batch` IS DISTINCT FROM c.`batch`
+    OR w.`reread_batch` IS DISTINCT FROM c.`reread_batch`
 ) AS s
 ON t.`user_point_id` = s.`user_point_id` AND t.`ancestor_id` = s.`ancestor_id`
-WHEN MATCHED AND s.`survivor_id` IS NULL THEN DELETE
-WHEN MATCHED THEN UPDATE SET `since_ts` = s.`since_ts`, `survivor_id` = s.`survivor_id`, `link_ts` = s.`link_ts`, `chain_id` = s.`chain_id`, `depth` = s.`depth`, `deleted_ts` = s.`deleted_ts`, `family_deleted_ts` = s.`family_deleted_ts`, `batch` = s.`batch`, `reread_batch` = s.`reread_batch`
-WHEN NOT MATCHED THEN
-  INSERT (`user_point_id`, `ancestor_id`, `since_ts`, `survivor_id`, `link_ts`, `chain_id`, `depth`, `deleted_ts`, `family_deleted_ts`, `batch`, `reread_batch`)
-  VALUES (s.`user_point_id`, s.`ancestor_id`, s.`since_ts`, s.`survivor_id`, s.`link_ts`, s.`chain_id`, s.`depth`, s.`deleted_ts`, s.`family_deleted_ts`, s.`batch`, s.`reread_batch`);
+WHEN MATCHED AND s.`gone` THEN DELETE
+WHEN MATCHED THEN
+  UPDATE SET `since_ts` = s.`since_ts`, `relay` = s.`relay`, `survivor_id` = s.`survivor_id`, `link_ts` = s.`link_ts`, `deleted_ts` = s.`deleted_ts`, `family_deleted_ts` = s.`family_deleted_ts`, `batch` = s.`batch`, `reread_batch` = s.`reread_batch`
+WHEN NOT MATCHED AND NOT s.`gone` THEN
+  INSERT (`user_point_id`, `ancestor_id`, `since_ts`, `relay`, `survivor_id`, `link_ts`, `deleted_ts`, `family_deleted_ts`, `batch`, `reread_batch`)
+  VALUES (s.`user_point_id`, s.`ancestor_id`, s.`since_ts`, s.`relay`, s.`survivor_id`, s.`link_ts`, s.`deleted_ts`, s.`family_deleted_ts`, s.`batch`, s.`reread_batch`);
 
--- drop_work_table
-DROP TABLE IF EXISTS `my-project.martsync_internal.work_run_tree`;
+-- read_batches
+SELECT `table_name`, MAX(`batch`) AS `batch` FROM `my-project.martsync_internal.new_ids` GROUP BY `table_name`
+UNION ALL SELECT 'links', COALESCE(MAX(`batch`), -1) FROM `my-project.martsync_internal.links`;
 
--- drop_work_table
-DROP TABLE IF EXISTS `my-project.martsync_internal.work_run_paths`;
-
--- find_affected_tables
-SELECT DISTINCT 'user_point_parent' AS `name`, 'links' AS `reason`
-FROM `my-project.martsync_internal.memory_user_point_parent` WHERE TRUE
-UNION ALL SELECT DISTINCT 'user_segment' AS `name`, 'expiry' AS `reason`
-FROM `my-project.martsync_internal.memory_user_segment` WHERE `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00'
-UNION ALL SELECT DISTINCT 'user_profile' AS `name`, 'expiry' AS `reason`
-FROM `my-project.martsync_internal.memory_user_profile` WHERE `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00'
-UNION ALL SELECT DISTINCT 'user_account' AS `name`, 'expiry' AS `reason`
-FROM `my-project.martsync_internal.memory_user_account` WHERE `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00'
-UNION ALL SELECT DISTINCT 'user_email' AS `name`, 'expiry' AS `reason`
-FROM `my-project.martsync_internal.memory_user_email` WHERE `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00'
-UNION ALL SELECT DISTINCT 'user_device_technical_id' AS `name`, 'expiry' AS `reason`
-FROM `my-project.martsync_internal.memory_user_device_technical_id` WHERE `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00'
-UNION ALL SELECT DISTINCT 'user_activity' AS `name`, 'expiry' AS `reason`
-FROM `my-project.martsync_internal.memory_by_day_user_activity` WHERE `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00'
-UNION ALL SELECT DISTINCT 'user_event' AS `name`, 'expiry' AS `reason`
-FROM `my-project.martsync_internal.memory_by_day_user_event` WHERE `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00';
+-- count_crossings
+SELECT 'memory_user_point' AS `name`, COUNT(*) AS `all_rows`,
+  0 AS `expired`,
+  0 AS `aged`
+FROM `my-project.martsync_internal.memory_user_point`
+UNION ALL SELECT 'memory_user_point_parent' AS `name`, COUNT(*) AS `all_rows`,
+  0 AS `expired`,
+  0 AS `aged`
+FROM `my-project.martsync_internal.memory_user_point_parent`
+UNION ALL SELECT 'memory_user_segment' AS `name`, COUNT(*) AS `all_rows`,
+  COUNT(CASE WHEN `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00' THEN 1 END) AS `expired`,
+  0 AS `aged`
+FROM `my-project.martsync_internal.memory_user_segment`
+UNION ALL SELECT 'versions_user_segment' AS `name`, COUNT(*) AS `all_rows`,
+  COUNT(CASE WHEN `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00' THEN 1 END) AS `expired`,
+  0 AS `aged`
+FROM `my-project.martsync_internal.versions_user_segment`
+UNION ALL SELECT 'memory_user_profile' AS `name`, COUNT(*) AS `all_rows`,
+  COUNT(CASE WHEN `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00' THEN 1 END) AS `expired`,
+  0 AS `aged`
+FROM `my-project.martsync_internal.memory_user_profile`
+UNION ALL SELECT 'memory_user_account' AS `name`, COUNT(*) AS `all_rows`,
+  COUNT(CASE WHEN `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00' THEN 1 END) AS `expired`,
+  0 AS `aged`
+FROM `my-project.martsync_internal.memory_user_account`
+UNION ALL SELECT 'memory_user_email' AS `name`, COUNT(*) AS `all_rows`,
+  COUNT(CASE WHEN `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00' THEN 1 END) AS `expired`,
+  0 AS `aged`
+FROM `my-project.martsync_internal.memory_user_email`
+UNION ALL SELECT 'memory_user_device_point' AS `name`, COUNT(*) AS `all_rows`,
+  0 AS `expired`,
+  0 AS `aged`
+FROM `my-project.martsync_internal.memory_user_device_point`
+UNION ALL SELECT 'memory_user_device_technical_id' AS `name`, COUNT(*) AS `all_rows`,
+  COUNT(CASE WHEN `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00' THEN 1 END) AS `expired`,
+  0 AS `aged`
+FROM `my-project.martsync_internal.memory_user_device_technical_id`
+UNION ALL SELECT 'memory_user_agent' AS `name`, COUNT(*) AS `all_rows`,
+  0 AS `expired`,
+  0 AS `aged`
+FROM `my-project.martsync_internal.memory_user_agent`
+UNION ALL SELECT 'memory_by_day_user_activity' AS `name`, COUNT(*) AS `all_rows`,
+  COUNT(CASE WHEN `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00' THEN 1 END) AS `expired`,
+  0 AS `aged`
+FROM `my-project.martsync_internal.memory_by_day_user_activity`
+UNION ALL SELECT 'memory_by_day_user_event' AS `name`, COUNT(*) AS `all_rows`,
+  COUNT(CASE WHEN `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00' THEN 1 END) AS `expired`,
+  0 AS `aged`
+FROM `my-project.martsync_internal.memory_by_day_user_event`
+UNION ALL SELECT 'memory_user_computed_field' AS `name`, COUNT(*) AS `all_rows`,
+  0 AS `expired`,
+  0 AS `aged`
+FROM `my-project.martsync_internal.memory_user_computed_field`
+UNION ALL SELECT 'memory_user_ml_function' AS `name`, COUNT(*) AS `all_rows`,
+  0 AS `expired`,
+  0 AS `aged`
+FROM `my-project.martsync_internal.memory_user_ml_function`;
 
 -- write_meta
 MERGE INTO `my-project.martsync_internal.meta` AS t
 USING (
-  SELECT 'table:user_point' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_segment' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
+  SELECT 'table:user_segment' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_profile' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_account' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_email' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_device_point' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_device_technical_id' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_agent' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_activity' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_event' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_computed_field' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_ml_function' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'changes' AS `name`, '{"latest":1782907200000,"days":[20635]}' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`
 WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
 
+-- find_changed_families
+CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_families`
+OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+SELECT DISTINCT t.`table_name`, COALESCE(m.`user_point_id`, t.`survivor_id`) AS `user_point_id`
+FROM (
+  SELECT DISTINCT t.`table_name`, COALESCE(s.`survivor_id`, t.`user_point_id`) AS `survivor_id`
+  FROM (
+    SELECT t.`table_name`, n.`user_point_id`
+    FROM (
+      SELECT `table_name` AS `source`, `user_point_id`, `batch` FROM `my-project.martsync_internal.new_ids`
+      UNION ALL
+      SELECT 'links', `user_point_id`, `batch` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS l WHERE `batch` > 0
+    ) AS n
+    JOIN (
+      SELECT 'user_point' AS `table_name`, 'user_point' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_point' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_point_parent' AS `table_name`, 'user_point_parent' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_point_parent' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_segment' AS `table_name`, 'user_segment' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_segment' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_profile' AS `table_name`, 'user_profile' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_profile' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_account' AS `table_name`, 'user_account' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_account' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_email' AS `table_name`, 'user_email' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_email' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_device_point' AS `table_name`, 'user_device_point' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_device_point' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_device_technical_id' AS `table_name`, 'user_device_technical_id' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_device_technical_id' AS `table_name`, 'user_device_point' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_device_technical_id' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_agent' AS `table_name`, 'user_agent' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_agent' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_computed_field' AS `table_name`, 'user_computed_field' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_computed_field' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_ml_function' AS `table_name`, 'user_ml_function' AS `source`, 0 AS `settled`
+      UNION ALL SELECT 'user_ml_function' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+    ) AS t ON t.`source` = n.`source`
+    WHERE n.`batch` > t.`settled`
+  ) AS t
+  LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = t.`user_point_id`
+) AS t
+CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS m ON m.`survivor_id` = CASE WHEN NOT side.`itself` THEN t.`survivor_id` END;
+
+-- find_family_links
+CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_family_links`
+OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` IN (SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_families`);
+
 -- merge_user_point
 MERGE INTO `my-project.martsync.user_point` AS t
 USING (
-  WITH touched AS (
-    SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_point` WHERE `batch` > 0
-    UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s.`survivor_id`, t.`user_point_id`) AS `user_point_id`
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = t.`user_point_id`
-  ), family AS (
-    SELECT `user_point_id` FROM touched_survivors
-    UNION ALL
-    SELECT s.`user_point_id` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
-    JOIN touched_survivors AS t ON t.`user_point_id` = s.`survivor_id`
-    WHERE s.`user_point_id` <> s.`survivor_id`
-  ), family_links AS (
-    SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
+  WITH family AS (
+    SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_families` WHERE `table_name` = 'user_point'
   ), records_user_point AS (
     SELECT * FROM `my-project.martsync_internal.memory_user_point` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
   ), living_user_point AS (
     SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_point AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
     WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
   ), newest AS (
     SELECT * FROM (
@@ -3271,7 +3477,11 @@ USING (
         PARTITION BY l.`survivor_id`
         ORDER BY l.`ts` DESC
       ) AS `place`
-      FROM living_user_point AS l
+      FROM (
+        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_point AS m
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+      ) AS l
     ) AS ranked
     WHERE `place` = 1
   ), winners AS (
@@ -3280,15 +3490,17 @@ USING (
     SELECT w.`survivor_id` AS `user_point_id`,
       w.`ts` AS `ts`
     FROM winners AS w
-  ), shown AS (
-    SELECT c.* FROM `my-project.martsync.user_point` AS c WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
   )
   SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
     w.`ts`,
     (w.`user_point_id` IS NULL) AS `gone`
   FROM wanted AS w
-  FULL JOIN shown AS c ON w.`user_point_id` = c.`user_point_id`
-  WHERE w.`user_point_id` IS NULL OR c.`user_point_id` IS NULL
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync.user_point` AS c
+    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
+  ) AS c ON w.`user_point_id` = c.`user_point_id`
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
     OR w.`ts` IS DISTINCT FROM c.`ts`
 ) AS s
 ON t.`user_point_id` = s.`user_point_id`
@@ -3302,20 +3514,10 @@ WHEN NOT MATCHED AND NOT s.`gone` THEN
 -- merge_user_point_parent
 MERGE INTO `my-project.martsync.user_point_parent` AS t
 USING (
-  WITH touched AS (
-    SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s.`survivor_id`, t.`user_point_id`) AS `user_point_id`
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = t.`user_point_id`
-  ), family AS (
-    SELECT `user_point_id` FROM touched_survivors
-    UNION ALL
-    SELECT s.`user_point_id` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
-    JOIN touched_survivors AS t ON t.`user_point_id` = s.`survivor_id`
-    WHERE s.`user_point_id` <> s.`survivor_id`
+  WITH family AS (
+    SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_families` WHERE `table_name` = 'user_point_parent'
   ), family_links AS (
-    SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
+    SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
   ), winners AS (
     SELECT s.`user_point_id` AS `survivor_id`, s.`survivor_id` AS `parent_user_point_id`, s.`link_ts` AS `ts`
     FROM (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS s
@@ -3325,15 +3527,18 @@ USING (
       w.`parent_user_point_id` AS `parent_user_point_id`,
       w.`ts` AS `ts`
     FROM winners AS w
-  ), shown AS (
-    SELECT c.* FROM `my-project.martsync.user_point_parent` AS c WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
   )
   SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
-    w.`parent_user_point_id`, w.`ts`,
+    w.`parent_user_point_id`,
+    w.`ts`,
     (w.`user_point_id` IS NULL) AS `gone`
   FROM wanted AS w
-  FULL JOIN shown AS c ON w.`user_point_id` = c.`user_point_id`
-  WHERE w.`user_point_id` IS NULL OR c.`user_point_id` IS NULL
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync.user_point_parent` AS c
+    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
+  ) AS c ON w.`user_point_id` = c.`user_point_id`
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
     OR w.`parent_user_point_id` IS DISTINCT FROM c.`parent_user_point_id`
     OR w.`ts` IS DISTINCT FROM c.`ts`
 ) AS s
@@ -3348,52 +3553,34 @@ WHEN NOT MATCHED AND NOT s.`gone` THEN
 -- merge_user_segment
 MERGE INTO `my-project.martsync.user_segment` AS t
 USING (
-  WITH touched AS (
-    SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_segment` WHERE `batch` > 0 OR `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00'
-    UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s.`survivor_id`, t.`user_point_id`) AS `user_point_id`
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = t.`user_point_id`
-  ), family AS (
-    SELECT `user_point_id` FROM touched_survivors
-    UNION ALL
-    SELECT s.`user_point_id` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
-    JOIN touched_survivors AS t ON t.`user_point_id` = s.`survivor_id`
-    WHERE s.`user_point_id` <> s.`survivor_id`
-  ), family_links AS (
-    SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
+  WITH family AS (
+    SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_families` WHERE `table_name` = 'user_segment'
   ), records_user_segment AS (
     SELECT * FROM `my-project.martsync_internal.memory_user_segment` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deletes_user_segment AS (
-    SELECT `user_point_id`, `segment_id`, `ts` FROM records_user_segment WHERE `op` = 'DELETE'
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_segment)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM family_links WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_segment AS (
     SELECT `user_point_id`, `segment_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `segment_id`, `ts` FROM deletes_user_segment
-      UNION ALL
-      SELECT r.`user_point_id`, d.`segment_id`, d.`ts`
-      FROM deletes_user_segment AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+      SELECT `user_point_id`, `segment_id`, `ts` FROM records_user_segment WHERE `op` = 'DELETE'
+      UNION ALL SELECT m.`user_point_id`, m.`segment_id`, d.`ts`
+      FROM records_user_segment AS m
+      JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+      JOIN (
+        SELECT `user_point_id`, `segment_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`segment_id`, d.`ts`
+          FROM (
+            SELECT `user_point_id`, `segment_id`, `ts` FROM records_user_segment WHERE `op` = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`, `segment_id`
+      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`segment_id` = m.`segment_id`
       WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+    ) AS deletes
     GROUP BY `user_point_id`, `segment_id`
   ), living_user_segment AS (
     SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_segment AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
     LEFT JOIN deleted_user_segment ON deleted_user_segment.`user_point_id` = m.`user_point_id` AND deleted_user_segment.`segment_id` = m.`segment_id`
     WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
       AND (deleted_user_segment.`ts` IS NULL OR m.`ts` > deleted_user_segment.`ts`)
@@ -3403,7 +3590,13 @@ USING (
         PARTITION BY l.`survivor_id`, l.`segment_id`
         ORDER BY l.`ts` DESC, l.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`last_modified_ts`) AS STRING), '-'))) DESC
       ) AS `place`
-      FROM living_user_segment AS l
+      FROM (
+        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_segment AS m
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+        LEFT JOIN deleted_user_segment ON deleted_user_segment.`user_point_id` = m.`user_point_id` AND deleted_user_segment.`segment_id` = m.`segment_id`
+        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+          AND (deleted_user_segment.`ts` IS NULL OR m.`ts` > deleted_user_segment.`ts`)
+      ) AS l
     ) AS ranked
     WHERE `place` = 1
   ), winners AS (
@@ -3413,16 +3606,18 @@ USING (
       w.`segment_id` AS `segment_id`,
       w.`ts` AS `ts`
     FROM winners AS w
-  ), shown AS (
-    SELECT c.* FROM `my-project.martsync.user_segment` AS c WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
   )
   SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
     COALESCE(w.`segment_id`, c.`segment_id`) AS `segment_id`,
     w.`ts`,
     (w.`user_point_id` IS NULL) AS `gone`
   FROM wanted AS w
-  FULL JOIN shown AS c ON w.`user_point_id` = c.`user_point_id` AND w.`segment_id` = c.`segment_id`
-  WHERE w.`user_point_id` IS NULL OR c.`user_point_id` IS NULL
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync.user_segment` AS c
+    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
+  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`segment_id` = c.`segment_id`
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
     OR w.`ts` IS DISTINCT FROM c.`ts`
 ) AS s
 ON t.`user_point_id` = s.`user_point_id` AND t.`segment_id` = s.`segment_id`
@@ -3433,102 +3628,116 @@ WHEN NOT MATCHED AND NOT s.`gone` THEN
   INSERT (`user_point_id`, `segment_id`, `ts`)
   VALUES (s.`user_point_id`, s.`segment_id`, s.`ts`);
 
+-- history_lives_user_segment
+CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_lives_user_segment`
+OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+WITH family AS (
+  SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_families` WHERE `table_name` = 'user_segment'
+), records_user_segment AS (
+  SELECT * FROM `my-project.martsync_internal.versions_user_segment` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
+), lookups AS (
+  SELECT COALESCE(r.`ancestor_id`, m.`user_point_id`) AS `user_point_id`,
+    GREATEST(m.`ts`, COALESCE(r.`since_ts`, m.`ts`)) AS `ts`,
+    m.`user_point_id` AS `own_id`, m.`ts` AS `own_ts`, m.`segment_id`
+  FROM records_user_segment AS m
+  CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+  LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = CASE WHEN NOT side.`itself` THEN m.`user_point_id` END
+  WHERE m.`op` = 'UPDATE' AND (side.`itself` OR r.`ancestor_id` IS NOT NULL)
+), deletes_user_point AS (
+  SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+  FROM (
+    SELECT d.`user_point_id`, d.`ts`
+    FROM `my-project.martsync_internal.memory_user_point` AS d
+    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+    WHERE d.`op` = 'DELETE'
+      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+  ) AS d
+  CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+  LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+  WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+), deletes_user_segment AS (
+  SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`segment_id`, d.`ts`
+  FROM (
+    SELECT `user_point_id`, `segment_id`, `ts` FROM records_user_segment WHERE `op` = 'DELETE'
+  ) AS d
+  CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+  LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+  WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+), deaths AS (
+  SELECT `own_id` AS `user_point_id`, `segment_id`, `own_ts` AS `ts`,
+    MIN(`killed`) AS `killed`, MIN(CASE WHEN `whole` = 1 THEN `killed` END) AS `user_point_killed`
+  FROM (
+    SELECT `own_id`, `segment_id`, `own_ts`, `killed`, 1 AS `whole`
+    FROM (
+      SELECT t.*, MIN(CASE WHEN `own_id` IS NULL THEN `ts` END) OVER (
+        PARTITION BY `user_point_id` ORDER BY `ts` DESC
+      ) AS `killed`
+      FROM (
+        SELECT l.`user_point_id`, l.`ts`, l.`own_id`, l.`own_ts`, l.`segment_id`
+        FROM lookups AS l
+        JOIN (
+          SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+            SELECT * FROM deletes_user_point
+          ) AS deletes
+          GROUP BY `user_point_id`
+        ) AS d ON d.`user_point_id` = l.`user_point_id`
+        WHERE d.`ts` >= l.`ts`
+        UNION ALL
+        SELECT `user_point_id`, `ts`, NULL, NULL, NULL FROM deletes_user_point
+      ) AS t
+    ) AS in_turn
+    WHERE `own_id` IS NOT NULL
+    UNION ALL SELECT `own_id`, `segment_id`, `own_ts`, `killed`, 0 AS `whole`
+    FROM (
+      SELECT t.*, MIN(CASE WHEN `own_id` IS NULL THEN `ts` END) OVER (
+        PARTITION BY `user_point_id`, `segment_id` ORDER BY `ts` DESC
+      ) AS `killed`
+      FROM (
+        SELECT l.`user_point_id`, l.`segment_id`, l.`ts`, l.`own_id`, l.`own_ts`
+        FROM lookups AS l
+        JOIN (
+          SELECT `user_point_id`, `segment_id`, MAX(`ts`) AS `ts` FROM (
+            SELECT * FROM deletes_user_segment
+          ) AS deletes
+          GROUP BY `user_point_id`, `segment_id`
+        ) AS d ON d.`user_point_id` = l.`user_point_id` AND d.`segment_id` = l.`segment_id`
+        WHERE d.`ts` >= l.`ts`
+        UNION ALL
+        SELECT `user_point_id`, `segment_id`, `ts`, NULL, NULL FROM deletes_user_segment
+      ) AS t
+    ) AS in_turn
+    WHERE `own_id` IS NOT NULL
+  ) AS kills
+  GROUP BY `own_id`, `segment_id`, `own_ts`
+)
+SELECT m.`survivor_id`, m.`segment_id`, m.`ts`, m.`killed`, m.`user_point_killed`,
+  CASE WHEN m.`expiration_ts` <= TIMESTAMP '2026-07-01 12:00:00.000+00' THEN m.`expiration_ts` END AS `expires`, ROW_NUMBER() OVER (PARTITION BY m.`survivor_id`, m.`segment_id` ORDER BY m.`ts` DESC, m.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(m.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(m.`last_modified_ts`) AS STRING), '-'))) DESC, m.`user_point_id`) AS `place`,
+  LAG(m.`ts`) OVER (PARTITION BY m.`survivor_id`, m.`segment_id` ORDER BY m.`ts` DESC, m.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(m.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(m.`last_modified_ts`) AS STRING), '-'))) DESC, m.`user_point_id`) AS `next_ts`, LAG(m.`killed`) OVER (PARTITION BY m.`survivor_id`, m.`segment_id` ORDER BY m.`ts` DESC, m.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(m.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(m.`last_modified_ts`) AS STRING), '-'))) DESC, m.`user_point_id`) AS `next_killed`
+FROM (
+  SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.*, d.`killed`, d.`user_point_killed`
+  FROM records_user_segment AS m
+  LEFT JOIN deaths AS d ON d.`user_point_id` = m.`user_point_id` AND d.`segment_id` = m.`segment_id` AND d.`ts` = m.`ts`
+  LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  WHERE m.`op` = 'UPDATE' AND (d.`killed` IS NULL OR d.`killed` > m.`ts`)
+) AS m;
+
 -- history_merge_user_segment
 MERGE INTO `my-project.martsync.user_segment_history` AS t
 USING (
-  WITH touched AS (
-    SELECT `user_point_id` FROM `my-project.martsync_internal.versions_user_segment` WHERE `batch` > 0 OR `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00'
-    UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s.`survivor_id`, t.`user_point_id`) AS `user_point_id`
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = t.`user_point_id`
-  ), family AS (
-    SELECT `user_point_id` FROM touched_survivors
-    UNION ALL
-    SELECT s.`user_point_id` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
-    JOIN touched_survivors AS t ON t.`user_point_id` = s.`survivor_id`
-    WHERE s.`user_point_id` <> s.`survivor_id`
-  ), family_links AS (
-    SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), records_user_segment AS (
-    SELECT * FROM `my-project.martsync_internal.versions_user_segment` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM `my-project.martsync_internal.memory_user_point` AS d
-    LEFT JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), deletes_user_segment AS (
-    SELECT `user_point_id`, `segment_id`, `ts` FROM records_user_segment WHERE `op` = 'DELETE'
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point UNION ALL SELECT `user_point_id` FROM deletes_user_segment)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM family_links WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
-  ), deaths AS (
-    SELECT `user_point_id`, `segment_id`, `ts`,
-      MIN(CASE WHEN `kills` > 0 THEN `ts` END) OVER (PARTITION BY `user_point_id`, `segment_id` ORDER BY `ts` DESC) AS `killed`,
-      MIN(CASE WHEN `kills` = 2 THEN `ts` END) OVER (PARTITION BY `user_point_id`, `segment_id` ORDER BY `ts` DESC) AS `user_point_killed`
-    FROM (
-      SELECT `user_point_id`, `segment_id`, `ts`, MAX(`kills`) AS `kills` FROM (
-        SELECT `user_point_id`, `segment_id`, `ts`, 0 AS `kills` FROM records_user_segment AS m WHERE `op` = 'UPDATE'
-        UNION ALL
-        SELECT o.`user_point_id`, o.`segment_id`, k.`ts`, 2
-        FROM (SELECT DISTINCT `user_point_id`, `segment_id` FROM records_user_segment AS m WHERE `op` = 'UPDATE') AS o
-        JOIN (
-          SELECT `user_point_id`, `ts` FROM deletes_user_point
-          UNION ALL
-          SELECT r.`user_point_id`, d.`ts`
-          FROM deletes_user_point AS d
-          JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-          WHERE d.`ts` >= r.`since_ts`
-        ) AS k ON k.`user_point_id` = o.`user_point_id`
-        UNION ALL
-        SELECT o.`user_point_id`, o.`segment_id`, k.`ts`, 1
-        FROM (SELECT DISTINCT `user_point_id`, `segment_id` FROM records_user_segment AS m WHERE `op` = 'UPDATE') AS o
-        JOIN (
-          SELECT `user_point_id`, `segment_id`, `ts` FROM deletes_user_segment
-          UNION ALL
-          SELECT r.`user_point_id`, d.`segment_id`, d.`ts`
-          FROM deletes_user_segment AS d
-          JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-          WHERE d.`ts` >= r.`since_ts`
-        ) AS k ON k.`user_point_id` = o.`user_point_id` AND k.`segment_id` = o.`segment_id`
-      ) AS happenings
-      GROUP BY `user_point_id`, `segment_id`, `ts`
-    ) AS times
-  ), lives AS (
-    SELECT m.*, CASE WHEN m.`expiration_ts` <= TIMESTAMP '2026-07-01 12:00:00.000+00' THEN m.`expiration_ts` END AS `expires`, ROW_NUMBER() OVER (PARTITION BY m.`survivor_id`, m.`segment_id` ORDER BY m.`ts` DESC, m.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(m.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(m.`last_modified_ts`) AS STRING), '-'))) DESC, m.`user_point_id`) AS `place`,
-      LAG(m.`ts`) OVER (PARTITION BY m.`survivor_id`, m.`segment_id` ORDER BY m.`ts` DESC, m.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(m.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(m.`last_modified_ts`) AS STRING), '-'))) DESC, m.`user_point_id`) AS `next_ts`, LAG(m.`killed`) OVER (PARTITION BY m.`survivor_id`, m.`segment_id` ORDER BY m.`ts` DESC, m.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(m.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(m.`last_modified_ts`) AS STRING), '-'))) DESC, m.`user_point_id`) AS `next_killed`
-    FROM (
-      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.*, d.`killed`, d.`user_point_killed`
-      FROM records_user_segment AS m
-      JOIN deaths AS d ON d.`user_point_id` = m.`user_point_id` AND d.`segment_id` = m.`segment_id` AND d.`ts` = m.`ts`
-      LEFT JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-      WHERE m.`op` = 'UPDATE' AND (d.`killed` IS NULL OR d.`killed` > m.`ts`)
-    ) AS m
+  WITH family AS (
+    SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_families` WHERE `table_name` = 'user_segment'
   ), comebacks AS (
     SELECT r.*, COALESCE(MAX(COALESCE(r.`killed`, TIMESTAMP '9999-12-31 23:59:59.999999+00')) OVER (
         PARTITION BY r.`survivor_id`, r.`segment_id`, gap.`place` ORDER BY r.`place`
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
       ), gap.`killed`) AS `since`,
       LEAST(COALESCE(r.`killed`, gap.`next_ts`), COALESCE(gap.`next_ts`, r.`killed`)) AS `until`
-    FROM (SELECT * FROM lives WHERE `killed` < `next_ts` OR (`killed` IS NOT NULL AND `next_ts` IS NULL)) AS gap
-    JOIN (SELECT * FROM lives WHERE `next_killed` < `killed` OR (`next_killed` IS NOT NULL AND `killed` IS NULL)) AS r
+    FROM (SELECT * FROM `my-project.martsync_internal.work_run_lives_user_segment` WHERE `killed` < `next_ts` OR (`killed` IS NOT NULL AND `next_ts` IS NULL)) AS gap
+    JOIN (SELECT * FROM `my-project.martsync_internal.work_run_lives_user_segment` WHERE `next_killed` < `killed` OR (`next_killed` IS NOT NULL AND `killed` IS NULL)) AS r
       ON r.`survivor_id` = gap.`survivor_id` AND r.`segment_id` = gap.`segment_id`
     WHERE r.`place` > gap.`place` AND (r.`killed` IS NULL OR r.`killed` > gap.`killed`)
-  ), reigns AS (
-    SELECT l.*, `ts` AS `since`, LEAST(COALESCE(`killed`, `next_ts`), COALESCE(`next_ts`, `killed`)) AS `until` FROM lives AS l
+  ), winning AS (
+    SELECT l.*, `ts` AS `since`, LEAST(COALESCE(`killed`, `next_ts`), COALESCE(`next_ts`, `killed`)) AS `until` FROM `my-project.martsync_internal.work_run_lives_user_segment` AS l
     UNION ALL
     SELECT * FROM comebacks WHERE `since` < TIMESTAMP '9999-12-31 23:59:59.999999+00'
   ), shown AS (
@@ -3536,10 +3745,10 @@ USING (
       SELECT w.`survivor_id` AS `user_point_id`,
         w.`segment_id` AS `segment_id`,
         w.`since` AS `valid_from`, LEAST(COALESCE(w.`until`, w.`expires`), COALESCE(w.`expires`, w.`until`)) AS `valid_to`, w.`killed`, w.`user_point_killed`
-      FROM reigns AS w
+      FROM winning AS w
     ) AS s
     WHERE `valid_to` IS NULL OR `valid_to` > `valid_from`
-  ), joined AS (
+  ), adjacent AS (
     SELECT s.*,
       COALESCE(LAG(`valid_to`) OVER (PARTITION BY `user_point_id`, `segment_id` ORDER BY `valid_from`) = `valid_from` AND LAG(`content`) OVER (PARTITION BY `user_point_id`, `segment_id` ORDER BY `valid_from`) = `content`, FALSE) AS `continued`,
       COALESCE(LEAD(`valid_from`) OVER (PARTITION BY `user_point_id`, `segment_id` ORDER BY `valid_from`) = `valid_to` AND LEAD(`content`) OVER (PARTITION BY `user_point_id`, `segment_id` ORDER BY `valid_from`) = `content`, FALSE) AS `continues`,
@@ -3553,7 +3762,7 @@ USING (
       SELECT `user_point_id`, `segment_id`, `valid_from`, `continued`,
         CASE WHEN `continues` THEN LEAD(`valid_to`) OVER (PARTITION BY `user_point_id`, `segment_id` ORDER BY `valid_from`) ELSE `valid_to` END AS `valid_to`,
         CASE WHEN `continues` THEN LEAD(`end_reason`) OVER (PARTITION BY `user_point_id`, `segment_id` ORDER BY `valid_from`) ELSE `end_reason` END AS `end_reason`
-      FROM joined
+      FROM adjacent
       WHERE NOT (`continued` AND `continues`)
     ) AS periods
     WHERE NOT `continued` AND TRUE
@@ -3561,16 +3770,23 @@ USING (
   SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
     COALESCE(w.`segment_id`, c.`segment_id`) AS `segment_id`,
     COALESCE(w.`valid_from`, c.`valid_from`) AS `valid_from`,
-    w.`valid_to`, w.`end_reason`, (w.`valid_from` IS NULL) AS `gone`
+    w.`valid_to`,
+    w.`end_reason`,
+    (w.`user_point_id` IS NULL) AS `gone`
   FROM wanted AS w
-  FULL JOIN (SELECT c.* FROM `my-project.martsync.user_segment_history` AS c WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`segment_id` = c.`segment_id` AND w.`valid_from` = c.`valid_from`
-  WHERE w.`valid_from` IS NULL OR c.`valid_from` IS NULL
-    OR TO_HEX(MD5(COALESCE(TO_HEX(MD5(CAST(UNIX_MICROS(w.`valid_to`) AS STRING))), '-') || COALESCE(TO_HEX(MD5(w.`end_reason`)), '-')))
-    <> TO_HEX(MD5(COALESCE(TO_HEX(MD5(CAST(UNIX_MICROS(c.`valid_to`) AS STRING))), '-') || COALESCE(TO_HEX(MD5(c.`end_reason`)), '-')))
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync.user_segment_history` AS c
+    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
+  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`segment_id` = c.`segment_id` AND w.`valid_from` = c.`valid_from`
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
+    OR w.`valid_to` IS DISTINCT FROM c.`valid_to`
+    OR w.`end_reason` IS DISTINCT FROM c.`end_reason`
 ) AS s
 ON t.`user_point_id` = s.`user_point_id` AND t.`segment_id` = s.`segment_id` AND t.`valid_from` = s.`valid_from`
 WHEN MATCHED AND s.`gone` THEN DELETE
-WHEN MATCHED THEN UPDATE SET `valid_to` = s.`valid_to`, `end_reason` = s.`end_reason`
+WHEN MATCHED THEN
+  UPDATE SET `valid_to` = s.`valid_to`, `end_reason` = s.`end_reason`
 WHEN NOT MATCHED AND NOT s.`gone` THEN
   INSERT (`user_point_id`, `segment_id`, `valid_from`, `valid_to`, `end_reason`)
   VALUES (s.`user_point_id`, s.`segment_id`, s.`valid_from`, s.`valid_to`, s.`end_reason`);
@@ -3578,52 +3794,34 @@ WHEN NOT MATCHED AND NOT s.`gone` THEN
 -- merge_user_profile
 MERGE INTO `my-project.martsync.user_profile` AS t
 USING (
-  WITH touched AS (
-    SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_profile` WHERE `batch` > 0 OR `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00'
-    UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s.`survivor_id`, t.`user_point_id`) AS `user_point_id`
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = t.`user_point_id`
-  ), family AS (
-    SELECT `user_point_id` FROM touched_survivors
-    UNION ALL
-    SELECT s.`user_point_id` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
-    JOIN touched_survivors AS t ON t.`user_point_id` = s.`survivor_id`
-    WHERE s.`user_point_id` <> s.`survivor_id`
-  ), family_links AS (
-    SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
+  WITH family AS (
+    SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_families` WHERE `table_name` = 'user_profile'
   ), records_user_profile AS (
     SELECT * FROM `my-project.martsync_internal.memory_user_profile` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deletes_user_profile AS (
-    SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM records_user_profile WHERE `op` = 'DELETE'
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_profile)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM family_links WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_profile AS (
     SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM deletes_user_profile
-      UNION ALL
-      SELECT r.`user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`ts`
-      FROM deletes_user_profile AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+      SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM records_user_profile WHERE `op` = 'DELETE'
+      UNION ALL SELECT m.`user_point_id`, m.`compartment_id`, m.`user_account_id`, d.`ts`
+      FROM records_user_profile AS m
+      JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+      JOIN (
+        SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`ts`
+          FROM (
+            SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM records_user_profile WHERE `op` = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
+      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`compartment_id` = m.`compartment_id` AND COALESCE(d.`user_account_id`, '') = COALESCE(m.`user_account_id`, '') AND (d.`user_account_id` IS NULL) = (m.`user_account_id` IS NULL)
       WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+    ) AS deletes
     GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
   ), living_user_profile AS (
     SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_profile AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
     LEFT JOIN deleted_user_profile ON deleted_user_profile.`user_point_id` = m.`user_point_id` AND deleted_user_profile.`compartment_id` = m.`compartment_id` AND COALESCE(deleted_user_profile.`user_account_id`, '') = COALESCE(m.`user_account_id`, '') AND (deleted_user_profile.`user_account_id` IS NULL) = (m.`user_account_id` IS NULL)
     WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
       AND (deleted_user_profile.`ts` IS NULL OR m.`ts` > deleted_user_profile.`ts`)
@@ -3633,7 +3831,13 @@ USING (
         PARTITION BY l.`survivor_id`, l.`compartment_id`, l.`user_account_id`
         ORDER BY l.`ts` DESC, l.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`last_modified_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) DESC
       ) AS `place`
-      FROM living_user_profile AS l
+      FROM (
+        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_profile AS m
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+        LEFT JOIN deleted_user_profile ON deleted_user_profile.`user_point_id` = m.`user_point_id` AND deleted_user_profile.`compartment_id` = m.`compartment_id` AND COALESCE(deleted_user_profile.`user_account_id`, '') = COALESCE(m.`user_account_id`, '') AND (deleted_user_profile.`user_account_id` IS NULL) = (m.`user_account_id` IS NULL)
+        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+          AND (deleted_user_profile.`ts` IS NULL OR m.`ts` > deleted_user_profile.`ts`)
+      ) AS l
     ) AS ranked
     WHERE `place` = 1
   ), winners AS (
@@ -3645,17 +3849,20 @@ USING (
       SAFE.PARSE_JSON(w.`data`, wide_number_mode => 'round') AS `data`,
       w.`ts` AS `ts`
     FROM winners AS w
-  ), shown AS (
-    SELECT c.* FROM `my-project.martsync.user_profile` AS c WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
   )
   SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
     COALESCE(w.`compartment_id`, c.`compartment_id`) AS `compartment_id`,
     COALESCE(w.`user_account_id`, c.`user_account_id`) AS `user_account_id`,
-    w.`data`, w.`ts`,
+    w.`data`,
+    w.`ts`,
     (w.`user_point_id` IS NULL) AS `gone`
   FROM wanted AS w
-  FULL JOIN shown AS c ON w.`user_point_id` = c.`user_point_id` AND w.`compartment_id` = c.`compartment_id` AND COALESCE(w.`user_account_id`, '') = COALESCE(c.`user_account_id`, '') AND (w.`user_account_id` IS NULL) = (c.`user_account_id` IS NULL)
-  WHERE w.`user_point_id` IS NULL OR c.`user_point_id` IS NULL
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync.user_profile` AS c
+    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
+  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`compartment_id` = c.`compartment_id` AND COALESCE(w.`user_account_id`, '') = COALESCE(c.`user_account_id`, '') AND (w.`user_account_id` IS NULL) = (c.`user_account_id` IS NULL)
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
     OR TO_JSON_STRING(w.`data`) IS DISTINCT FROM TO_JSON_STRING(c.`data`)
     OR w.`ts` IS DISTINCT FROM c.`ts`
 ) AS s
@@ -3670,52 +3877,34 @@ WHEN NOT MATCHED AND NOT s.`gone` THEN
 -- merge_user_account
 MERGE INTO `my-project.martsync.user_account` AS t
 USING (
-  WITH touched AS (
-    SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_account` WHERE `batch` > 0 OR `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00'
-    UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s.`survivor_id`, t.`user_point_id`) AS `user_point_id`
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = t.`user_point_id`
-  ), family AS (
-    SELECT `user_point_id` FROM touched_survivors
-    UNION ALL
-    SELECT s.`user_point_id` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
-    JOIN touched_survivors AS t ON t.`user_point_id` = s.`survivor_id`
-    WHERE s.`user_point_id` <> s.`survivor_id`
-  ), family_links AS (
-    SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
+  WITH family AS (
+    SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_families` WHERE `table_name` = 'user_account'
   ), records_user_account AS (
     SELECT * FROM `my-project.martsync_internal.memory_user_account` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deletes_user_account AS (
-    SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM records_user_account WHERE `op` = 'DELETE'
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_account)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM family_links WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_account AS (
     SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM deletes_user_account
-      UNION ALL
-      SELECT r.`user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`ts`
-      FROM deletes_user_account AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+      SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM records_user_account WHERE `op` = 'DELETE'
+      UNION ALL SELECT m.`user_point_id`, m.`compartment_id`, m.`user_account_id`, d.`ts`
+      FROM records_user_account AS m
+      JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+      JOIN (
+        SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`ts`
+          FROM (
+            SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM records_user_account WHERE `op` = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
+      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`compartment_id` = m.`compartment_id` AND d.`user_account_id` = m.`user_account_id`
       WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+    ) AS deletes
     GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
   ), living_user_account AS (
     SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_account AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
     LEFT JOIN deleted_user_account ON deleted_user_account.`user_point_id` = m.`user_point_id` AND deleted_user_account.`compartment_id` = m.`compartment_id` AND deleted_user_account.`user_account_id` = m.`user_account_id`
     WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
       AND (deleted_user_account.`ts` IS NULL OR m.`ts` > deleted_user_account.`ts`)
@@ -3725,7 +3914,13 @@ USING (
         PARTITION BY l.`survivor_id`, l.`compartment_id`, l.`user_account_id`
         ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-'))) DESC
       ) AS `place`
-      FROM living_user_account AS l
+      FROM (
+        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_account AS m
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+        LEFT JOIN deleted_user_account ON deleted_user_account.`user_point_id` = m.`user_point_id` AND deleted_user_account.`compartment_id` = m.`compartment_id` AND deleted_user_account.`user_account_id` = m.`user_account_id`
+        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+          AND (deleted_user_account.`ts` IS NULL OR m.`ts` > deleted_user_account.`ts`)
+      ) AS l
     ) AS ranked
     WHERE `place` = 1
   ), winners AS (
@@ -3736,8 +3931,6 @@ USING (
       w.`user_account_id` AS `user_account_id`,
       w.`ts` AS `ts`
     FROM winners AS w
-  ), shown AS (
-    SELECT c.* FROM `my-project.martsync.user_account` AS c WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
   )
   SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
     COALESCE(w.`compartment_id`, c.`compartment_id`) AS `compartment_id`,
@@ -3745,8 +3938,12 @@ USING (
     w.`ts`,
     (w.`user_point_id` IS NULL) AS `gone`
   FROM wanted AS w
-  FULL JOIN shown AS c ON w.`user_point_id` = c.`user_point_id` AND w.`compartment_id` = c.`compartment_id` AND w.`user_account_id` = c.`user_account_id`
-  WHERE w.`user_point_id` IS NULL OR c.`user_point_id` IS NULL
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync.user_account` AS c
+    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
+  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`compartment_id` = c.`compartment_id` AND w.`user_account_id` = c.`user_account_id`
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
     OR w.`ts` IS DISTINCT FROM c.`ts`
 ) AS s
 ON t.`user_point_id` = s.`user_point_id` AND t.`compartment_id` = s.`compartment_id` AND t.`user_account_id` = s.`user_account_id`
@@ -3760,52 +3957,34 @@ WHEN NOT MATCHED AND NOT s.`gone` THEN
 -- merge_user_email
 MERGE INTO `my-project.martsync.user_email` AS t
 USING (
-  WITH touched AS (
-    SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_email` WHERE `batch` > 0 OR `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00'
-    UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s.`survivor_id`, t.`user_point_id`) AS `user_point_id`
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = t.`user_point_id`
-  ), family AS (
-    SELECT `user_point_id` FROM touched_survivors
-    UNION ALL
-    SELECT s.`user_point_id` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
-    JOIN touched_survivors AS t ON t.`user_point_id` = s.`survivor_id`
-    WHERE s.`user_point_id` <> s.`survivor_id`
-  ), family_links AS (
-    SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
+  WITH family AS (
+    SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_families` WHERE `table_name` = 'user_email'
   ), records_user_email AS (
     SELECT * FROM `my-project.martsync_internal.memory_user_email` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deletes_user_email AS (
-    SELECT `user_point_id`, `email_hash`, `ts` FROM records_user_email WHERE `op` = 'DELETE'
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_email)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM family_links WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_email AS (
     SELECT `user_point_id`, `email_hash`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `email_hash`, `ts` FROM deletes_user_email
-      UNION ALL
-      SELECT r.`user_point_id`, d.`email_hash`, d.`ts`
-      FROM deletes_user_email AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+      SELECT `user_point_id`, `email_hash`, `ts` FROM records_user_email WHERE `op` = 'DELETE'
+      UNION ALL SELECT m.`user_point_id`, m.`email_hash`, d.`ts`
+      FROM records_user_email AS m
+      JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+      JOIN (
+        SELECT `user_point_id`, `email_hash`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`email_hash`, d.`ts`
+          FROM (
+            SELECT `user_point_id`, `email_hash`, `ts` FROM records_user_email WHERE `op` = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`, `email_hash`
+      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`email_hash` = m.`email_hash`
       WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+    ) AS deletes
     GROUP BY `user_point_id`, `email_hash`
   ), living_user_email AS (
     SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_email AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
     LEFT JOIN deleted_user_email ON deleted_user_email.`user_point_id` = m.`user_point_id` AND deleted_user_email.`email_hash` = m.`email_hash`
     WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
       AND (deleted_user_email.`ts` IS NULL OR m.`ts` > deleted_user_email.`ts`)
@@ -3815,7 +3994,13 @@ USING (
         PARTITION BY l.`survivor_id`, l.`email_hash`
         ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || l.`email`, '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-'))) DESC
       ) AS `place`
-      FROM living_user_email AS l
+      FROM (
+        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_email AS m
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+        LEFT JOIN deleted_user_email ON deleted_user_email.`user_point_id` = m.`user_point_id` AND deleted_user_email.`email_hash` = m.`email_hash`
+        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+          AND (deleted_user_email.`ts` IS NULL OR m.`ts` > deleted_user_email.`ts`)
+      ) AS l
     ) AS ranked
     WHERE `place` = 1
   ), winners AS (
@@ -3826,16 +4011,19 @@ USING (
       w.`email` AS `email`,
       w.`ts` AS `ts`
     FROM winners AS w
-  ), shown AS (
-    SELECT c.* FROM `my-project.martsync.user_email` AS c WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
   )
   SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
     COALESCE(w.`email_hash`, c.`email_hash`) AS `email_hash`,
-    w.`email`, w.`ts`,
+    w.`email`,
+    w.`ts`,
     (w.`user_point_id` IS NULL) AS `gone`
   FROM wanted AS w
-  FULL JOIN shown AS c ON w.`user_point_id` = c.`user_point_id` AND w.`email_hash` = c.`email_hash`
-  WHERE w.`user_point_id` IS NULL OR c.`user_point_id` IS NULL
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync.user_email` AS c
+    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
+  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`email_hash` = c.`email_hash`
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
     OR w.`email` IS DISTINCT FROM c.`email`
     OR w.`ts` IS DISTINCT FROM c.`ts`
 ) AS s
@@ -3850,52 +4038,34 @@ WHEN NOT MATCHED AND NOT s.`gone` THEN
 -- merge_user_device_point
 MERGE INTO `my-project.martsync.user_device_point` AS t
 USING (
-  WITH touched AS (
-    SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_device_point` WHERE `batch` > 0
-    UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s.`survivor_id`, t.`user_point_id`) AS `user_point_id`
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = t.`user_point_id`
-  ), family AS (
-    SELECT `user_point_id` FROM touched_survivors
-    UNION ALL
-    SELECT s.`user_point_id` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
-    JOIN touched_survivors AS t ON t.`user_point_id` = s.`survivor_id`
-    WHERE s.`user_point_id` <> s.`survivor_id`
-  ), family_links AS (
-    SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
+  WITH family AS (
+    SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_families` WHERE `table_name` = 'user_device_point'
   ), records_user_device_point AS (
     SELECT * FROM `my-project.martsync_internal.memory_user_device_point` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deletes_user_device_point AS (
-    SELECT `user_point_id`, `user_device_point_id`, `ts` FROM records_user_device_point WHERE `op` = 'DELETE'
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_device_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM family_links WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_device_point AS (
     SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `user_device_point_id`, `ts` FROM deletes_user_device_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`user_device_point_id`, d.`ts`
-      FROM deletes_user_device_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+      SELECT `user_point_id`, `user_device_point_id`, `ts` FROM records_user_device_point WHERE `op` = 'DELETE'
+      UNION ALL SELECT m.`user_point_id`, m.`user_device_point_id`, d.`ts`
+      FROM records_user_device_point AS m
+      JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+      JOIN (
+        SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`user_device_point_id`, d.`ts`
+          FROM (
+            SELECT `user_point_id`, `user_device_point_id`, `ts` FROM records_user_device_point WHERE `op` = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`, `user_device_point_id`
+      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`user_device_point_id` = m.`user_device_point_id`
       WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+    ) AS deletes
     GROUP BY `user_point_id`, `user_device_point_id`
   ), living_user_device_point AS (
     SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_device_point AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
     LEFT JOIN deleted_user_device_point ON deleted_user_device_point.`user_point_id` = m.`user_point_id` AND deleted_user_device_point.`user_device_point_id` = m.`user_device_point_id`
     WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
       AND (deleted_user_device_point.`ts` IS NULL OR m.`ts` > deleted_user_device_point.`ts`)
@@ -3905,7 +4075,13 @@ USING (
         PARTITION BY l.`survivor_id`, l.`user_device_point_id`
         ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || l.`form_factor`, '-') || '|' || COALESCE('=' || l.`os_family`, '-') || '|' || COALESCE('=' || l.`browser_family`, '-') || '|' || COALESCE('=' || l.`brand`, '-') || '|' || COALESCE('=' || l.`model`, '-') || '|' || COALESCE('=' || l.`agent_type`, '-'))) DESC
       ) AS `place`
-      FROM living_user_device_point AS l
+      FROM (
+        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_device_point AS m
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+        LEFT JOIN deleted_user_device_point ON deleted_user_device_point.`user_point_id` = m.`user_point_id` AND deleted_user_device_point.`user_device_point_id` = m.`user_device_point_id`
+        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+          AND (deleted_user_device_point.`ts` IS NULL OR m.`ts` > deleted_user_device_point.`ts`)
+      ) AS l
     ) AS ranked
     WHERE `place` = 1
   ), winners AS (
@@ -3921,16 +4097,24 @@ USING (
       w.`os_family` AS `os_family`,
       w.`ts` AS `ts`
     FROM winners AS w
-  ), shown AS (
-    SELECT c.* FROM `my-project.martsync.user_device_point` AS c WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
   )
   SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
     COALESCE(w.`user_device_point_id`, c.`user_device_point_id`) AS `user_device_point_id`,
-    w.`brand`, w.`model`, w.`agent_type`, w.`browser_family`, w.`form_factor`, w.`os_family`, w.`ts`,
+    w.`brand`,
+    w.`model`,
+    w.`agent_type`,
+    w.`browser_family`,
+    w.`form_factor`,
+    w.`os_family`,
+    w.`ts`,
     (w.`user_point_id` IS NULL) AS `gone`
   FROM wanted AS w
-  FULL JOIN shown AS c ON w.`user_point_id` = c.`user_point_id` AND w.`user_device_point_id` = c.`user_device_point_id`
-  WHERE w.`user_point_id` IS NULL OR c.`user_point_id` IS NULL
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync.user_device_point` AS c
+    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
+  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`user_device_point_id` = c.`user_device_point_id`
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
     OR w.`brand` IS DISTINCT FROM c.`brand`
     OR w.`model` IS DISTINCT FROM c.`model`
     OR w.`agent_type` IS DISTINCT FROM c.`agent_type`
@@ -3950,79 +4134,77 @@ WHEN NOT MATCHED AND NOT s.`gone` THEN
 -- merge_user_device_technical_id
 MERGE INTO `my-project.martsync.user_device_technical_id` AS t
 USING (
-  WITH touched AS (
-    SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_device_technical_id` WHERE `batch` > 0 OR `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00'
-    UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_device_point` WHERE `batch` > 0 AND `op` = 'DELETE'
-    UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s.`survivor_id`, t.`user_point_id`) AS `user_point_id`
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = t.`user_point_id`
-  ), family AS (
-    SELECT `user_point_id` FROM touched_survivors
-    UNION ALL
-    SELECT s.`user_point_id` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
-    JOIN touched_survivors AS t ON t.`user_point_id` = s.`survivor_id`
-    WHERE s.`user_point_id` <> s.`survivor_id`
-  ), family_links AS (
-    SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
+  WITH family AS (
+    SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_families` WHERE `table_name` = 'user_device_technical_id'
   ), records_user_device_technical_id AS (
     SELECT * FROM `my-project.martsync_internal.memory_user_device_technical_id` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
   ), records_user_device_point AS (
     SELECT * FROM `my-project.martsync_internal.memory_user_device_point` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deletes_user_device_technical_id AS (
-    SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `ts` FROM records_user_device_technical_id WHERE `op` = 'DELETE'
-  ), deletes_user_device_point AS (
-    SELECT `user_point_id`, `user_device_point_id`, `ts` FROM records_user_device_point WHERE `op` = 'DELETE'
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_device_technical_id UNION ALL SELECT `user_point_id` FROM deletes_user_device_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM family_links WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_device_technical_id AS (
     SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `ts` FROM deletes_user_device_technical_id
-      UNION ALL
-      SELECT r.`user_point_id`, d.`user_device_point_id`, d.`registry_type`, d.`registry_id`, d.`user_device_technical_id_value`, d.`ts`
-      FROM deletes_user_device_technical_id AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+      SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `ts` FROM records_user_device_technical_id WHERE `op` = 'DELETE'
+      UNION ALL SELECT m.`user_point_id`, m.`user_device_point_id`, m.`registry_type`, m.`registry_id`, m.`user_device_technical_id_value`, d.`ts`
+      FROM records_user_device_technical_id AS m
+      JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+      JOIN (
+        SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`user_device_point_id`, d.`registry_type`, d.`registry_id`, d.`user_device_technical_id_value`, d.`ts`
+          FROM (
+            SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `ts` FROM records_user_device_technical_id WHERE `op` = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`
+      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`user_device_point_id` = m.`user_device_point_id` AND d.`registry_type` = m.`registry_type` AND d.`registry_id` = m.`registry_id` AND d.`user_device_technical_id_value` = m.`user_device_technical_id_value`
       WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+    ) AS deletes
     GROUP BY `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`
-  ), deleted_user_device_point AS (
+  ), deleted_owner AS (
     SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `user_device_point_id`, `ts` FROM deletes_user_device_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`user_device_point_id`, d.`ts`
-      FROM deletes_user_device_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+      SELECT `user_point_id`, `user_device_point_id`, `ts` FROM records_user_device_point WHERE `op` = 'DELETE'
+      UNION ALL SELECT m.`user_point_id`, m.`user_device_point_id`, d.`ts`
+      FROM records_user_device_technical_id AS m
+      JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+      JOIN (
+        SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`user_device_point_id`, d.`ts`
+          FROM (
+            SELECT `user_point_id`, `user_device_point_id`, `ts` FROM records_user_device_point WHERE `op` = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`, `user_device_point_id`
+      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`user_device_point_id` = m.`user_device_point_id`
       WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+    ) AS deletes
     GROUP BY `user_point_id`, `user_device_point_id`
   ), living_user_device_technical_id AS (
     SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_device_technical_id AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
     LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id.`user_point_id` = m.`user_point_id` AND deleted_user_device_technical_id.`user_device_point_id` = m.`user_device_point_id` AND deleted_user_device_technical_id.`registry_type` = m.`registry_type` AND deleted_user_device_technical_id.`registry_id` = m.`registry_id` AND deleted_user_device_technical_id.`user_device_technical_id_value` = m.`user_device_technical_id_value`
-    LEFT JOIN deleted_user_device_point ON deleted_user_device_point.`user_point_id` = m.`user_point_id` AND deleted_user_device_point.`user_device_point_id` = m.`user_device_point_id`
+    LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`user_device_point_id` = m.`user_device_point_id`
     WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
       AND (deleted_user_device_technical_id.`ts` IS NULL OR m.`ts` > deleted_user_device_technical_id.`ts`)
-      AND (deleted_user_device_point.`ts` IS NULL OR m.`ts` > deleted_user_device_point.`ts`)
+      AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
   ), newest AS (
     SELECT * FROM (
       SELECT l.*, ROW_NUMBER() OVER (
         PARTITION BY l.`survivor_id`, l.`user_device_point_id`, l.`registry_type`, l.`registry_id`, l.`user_device_technical_id_value`
         ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`last_seen_ts`) AS STRING), '-'))) DESC
       ) AS `place`
-      FROM living_user_device_technical_id AS l
+      FROM (
+        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_device_technical_id AS m
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+        LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id.`user_point_id` = m.`user_point_id` AND deleted_user_device_technical_id.`user_device_point_id` = m.`user_device_point_id` AND deleted_user_device_technical_id.`registry_type` = m.`registry_type` AND deleted_user_device_technical_id.`registry_id` = m.`registry_id` AND deleted_user_device_technical_id.`user_device_technical_id_value` = m.`user_device_technical_id_value`
+        LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`user_device_point_id` = m.`user_device_point_id`
+        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+          AND (deleted_user_device_technical_id.`ts` IS NULL OR m.`ts` > deleted_user_device_technical_id.`ts`)
+          AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
+      ) AS l
     ) AS ranked
     WHERE `place` = 1
   ), winners AS (
@@ -4038,19 +4220,24 @@ USING (
       w.`expiration_ts` AS `expiration_ts`,
       w.`ts` AS `ts`
     FROM winners AS w
-  ), shown AS (
-    SELECT c.* FROM `my-project.martsync.user_device_technical_id` AS c WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
   )
   SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
     COALESCE(w.`registry_type`, c.`registry_type`) AS `registry_type`,
     COALESCE(w.`registry_id`, c.`registry_id`) AS `registry_id`,
     COALESCE(w.`id`, c.`id`) AS `id`,
     COALESCE(w.`user_device_point_id`, c.`user_device_point_id`) AS `user_device_point_id`,
-    w.`user_device_technical_id`, w.`last_seen_ts`, w.`expiration_ts`, w.`ts`,
+    w.`user_device_technical_id`,
+    w.`last_seen_ts`,
+    w.`expiration_ts`,
+    w.`ts`,
     (w.`user_point_id` IS NULL) AS `gone`
   FROM wanted AS w
-  FULL JOIN shown AS c ON w.`user_point_id` = c.`user_point_id` AND w.`registry_type` = c.`registry_type` AND w.`registry_id` = c.`registry_id` AND w.`id` = c.`id` AND w.`user_device_point_id` = c.`user_device_point_id`
-  WHERE w.`user_point_id` IS NULL OR c.`user_point_id` IS NULL
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync.user_device_technical_id` AS c
+    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
+  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`registry_type` = c.`registry_type` AND w.`registry_id` = c.`registry_id` AND w.`id` = c.`id` AND w.`user_device_point_id` = c.`user_device_point_id`
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
     OR w.`user_device_technical_id` IS DISTINCT FROM c.`user_device_technical_id`
     OR w.`last_seen_ts` IS DISTINCT FROM c.`last_seen_ts`
     OR w.`expiration_ts` IS DISTINCT FROM c.`expiration_ts`
@@ -4067,52 +4254,34 @@ WHEN NOT MATCHED AND NOT s.`gone` THEN
 -- merge_user_agent
 MERGE INTO `my-project.martsync.user_agent` AS t
 USING (
-  WITH touched AS (
-    SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_agent` WHERE `batch` > 0
-    UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s.`survivor_id`, t.`user_point_id`) AS `user_point_id`
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = t.`user_point_id`
-  ), family AS (
-    SELECT `user_point_id` FROM touched_survivors
-    UNION ALL
-    SELECT s.`user_point_id` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
-    JOIN touched_survivors AS t ON t.`user_point_id` = s.`survivor_id`
-    WHERE s.`user_point_id` <> s.`survivor_id`
-  ), family_links AS (
-    SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
+  WITH family AS (
+    SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_families` WHERE `table_name` = 'user_agent'
   ), records_user_agent AS (
     SELECT * FROM `my-project.martsync_internal.memory_user_agent` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deletes_user_agent AS (
-    SELECT `user_point_id`, `vector_id`, `ts` FROM records_user_agent WHERE `op` = 'DELETE'
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_agent)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM family_links WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_agent AS (
     SELECT `user_point_id`, `vector_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `vector_id`, `ts` FROM deletes_user_agent
-      UNION ALL
-      SELECT r.`user_point_id`, d.`vector_id`, d.`ts`
-      FROM deletes_user_agent AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+      SELECT `user_point_id`, `vector_id`, `ts` FROM records_user_agent WHERE `op` = 'DELETE'
+      UNION ALL SELECT m.`user_point_id`, m.`vector_id`, d.`ts`
+      FROM records_user_agent AS m
+      JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+      JOIN (
+        SELECT `user_point_id`, `vector_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`vector_id`, d.`ts`
+          FROM (
+            SELECT `user_point_id`, `vector_id`, `ts` FROM records_user_agent WHERE `op` = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`, `vector_id`
+      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`vector_id` = m.`vector_id`
       WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+    ) AS deletes
     GROUP BY `user_point_id`, `vector_id`
   ), living_user_agent AS (
     SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_agent AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
     LEFT JOIN deleted_user_agent ON deleted_user_agent.`user_point_id` = m.`user_point_id` AND deleted_user_agent.`vector_id` = m.`vector_id`
     WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
       AND (deleted_user_agent.`ts` IS NULL OR m.`ts` > deleted_user_agent.`ts`)
@@ -4122,7 +4291,13 @@ USING (
         PARTITION BY l.`survivor_id`, l.`vector_id`
         ORDER BY l.`ts` DESC, TO_HEX(MD5(CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) DESC
       ) AS `place`
-      FROM living_user_agent AS l
+      FROM (
+        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_agent AS m
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+        LEFT JOIN deleted_user_agent ON deleted_user_agent.`user_point_id` = m.`user_point_id` AND deleted_user_agent.`vector_id` = m.`vector_id`
+        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+          AND (deleted_user_agent.`ts` IS NULL OR m.`ts` > deleted_user_agent.`ts`)
+      ) AS l
     ) AS ranked
     WHERE `place` = 1
   ), winners AS (
@@ -4133,16 +4308,19 @@ USING (
       SAFE.PARSE_JSON(w.`data`, wide_number_mode => 'round') AS `data`,
       w.`ts` AS `ts`
     FROM winners AS w
-  ), shown AS (
-    SELECT c.* FROM `my-project.martsync.user_agent` AS c WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
   )
   SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
     COALESCE(w.`vector_id`, c.`vector_id`) AS `vector_id`,
-    w.`data`, w.`ts`,
+    w.`data`,
+    w.`ts`,
     (w.`user_point_id` IS NULL) AS `gone`
   FROM wanted AS w
-  FULL JOIN shown AS c ON w.`user_point_id` = c.`user_point_id` AND w.`vector_id` = c.`vector_id`
-  WHERE w.`user_point_id` IS NULL OR c.`user_point_id` IS NULL
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync.user_agent` AS c
+    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
+  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`vector_id` = c.`vector_id`
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
     OR TO_JSON_STRING(w.`data`) IS DISTINCT FROM TO_JSON_STRING(c.`data`)
     OR w.`ts` IS DISTINCT FROM c.`ts`
 ) AS s
@@ -4157,60 +4335,60 @@ WHEN NOT MATCHED AND NOT s.`gone` THEN
 -- find_activity_keys
 CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_activity_keys`
 OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
-WITH their_keys AS (
-  SELECT v.`key_hash`, MAX(CASE WHEN s.`reread_batch` > 0 THEN 1 ELSE 0 END) AS `reread`
-  FROM `my-project.martsync_internal.activity_days` AS v
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON FARM_FINGERPRINT(s.`user_point_id`) = v.`user_hash`
-  WHERE s.`batch` > 0
-  GROUP BY v.`key_hash`
-), family_keys AS (
-  SELECT v.`key_hash` FROM `my-project.martsync_internal.activity_days` AS v
-  JOIN their_keys AS k ON k.`key_hash` = v.`key_hash`
-  GROUP BY v.`key_hash`
-  HAVING (MAX(k.`reread`) = 1 OR MIN(v.`user_hash`) <> MAX(v.`user_hash`))
+WITH every_key AS (
+  SELECT `key_hash`, `user_hash`, `day` FROM `my-project.martsync_internal.activity_days`
+  UNION ALL SELECT DISTINCT `key_hash`, FARM_FINGERPRINT(`user_point_id`) AS `user_hash`, `day`
+  FROM (
+    SELECT `key_hash`, `user_point_id`, `day` FROM `my-project.martsync_internal.new_ids`
+  ) AS m
+  WHERE `key_hash` IS NOT NULL
 ), changed AS (
-  SELECT `key_hash` FROM `my-project.martsync_internal.activity_days` WHERE `batch` > 0
+  SELECT `key_hash` FROM `my-project.martsync_internal.new_ids` WHERE `batch` > 0 AND `key_hash` IS NOT NULL
   UNION ALL SELECT `key_hash` FROM `my-project.martsync_internal.memory_by_day_user_event` WHERE `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00'
-  UNION ALL SELECT `key_hash` FROM family_keys
+  UNION ALL SELECT v.`key_hash` FROM every_key AS v
+  JOIN (
+    SELECT v.`key_hash`, MAX(CASE WHEN s.`reread_batch` > 0 THEN 1 ELSE 0 END) AS `reread`
+    FROM every_key AS v
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON FARM_FINGERPRINT(s.`user_point_id`) = v.`user_hash`
+    WHERE s.`batch` > 0
+    GROUP BY v.`key_hash`
+  ) AS k ON k.`key_hash` = v.`key_hash`
+  GROUP BY v.`key_hash`
+  HAVING MAX(k.`reread`) = 1 OR MIN(v.`user_hash`) <> MAX(v.`user_hash`)
 )
-SELECT DISTINCT `key_hash`, `day` FROM `my-project.martsync_internal.activity_days` AS v
+SELECT DISTINCT `key_hash`, `day` FROM every_key
 WHERE `key_hash` IN (SELECT `key_hash` FROM changed);
 
 -- read_activity_days
 SELECT DISTINCT UNIX_MICROS(`day`) AS `micros` FROM `my-project.martsync_internal.work_run_activity_keys`;
 
 -- merge_user_activity
-MERGE INTO `my-project.martsync.user_activity` AS t
+MERGE INTO `my-project.martsync_internal.base_user_activity` AS t
 USING (
   WITH records_user_activity AS (
     SELECT * FROM `my-project.martsync_internal.memory_by_day_user_activity`
     WHERE (`day` >= TIMESTAMP '2026-07-01 00:00:00.000+00' AND `day` < TIMESTAMP '2026-07-02 00:00:00.000+00')
       AND `key_hash` IN (SELECT `key_hash` FROM `my-project.martsync_internal.work_run_activity_keys`)
-  ), deletes_user_activity AS (
-    SELECT `user_point_id`, `activity_key`, `ts` FROM records_user_activity WHERE `op` = 'DELETE'
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_activity)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_activity AS (
     SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `activity_key`, `ts` FROM deletes_user_activity
-      UNION ALL
-      SELECT r.`user_point_id`, d.`activity_key`, d.`ts`
-      FROM deletes_user_activity AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+      SELECT `user_point_id`, `activity_key`, `ts` FROM records_user_activity WHERE `op` = 'DELETE'
+      UNION ALL SELECT m.`user_point_id`, m.`activity_key`, d.`ts`
+      FROM records_user_activity AS m
+      JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+      JOIN (
+        SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`activity_key`, d.`ts`
+          FROM (
+            SELECT `user_point_id`, `activity_key`, `ts` FROM records_user_activity WHERE `op` = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`, `activity_key`
+      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`activity_key` = m.`activity_key`
       WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+    ) AS deletes
     GROUP BY `user_point_id`, `activity_key`
   ), living_user_activity AS (
     SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_activity AS m
@@ -4224,12 +4402,18 @@ USING (
         PARTITION BY l.`survivor_id`, l.`activity_key`
         ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || l.`channel_id`, '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) || TO_HEX(MD5(COALESCE('=' || l.`user_identifiers`, '-'))) DESC
       ) AS `place`
-      FROM living_user_activity AS l
+      FROM (
+        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_activity AS m
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+        LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
+        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+          AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
+      ) AS l
     ) AS ranked
     WHERE `place` = 1
   ), winners AS (
     SELECT * FROM newest WHERE (`expiration_ts` IS NULL OR `expiration_ts` > TIMESTAMP '2026-07-01 12:00:00.000+00')
-  ), wanted AS (
+  ), of_any_time AS (
     SELECT w.`survivor_id` AS `user_point_id`,
       w.`activity_key` AS `activity_key`,
       w.`channel_id` AS `channel_id`,
@@ -4238,43 +4422,112 @@ USING (
       SAFE.PARSE_JSON(w.`data`, wide_number_mode => 'round') AS `data`,
       w.`ts` AS `ts`
     FROM winners AS w
-  ), shown AS (
-    SELECT c.* FROM `my-project.martsync.user_activity` AS c WHERE (c._PARTITIONTIME >= TIMESTAMP '2026-07-01 00:00:00.000+00' AND c._PARTITIONTIME < TIMESTAMP '2026-07-02 00:00:00.000+00')
-    AND c.`activity_key` IN (SELECT `activity_key` FROM records_user_activity)
+  ), wanted AS (
+    SELECT * FROM of_any_time WHERE (`ts` >= TIMESTAMP '2023-12-21 00:00:00.000+00' AND `ts` < TIMESTAMP '2034-02-18 00:00:00.000+00')
   )
   SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
     COALESCE(w.`activity_key`, c.`activity_key`) AS `activity_key`,
     COALESCE(w.`ts`, c.`ts`) AS `ts`,
-    w.`channel_id`, w.`user_identifiers`, w.`expiration_ts`, w.`data`,
+    w.`channel_id`,
+    w.`user_identifiers`,
+    w.`expiration_ts`,
+    w.`data`,
     (w.`user_point_id` IS NULL) AS `gone`
   FROM wanted AS w
-  FULL JOIN shown AS c ON w.`user_point_id` = c.`user_point_id` AND w.`activity_key` = c.`activity_key` AND w.`ts` = c.`ts`
-  WHERE w.`user_point_id` IS NULL OR c.`user_point_id` IS NULL
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync_internal.base_user_activity` AS c
+    WHERE (c.`ts` >= TIMESTAMP '2026-07-01 00:00:00.000+00' AND c.`ts` < TIMESTAMP '2026-07-02 00:00:00.000+00')
+      AND c.`activity_key` IN (SELECT `activity_key` FROM records_user_activity)
+  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`activity_key` = c.`activity_key` AND w.`ts` = c.`ts`
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
     OR w.`channel_id` IS DISTINCT FROM c.`channel_id`
     OR TO_JSON_STRING(w.`user_identifiers`) IS DISTINCT FROM TO_JSON_STRING(c.`user_identifiers`)
     OR w.`expiration_ts` IS DISTINCT FROM c.`expiration_ts`
     OR TO_JSON_STRING(w.`data`) IS DISTINCT FROM TO_JSON_STRING(c.`data`)
 ) AS s
 ON t.`user_point_id` = s.`user_point_id` AND t.`activity_key` = s.`activity_key` AND t.`ts` = s.`ts`
-  AND (t._PARTITIONTIME >= TIMESTAMP '2026-07-01 00:00:00.000+00' AND t._PARTITIONTIME < TIMESTAMP '2026-07-02 00:00:00.000+00')
+  AND (t.`ts` >= TIMESTAMP '2026-07-01 00:00:00.000+00' AND t.`ts` < TIMESTAMP '2026-07-02 00:00:00.000+00')
 WHEN MATCHED AND s.`gone` THEN DELETE
 WHEN MATCHED THEN
   UPDATE SET `channel_id` = s.`channel_id`, `user_identifiers` = s.`user_identifiers`, `expiration_ts` = s.`expiration_ts`, `data` = s.`data`
 WHEN NOT MATCHED AND NOT s.`gone` THEN
-  INSERT (_PARTITIONTIME, `user_point_id`, `activity_key`, `channel_id`, `user_identifiers`, `expiration_ts`, `data`, `ts`)
-  VALUES (TIMESTAMP_MICROS(LEAST(GREATEST(UNIX_MICROS(s.`ts`), 1260748800000000), 2355609600000000) - MOD(LEAST(GREATEST(UNIX_MICROS(s.`ts`), 1260748800000000), 2355609600000000), CASE WHEN UNIX_MICROS(s.`ts`) >= 1703116800000000 AND UNIX_MICROS(s.`ts`) < 2023833600000000 THEN 86400000000 ELSE 2764800000000 END)), s.`user_point_id`, s.`activity_key`, s.`channel_id`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`);
+  INSERT (`user_point_id`, `activity_key`, `channel_id`, `user_identifiers`, `expiration_ts`, `data`, `ts`)
+  VALUES (s.`user_point_id`, s.`activity_key`, s.`channel_id`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`);
 
--- follow_user_activity
-MERGE INTO `my-project.martsync.user_activity` AS t
+-- overlay_user_activity
+MERGE INTO `my-project.martsync_internal.overlay_user_activity` AS t
 USING (
-  SELECT `user_point_id`, `survivor_id`, `family_deleted_ts` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS l WHERE `batch` > 0
+  WITH wanted AS (
+    SELECT `user_point_id`, `survivor_id`, `family_deleted_ts` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
+    WHERE `user_point_id` <> `survivor_id` OR `family_deleted_ts` IS NOT NULL
+  )
+  SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
+    w.`survivor_id`,
+    w.`family_deleted_ts`,
+    (w.`user_point_id` IS NULL) AS `gone`
+  FROM wanted AS w
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync_internal.overlay_user_activity` AS c
+    WHERE TRUE
+  ) AS c ON w.`user_point_id` = c.`user_point_id`
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
+    OR w.`survivor_id` IS DISTINCT FROM c.`survivor_id`
+    OR w.`family_deleted_ts` IS DISTINCT FROM c.`family_deleted_ts`
 ) AS s
 ON t.`user_point_id` = s.`user_point_id`
-WHEN MATCHED AND t.`ts` <= s.`family_deleted_ts` THEN DELETE
-WHEN MATCHED AND t.`user_point_id` <> s.`survivor_id` THEN UPDATE SET `user_point_id` = s.`survivor_id`;
+WHEN MATCHED AND s.`gone` THEN DELETE
+WHEN MATCHED THEN
+  UPDATE SET `survivor_id` = s.`survivor_id`, `family_deleted_ts` = s.`family_deleted_ts`
+WHEN NOT MATCHED AND NOT s.`gone` THEN
+  INSERT (`user_point_id`, `survivor_id`, `family_deleted_ts`)
+  VALUES (s.`user_point_id`, s.`survivor_id`, s.`family_deleted_ts`);
+
+-- find_newest_activities
+CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_newest_activities`
+OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+WITH records_user_event AS (
+  SELECT * FROM `my-project.martsync_internal.memory_by_day_user_event`
+  WHERE (`day` >= TIMESTAMP '2026-07-01 00:00:00.000+00' AND `day` < TIMESTAMP '2026-07-02 00:00:00.000+00')
+    AND `key_hash` IN (SELECT `key_hash` FROM `my-project.martsync_internal.work_run_activity_keys`)
+), records_user_activity AS (
+  SELECT * FROM `my-project.martsync_internal.memory_by_day_user_activity`
+  WHERE (`day` >= TIMESTAMP '2026-07-01 00:00:00.000+00' AND `day` < TIMESTAMP '2026-07-02 00:00:00.000+00')
+    AND `key_hash` IN (SELECT `key_hash` FROM `my-project.martsync_internal.work_run_activity_keys`)
+), deleted_user_activity AS (
+  SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
+    SELECT `user_point_id`, `activity_key`, `ts` FROM records_user_activity WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`activity_key`, d.`ts`
+    FROM records_user_activity AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`activity_key`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `activity_key`, `ts` FROM records_user_activity WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `activity_key`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`activity_key` = m.`activity_key`
+    WHERE d.`ts` >= r.`since_ts`
+  ) AS deletes
+  GROUP BY `user_point_id`, `activity_key`
+), living_user_activity AS (
+  SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_activity AS m
+  LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
+  WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+    AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
+)
+SELECT `survivor_id`, `activity_key`, MAX(`ts`) AS `ts` FROM living_user_activity
+GROUP BY `survivor_id`, `activity_key`;
 
 -- merge_user_event
-MERGE INTO `my-project.martsync.user_event` AS t
+MERGE INTO `my-project.martsync_internal.base_user_event` AS t
 USING (
   WITH records_user_event AS (
     SELECT * FROM `my-project.martsync_internal.memory_by_day_user_event`
@@ -4284,77 +4537,80 @@ USING (
     SELECT * FROM `my-project.martsync_internal.memory_by_day_user_activity`
     WHERE (`day` >= TIMESTAMP '2026-07-01 00:00:00.000+00' AND `day` < TIMESTAMP '2026-07-02 00:00:00.000+00')
       AND `key_hash` IN (SELECT `key_hash` FROM `my-project.martsync_internal.work_run_activity_keys`)
-  ), deletes_user_event AS (
-    SELECT `user_point_id`, `activity_key`, `event_id`, `ts` FROM records_user_event WHERE `op` = 'DELETE'
-  ), deletes_user_activity AS (
-    SELECT `user_point_id`, `activity_key`, `ts` FROM records_user_activity WHERE `op` = 'DELETE'
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_event UNION ALL SELECT `user_point_id` FROM deletes_user_activity)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_event AS (
     SELECT `user_point_id`, `activity_key`, `event_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `activity_key`, `event_id`, `ts` FROM deletes_user_event
-      UNION ALL
-      SELECT r.`user_point_id`, d.`activity_key`, d.`event_id`, d.`ts`
-      FROM deletes_user_event AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+      SELECT `user_point_id`, `activity_key`, `event_id`, `ts` FROM records_user_event WHERE `op` = 'DELETE'
+      UNION ALL SELECT m.`user_point_id`, m.`activity_key`, m.`event_id`, d.`ts`
+      FROM records_user_event AS m
+      JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+      JOIN (
+        SELECT `user_point_id`, `activity_key`, `event_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`activity_key`, d.`event_id`, d.`ts`
+          FROM (
+            SELECT `user_point_id`, `activity_key`, `event_id`, `ts` FROM records_user_event WHERE `op` = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`, `activity_key`, `event_id`
+      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`activity_key` = m.`activity_key` AND d.`event_id` = m.`event_id`
       WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+    ) AS deletes
     GROUP BY `user_point_id`, `activity_key`, `event_id`
-  ), deleted_user_activity AS (
+  ), deleted_owner AS (
     SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `activity_key`, `ts` FROM deletes_user_activity
-      UNION ALL
-      SELECT r.`user_point_id`, d.`activity_key`, d.`ts`
-      FROM deletes_user_activity AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+      SELECT `user_point_id`, `activity_key`, `ts` FROM records_user_activity WHERE `op` = 'DELETE'
+      UNION ALL SELECT m.`user_point_id`, m.`activity_key`, d.`ts`
+      FROM records_user_event AS m
+      JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+      JOIN (
+        SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`activity_key`, d.`ts`
+          FROM (
+            SELECT `user_point_id`, `activity_key`, `ts` FROM records_user_activity WHERE `op` = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`, `activity_key`
+      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`activity_key` = m.`activity_key`
       WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+    ) AS deletes
     GROUP BY `user_point_id`, `activity_key`
   ), living_user_event AS (
     SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_event AS m
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
     LEFT JOIN deleted_user_event ON deleted_user_event.`user_point_id` = m.`user_point_id` AND deleted_user_event.`activity_key` = m.`activity_key` AND deleted_user_event.`event_id` = m.`event_id`
-    LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
+    LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`activity_key` = m.`activity_key`
     WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
       AND (deleted_user_event.`ts` IS NULL OR m.`ts` > deleted_user_event.`ts`)
-      AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
+      AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
   ), newest AS (
     SELECT * FROM (
       SELECT l.*, ROW_NUMBER() OVER (
         PARTITION BY l.`survivor_id`, l.`activity_key`, l.`event_id`
         ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || l.`channel_id`, '-') || '|' || COALESCE('=' || l.`event_name`, '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) || TO_HEX(MD5(COALESCE('=' || l.`user_identifiers`, '-'))) DESC
       ) AS `place`
-      FROM living_user_event AS l
+      FROM (
+        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_event AS m
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+        LEFT JOIN deleted_user_event ON deleted_user_event.`user_point_id` = m.`user_point_id` AND deleted_user_event.`activity_key` = m.`activity_key` AND deleted_user_event.`event_id` = m.`event_id`
+        LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`activity_key` = m.`activity_key`
+        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+          AND (deleted_user_event.`ts` IS NULL OR m.`ts` > deleted_user_event.`ts`)
+          AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
+      ) AS l
     ) AS ranked
     WHERE `place` = 1
-  ), living_user_activity AS (
-    SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_activity AS m
-    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-    LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
-    WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-      AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
-  ), newest_activities AS (
-    SELECT `survivor_id`, `activity_key`, MAX(`ts`) AS `ts` FROM living_user_activity
-    GROUP BY `survivor_id`, `activity_key`
   ), not_superseded AS (
     SELECT e.* FROM newest AS e
-    LEFT JOIN newest_activities AS a ON a.`survivor_id` = e.`survivor_id` AND a.`activity_key` = e.`activity_key`
+    LEFT JOIN `my-project.martsync_internal.work_run_newest_activities` AS a ON a.`survivor_id` = e.`survivor_id` AND a.`activity_key` = e.`activity_key`
     WHERE a.`ts` IS NULL OR a.`ts` <= e.`ts` OR SUBSTR(e.`event_id`, 15, 1) <> '5'
   ), winners AS (
     SELECT * FROM not_superseded WHERE (`expiration_ts` IS NULL OR `expiration_ts` > TIMESTAMP '2026-07-01 12:00:00.000+00')
-  ), wanted AS (
+  ), of_any_time AS (
     SELECT w.`survivor_id` AS `user_point_id`,
       w.`event_id` AS `event_id`,
       w.`activity_key` AS `activity_key`,
@@ -4365,19 +4621,27 @@ USING (
       SAFE.PARSE_JSON(w.`data`, wide_number_mode => 'round') AS `data`,
       w.`ts` AS `ts`
     FROM winners AS w
-  ), shown AS (
-    SELECT c.* FROM `my-project.martsync.user_event` AS c WHERE (c._PARTITIONTIME >= TIMESTAMP '2026-07-01 00:00:00.000+00' AND c._PARTITIONTIME < TIMESTAMP '2026-07-02 00:00:00.000+00')
-    AND c.`activity_key` IN (SELECT `activity_key` FROM records_user_event)
+  ), wanted AS (
+    SELECT * FROM of_any_time WHERE (`ts` >= TIMESTAMP '2023-12-21 00:00:00.000+00' AND `ts` < TIMESTAMP '2034-02-18 00:00:00.000+00')
   )
   SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
     COALESCE(w.`event_id`, c.`event_id`) AS `event_id`,
     COALESCE(w.`activity_key`, c.`activity_key`) AS `activity_key`,
     COALESCE(w.`ts`, c.`ts`) AS `ts`,
-    w.`channel_id`, w.`event_name`, w.`user_identifiers`, w.`expiration_ts`, w.`data`,
+    w.`channel_id`,
+    w.`event_name`,
+    w.`user_identifiers`,
+    w.`expiration_ts`,
+    w.`data`,
     (w.`user_point_id` IS NULL) AS `gone`
   FROM wanted AS w
-  FULL JOIN shown AS c ON w.`user_point_id` = c.`user_point_id` AND w.`event_id` = c.`event_id` AND w.`activity_key` = c.`activity_key` AND w.`ts` = c.`ts`
-  WHERE w.`user_point_id` IS NULL OR c.`user_point_id` IS NULL
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync_internal.base_user_event` AS c
+    WHERE (c.`ts` >= TIMESTAMP '2026-07-01 00:00:00.000+00' AND c.`ts` < TIMESTAMP '2026-07-02 00:00:00.000+00')
+      AND c.`activity_key` IN (SELECT `activity_key` FROM records_user_event)
+  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`event_id` = c.`event_id` AND w.`activity_key` = c.`activity_key` AND w.`ts` = c.`ts`
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
     OR w.`channel_id` IS DISTINCT FROM c.`channel_id`
     OR w.`event_name` IS DISTINCT FROM c.`event_name`
     OR TO_JSON_STRING(w.`user_identifiers`) IS DISTINCT FROM TO_JSON_STRING(c.`user_identifiers`)
@@ -4385,72 +4649,74 @@ USING (
     OR TO_JSON_STRING(w.`data`) IS DISTINCT FROM TO_JSON_STRING(c.`data`)
 ) AS s
 ON t.`user_point_id` = s.`user_point_id` AND t.`event_id` = s.`event_id` AND t.`activity_key` = s.`activity_key` AND t.`ts` = s.`ts`
-  AND (t._PARTITIONTIME >= TIMESTAMP '2026-07-01 00:00:00.000+00' AND t._PARTITIONTIME < TIMESTAMP '2026-07-02 00:00:00.000+00')
+  AND (t.`ts` >= TIMESTAMP '2026-07-01 00:00:00.000+00' AND t.`ts` < TIMESTAMP '2026-07-02 00:00:00.000+00')
 WHEN MATCHED AND s.`gone` THEN DELETE
 WHEN MATCHED THEN
   UPDATE SET `channel_id` = s.`channel_id`, `event_name` = s.`event_name`, `user_identifiers` = s.`user_identifiers`, `expiration_ts` = s.`expiration_ts`, `data` = s.`data`
 WHEN NOT MATCHED AND NOT s.`gone` THEN
-  INSERT (_PARTITIONTIME, `user_point_id`, `event_id`, `activity_key`, `channel_id`, `event_name`, `user_identifiers`, `expiration_ts`, `data`, `ts`)
-  VALUES (TIMESTAMP_MICROS(LEAST(GREATEST(UNIX_MICROS(s.`ts`), 1260748800000000), 2355609600000000) - MOD(LEAST(GREATEST(UNIX_MICROS(s.`ts`), 1260748800000000), 2355609600000000), CASE WHEN UNIX_MICROS(s.`ts`) >= 1703116800000000 AND UNIX_MICROS(s.`ts`) < 2023833600000000 THEN 86400000000 ELSE 2764800000000 END)), s.`user_point_id`, s.`event_id`, s.`activity_key`, s.`channel_id`, s.`event_name`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`);
+  INSERT (`user_point_id`, `event_id`, `activity_key`, `channel_id`, `event_name`, `user_identifiers`, `expiration_ts`, `data`, `ts`)
+  VALUES (s.`user_point_id`, s.`event_id`, s.`activity_key`, s.`channel_id`, s.`event_name`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`);
 
--- follow_user_event
-MERGE INTO `my-project.martsync.user_event` AS t
+-- overlay_user_event
+MERGE INTO `my-project.martsync_internal.overlay_user_event` AS t
 USING (
-  SELECT `user_point_id`, `survivor_id`, `family_deleted_ts` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS l WHERE `batch` > 0
+  WITH wanted AS (
+    SELECT `user_point_id`, `survivor_id`, `family_deleted_ts` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
+    WHERE `user_point_id` <> `survivor_id` OR `family_deleted_ts` IS NOT NULL
+  )
+  SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
+    w.`survivor_id`,
+    w.`family_deleted_ts`,
+    (w.`user_point_id` IS NULL) AS `gone`
+  FROM wanted AS w
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync_internal.overlay_user_event` AS c
+    WHERE TRUE
+  ) AS c ON w.`user_point_id` = c.`user_point_id`
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
+    OR w.`survivor_id` IS DISTINCT FROM c.`survivor_id`
+    OR w.`family_deleted_ts` IS DISTINCT FROM c.`family_deleted_ts`
 ) AS s
 ON t.`user_point_id` = s.`user_point_id`
-WHEN MATCHED AND t.`ts` <= s.`family_deleted_ts` THEN DELETE
-WHEN MATCHED AND t.`user_point_id` <> s.`survivor_id` THEN UPDATE SET `user_point_id` = s.`survivor_id`;
+WHEN MATCHED AND s.`gone` THEN DELETE
+WHEN MATCHED THEN
+  UPDATE SET `survivor_id` = s.`survivor_id`, `family_deleted_ts` = s.`family_deleted_ts`
+WHEN NOT MATCHED AND NOT s.`gone` THEN
+  INSERT (`user_point_id`, `survivor_id`, `family_deleted_ts`)
+  VALUES (s.`user_point_id`, s.`survivor_id`, s.`family_deleted_ts`);
 
 -- merge_user_computed_field
 MERGE INTO `my-project.martsync.user_computed_field` AS t
 USING (
-  WITH touched AS (
-    SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_computed_field` WHERE `batch` > 0
-    UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s.`survivor_id`, t.`user_point_id`) AS `user_point_id`
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = t.`user_point_id`
-  ), family AS (
-    SELECT `user_point_id` FROM touched_survivors
-    UNION ALL
-    SELECT s.`user_point_id` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
-    JOIN touched_survivors AS t ON t.`user_point_id` = s.`survivor_id`
-    WHERE s.`user_point_id` <> s.`survivor_id`
-  ), family_links AS (
-    SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
+  WITH family AS (
+    SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_families` WHERE `table_name` = 'user_computed_field'
   ), records_user_computed_field AS (
     SELECT * FROM `my-project.martsync_internal.memory_user_computed_field` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deletes_user_computed_field AS (
-    SELECT `user_point_id`, `plugin_instance_id`, `ts` FROM records_user_computed_field WHERE `op` = 'DELETE'
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_computed_field)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM family_links WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_computed_field AS (
     SELECT `user_point_id`, `plugin_instance_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `plugin_instance_id`, `ts` FROM deletes_user_computed_field
-      UNION ALL
-      SELECT r.`user_point_id`, d.`plugin_instance_id`, d.`ts`
-      FROM deletes_user_computed_field AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+      SELECT `user_point_id`, `plugin_instance_id`, `ts` FROM records_user_computed_field WHERE `op` = 'DELETE'
+      UNION ALL SELECT m.`user_point_id`, m.`plugin_instance_id`, d.`ts`
+      FROM records_user_computed_field AS m
+      JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+      JOIN (
+        SELECT `user_point_id`, `plugin_instance_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`plugin_instance_id`, d.`ts`
+          FROM (
+            SELECT `user_point_id`, `plugin_instance_id`, `ts` FROM records_user_computed_field WHERE `op` = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`, `plugin_instance_id`
+      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`plugin_instance_id` = m.`plugin_instance_id`
       WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+    ) AS deletes
     GROUP BY `user_point_id`, `plugin_instance_id`
   ), living_user_computed_field AS (
     SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_computed_field AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
     LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field.`user_point_id` = m.`user_point_id` AND deleted_user_computed_field.`plugin_instance_id` = m.`plugin_instance_id`
     WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
       AND (deleted_user_computed_field.`ts` IS NULL OR m.`ts` > deleted_user_computed_field.`ts`)
@@ -4460,7 +4726,13 @@ USING (
         PARTITION BY l.`survivor_id`, l.`plugin_instance_id`
         ORDER BY l.`ts` DESC, l.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(l.`last_modified_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) DESC
       ) AS `place`
-      FROM living_user_computed_field AS l
+      FROM (
+        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_computed_field AS m
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+        LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field.`user_point_id` = m.`user_point_id` AND deleted_user_computed_field.`plugin_instance_id` = m.`plugin_instance_id`
+        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+          AND (deleted_user_computed_field.`ts` IS NULL OR m.`ts` > deleted_user_computed_field.`ts`)
+      ) AS l
     ) AS ranked
     WHERE `place` = 1
   ), winners AS (
@@ -4471,16 +4743,19 @@ USING (
       SAFE.PARSE_JSON(w.`data`, wide_number_mode => 'round') AS `data`,
       w.`ts` AS `ts`
     FROM winners AS w
-  ), shown AS (
-    SELECT c.* FROM `my-project.martsync.user_computed_field` AS c WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
   )
   SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
     COALESCE(w.`plugin_instance_id`, c.`plugin_instance_id`) AS `plugin_instance_id`,
-    w.`data`, w.`ts`,
+    w.`data`,
+    w.`ts`,
     (w.`user_point_id` IS NULL) AS `gone`
   FROM wanted AS w
-  FULL JOIN shown AS c ON w.`user_point_id` = c.`user_point_id` AND w.`plugin_instance_id` = c.`plugin_instance_id`
-  WHERE w.`user_point_id` IS NULL OR c.`user_point_id` IS NULL
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync.user_computed_field` AS c
+    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
+  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`plugin_instance_id` = c.`plugin_instance_id`
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
     OR TO_JSON_STRING(w.`data`) IS DISTINCT FROM TO_JSON_STRING(c.`data`)
     OR w.`ts` IS DISTINCT FROM c.`ts`
 ) AS s
@@ -4495,52 +4770,34 @@ WHEN NOT MATCHED AND NOT s.`gone` THEN
 -- merge_user_ml_function
 MERGE INTO `my-project.martsync.user_ml_function` AS t
 USING (
-  WITH touched AS (
-    SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_ml_function` WHERE `batch` > 0
-    UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s.`survivor_id`, t.`user_point_id`) AS `user_point_id`
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = t.`user_point_id`
-  ), family AS (
-    SELECT `user_point_id` FROM touched_survivors
-    UNION ALL
-    SELECT s.`user_point_id` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
-    JOIN touched_survivors AS t ON t.`user_point_id` = s.`survivor_id`
-    WHERE s.`user_point_id` <> s.`survivor_id`
-  ), family_links AS (
-    SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
+  WITH family AS (
+    SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_families` WHERE `table_name` = 'user_ml_function'
   ), records_user_ml_function AS (
     SELECT * FROM `my-project.martsync_internal.memory_user_ml_function` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deletes_user_ml_function AS (
-    SELECT `user_point_id`, `ml_function_id`, `field_type_name`, `ts` FROM records_user_ml_function WHERE `op` = 'DELETE'
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_ml_function)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM family_links WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_ml_function AS (
     SELECT `user_point_id`, `ml_function_id`, `field_type_name`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ml_function_id`, `field_type_name`, `ts` FROM deletes_user_ml_function
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ml_function_id`, d.`field_type_name`, d.`ts`
-      FROM deletes_user_ml_function AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+      SELECT `user_point_id`, `ml_function_id`, `field_type_name`, `ts` FROM records_user_ml_function WHERE `op` = 'DELETE'
+      UNION ALL SELECT m.`user_point_id`, m.`ml_function_id`, m.`field_type_name`, d.`ts`
+      FROM records_user_ml_function AS m
+      JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+      JOIN (
+        SELECT `user_point_id`, `ml_function_id`, `field_type_name`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ml_function_id`, d.`field_type_name`, d.`ts`
+          FROM (
+            SELECT `user_point_id`, `ml_function_id`, `field_type_name`, `ts` FROM records_user_ml_function WHERE `op` = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`, `ml_function_id`, `field_type_name`
+      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`ml_function_id` = m.`ml_function_id` AND d.`field_type_name` = m.`field_type_name`
       WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+    ) AS deletes
     GROUP BY `user_point_id`, `ml_function_id`, `field_type_name`
   ), living_user_ml_function AS (
     SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_ml_function AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+    LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
     LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function.`user_point_id` = m.`user_point_id` AND deleted_user_ml_function.`ml_function_id` = m.`ml_function_id` AND deleted_user_ml_function.`field_type_name` = m.`field_type_name`
     WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
       AND (deleted_user_ml_function.`ts` IS NULL OR m.`ts` > deleted_user_ml_function.`ts`)
@@ -4550,7 +4807,13 @@ USING (
         PARTITION BY l.`survivor_id`, l.`ml_function_id`, l.`field_type_name`
         ORDER BY l.`ts` DESC, TO_HEX(MD5(CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) DESC
       ) AS `place`
-      FROM living_user_ml_function AS l
+      FROM (
+        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_ml_function AS m
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+        LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function.`user_point_id` = m.`user_point_id` AND deleted_user_ml_function.`ml_function_id` = m.`ml_function_id` AND deleted_user_ml_function.`field_type_name` = m.`field_type_name`
+        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+          AND (deleted_user_ml_function.`ts` IS NULL OR m.`ts` > deleted_user_ml_function.`ts`)
+      ) AS l
     ) AS ranked
     WHERE `place` = 1
   ), winners AS (
@@ -4562,17 +4825,20 @@ USING (
       SAFE.PARSE_JSON(w.`data`, wide_number_mode => 'round') AS `data`,
       w.`ts` AS `ts`
     FROM winners AS w
-  ), shown AS (
-    SELECT c.* FROM `my-project.martsync.user_ml_function` AS c WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
   )
   SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
     COALESCE(w.`ml_function_id`, c.`ml_function_id`) AS `ml_function_id`,
     COALESCE(w.`field_type_name`, c.`field_type_name`) AS `field_type_name`,
-    w.`data`, w.`ts`,
+    w.`data`,
+    w.`ts`,
     (w.`user_point_id` IS NULL) AS `gone`
   FROM wanted AS w
-  FULL JOIN shown AS c ON w.`user_point_id` = c.`user_point_id` AND w.`ml_function_id` = c.`ml_function_id` AND w.`field_type_name` = c.`field_type_name`
-  WHERE w.`user_point_id` IS NULL OR c.`user_point_id` IS NULL
+  FULL JOIN (
+    SELECT c.* FROM `my-project.martsync.user_ml_function` AS c
+    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
+  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`ml_function_id` = c.`ml_function_id` AND w.`field_type_name` = c.`field_type_name`
+  WHERE w.`user_point_id` IS NULL
+    OR c.`user_point_id` IS NULL
     OR TO_JSON_STRING(w.`data`) IS DISTINCT FROM TO_JSON_STRING(c.`data`)
     OR w.`ts` IS DISTINCT FROM c.`ts`
 ) AS s
@@ -4584,103 +4850,52 @@ WHEN NOT MATCHED AND NOT s.`gone` THEN
   INSERT (`user_point_id`, `ml_function_id`, `field_type_name`, `data`, `ts`)
   VALUES (s.`user_point_id`, s.`ml_function_id`, s.`field_type_name`, s.`data`, s.`ts`);
 
--- drop_work_table
-DROP TABLE IF EXISTS `my-project.martsync_internal.work_run_activity_keys`;
-
 -- name_changes
 INSERT INTO `my-project.martsync.martsync_changes` (`table_name`, `user_point_id`, `merged_at`)
-SELECT `table_name`, `user_point_id`, TIMESTAMP '2026-07-01 12:00:00.000+00' FROM (
-  SELECT DISTINCT t.`table_name`,
-    CASE WHEN side.`own` THEN t.`user_point_id` ELSE COALESCE(s.`survivor_id`, t.`user_point_id`) END AS `user_point_id`
+SELECT DISTINCT t.`table_name`, COALESCE(s.`survivor_id`, t.`user_point_id`) AS `user_point_id`,
+  TIMESTAMP '2026-07-01 12:00:00.000+00' AS `merged_at`
+FROM (
+  SELECT t.`table_name`, n.`user_point_id`
   FROM (
-    SELECT 'user_point' AS `table_name`, `user_point_id` FROM (
-      SELECT DISTINCT `user_point_id` FROM (
-        SELECT `user_point_id` FROM `my-project.martsync_internal.new_ids` WHERE `batch` > 0 AND `table_name` = 'user_point'
-        UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_point_parent' AS `table_name`, `user_point_id` FROM (
-      SELECT DISTINCT `user_point_id` FROM (
-        SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_segment' AS `table_name`, `user_point_id` FROM (
-      SELECT DISTINCT `user_point_id` FROM (
-        SELECT `user_point_id` FROM `my-project.martsync_internal.new_ids` WHERE `batch` > 0 AND `table_name` = 'user_segment'
-        UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_profile' AS `table_name`, `user_point_id` FROM (
-      SELECT DISTINCT `user_point_id` FROM (
-        SELECT `user_point_id` FROM `my-project.martsync_internal.new_ids` WHERE `batch` > 0 AND `table_name` = 'user_profile'
-        UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_account' AS `table_name`, `user_point_id` FROM (
-      SELECT DISTINCT `user_point_id` FROM (
-        SELECT `user_point_id` FROM `my-project.martsync_internal.new_ids` WHERE `batch` > 0 AND `table_name` = 'user_account'
-        UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_email' AS `table_name`, `user_point_id` FROM (
-      SELECT DISTINCT `user_point_id` FROM (
-        SELECT `user_point_id` FROM `my-project.martsync_internal.new_ids` WHERE `batch` > 0 AND `table_name` = 'user_email'
-        UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_device_point' AS `table_name`, `user_point_id` FROM (
-      SELECT DISTINCT `user_point_id` FROM (
-        SELECT `user_point_id` FROM `my-project.martsync_internal.new_ids` WHERE `batch` > 0 AND `table_name` = 'user_device_point'
-        UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_device_technical_id' AS `table_name`, `user_point_id` FROM (
-      SELECT DISTINCT `user_point_id` FROM (
-        SELECT `user_point_id` FROM `my-project.martsync_internal.new_ids` WHERE `batch` > 0 AND `table_name` = 'user_device_technical_id'
-        UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.new_ids` WHERE `batch` > 0 AND `table_name` = 'user_device_point'
-        UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_agent' AS `table_name`, `user_point_id` FROM (
-      SELECT DISTINCT `user_point_id` FROM (
-        SELECT `user_point_id` FROM `my-project.martsync_internal.new_ids` WHERE `batch` > 0 AND `table_name` = 'user_agent'
-        UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_activity' AS `table_name`, `user_point_id` FROM (
-      SELECT DISTINCT `user_point_id` FROM (
-        SELECT `user_point_id` FROM `my-project.martsync_internal.memory_by_day_user_activity`
-        WHERE (`batch` > 0) AND (`day` >= TIMESTAMP '2026-07-01 00:00:00.000+00' AND `day` < TIMESTAMP '2026-07-02 00:00:00.000+00')
-        UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_event' AS `table_name`, `user_point_id` FROM (
-      SELECT DISTINCT `user_point_id` FROM (
-        SELECT `user_point_id` FROM `my-project.martsync_internal.memory_by_day_user_event`
-        WHERE (`batch` > 0) AND (`day` >= TIMESTAMP '2026-07-01 00:00:00.000+00' AND `day` < TIMESTAMP '2026-07-02 00:00:00.000+00')
-        UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.memory_by_day_user_activity`
-        WHERE (`batch` > 0) AND (`day` >= TIMESTAMP '2026-07-01 00:00:00.000+00' AND `day` < TIMESTAMP '2026-07-02 00:00:00.000+00')
-        UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.memory_by_day_user_event`
-        WHERE (`expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00') AND (`day` >= TIMESTAMP '2026-07-01 00:00:00.000+00' AND `day` < TIMESTAMP '2026-07-02 00:00:00.000+00')
-        UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_computed_field' AS `table_name`, `user_point_id` FROM (
-      SELECT DISTINCT `user_point_id` FROM (
-        SELECT `user_point_id` FROM `my-project.martsync_internal.new_ids` WHERE `batch` > 0 AND `table_name` = 'user_computed_field'
-        UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_ml_function' AS `table_name`, `user_point_id` FROM (
-      SELECT DISTINCT `user_point_id` FROM (
-        SELECT `user_point_id` FROM `my-project.martsync_internal.new_ids` WHERE `batch` > 0 AND `table_name` = 'user_ml_function'
-        UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.links` WHERE `batch` > 0
-      ) AS ids
-    ) AS once
-  ) AS t
-  LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = t.`user_point_id`
-  CROSS JOIN (SELECT TRUE AS `own` UNION ALL SELECT FALSE) AS side
-) AS named;
+    SELECT `table_name` AS `source`, `user_point_id`, `batch` FROM `my-project.martsync_internal.new_ids`
+    UNION ALL
+    SELECT 'links', `user_point_id`, `batch` FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS l WHERE `batch` > 0
+  ) AS n
+  JOIN (
+    SELECT 'user_point' AS `table_name`, 'user_point' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_point' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_point_parent' AS `table_name`, 'user_point_parent' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_point_parent' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_segment' AS `table_name`, 'user_segment' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_segment' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_profile' AS `table_name`, 'user_profile' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_profile' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_account' AS `table_name`, 'user_account' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_account' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_email' AS `table_name`, 'user_email' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_email' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_device_point' AS `table_name`, 'user_device_point' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_device_point' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_device_technical_id' AS `table_name`, 'user_device_technical_id' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_device_technical_id' AS `table_name`, 'user_device_point' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_device_technical_id' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_agent' AS `table_name`, 'user_agent' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_agent' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_activity' AS `table_name`, 'user_activity' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_activity' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_event' AS `table_name`, 'user_event' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_event' AS `table_name`, 'user_activity' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_event' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_computed_field' AS `table_name`, 'user_computed_field' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_computed_field' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_ml_function' AS `table_name`, 'user_ml_function' AS `source`, 0 AS `settled`
+    UNION ALL SELECT 'user_ml_function' AS `table_name`, 'links' AS `source`, 0 AS `settled`
+  ) AS t ON t.`source` = n.`source`
+  WHERE n.`batch` > t.`settled`
+  UNION ALL SELECT 'user_event', `user_point_id` FROM `my-project.martsync_internal.memory_by_day_user_event` WHERE `expiration_ts` BETWEEN TIMESTAMP '2026-06-30 12:00:00.000+00' AND TIMESTAMP '2026-07-01 12:00:00.000+00'
+) AS t
+CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = CASE WHEN NOT side.`itself` THEN t.`user_point_id` END;
 
 -- define_views
 CREATE OR REPLACE VIEW `my-project.martsync.user_point_live` (
@@ -4716,38 +4931,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
@@ -4762,7 +4971,7 @@ WITH live_standings AS (
     OR `year` = 2026 AND `month` = 7 AND `day` = 1 AND `hour` >= 11) AS l
 ), living_user_point AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_point AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
 ), newest AS (
   SELECT * FROM (
@@ -4770,7 +4979,11 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`
       ORDER BY l.`ts` DESC
     ) AS `place`
-    FROM living_user_point AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_point AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -4816,44 +5029,38 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
 ), winners AS (
   SELECT s.`user_point_id` AS `survivor_id`, s.`survivor_id` AS `parent_user_point_id`, s.`link_ts` AS `ts`
-  FROM (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s
+  FROM live_standings AS s
   WHERE s.`link_ts` IS NOT NULL AND (s.`deleted_ts` IS NULL OR s.`link_ts` > s.`deleted_ts`)
 ), wanted AS (
   SELECT w.`survivor_id` AS `user_point_id`,
@@ -4898,38 +5105,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
@@ -4942,35 +5143,30 @@ WITH live_standings AS (
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
     OR `year` = 2026 AND `month` = 7 AND `day` = 1 AND `hour` >= 11) AS l
-), deletes_user_segment AS (
-  SELECT `user_point_id`, `segment_id`, `ts` FROM all_user_segment WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_segment)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_segment AS (
   SELECT `user_point_id`, `segment_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `segment_id`, `ts` FROM deletes_user_segment
-    UNION ALL
-    SELECT r.`user_point_id`, d.`segment_id`, d.`ts`
-    FROM deletes_user_segment AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `segment_id`, `ts` FROM all_user_segment WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`segment_id`, d.`ts`
+    FROM all_user_segment AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `segment_id`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`segment_id`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `segment_id`, `ts` FROM all_user_segment WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `segment_id`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`segment_id` = m.`segment_id`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `segment_id`
 ), living_user_segment AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_segment AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_segment ON deleted_user_segment.`user_point_id` = m.`user_point_id` AND deleted_user_segment.`segment_id` = m.`segment_id`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_segment.`ts` IS NULL OR m.`ts` > deleted_user_segment.`ts`)
@@ -4980,7 +5176,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`segment_id`
       ORDER BY l.`ts` DESC, l.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`last_modified_ts`) AS STRING), '-'))) DESC
     ) AS `place`
-    FROM living_user_segment AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_segment AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_segment ON deleted_user_segment.`user_point_id` = m.`user_point_id` AND deleted_user_segment.`segment_id` = m.`segment_id`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_segment.`ts` IS NULL OR m.`ts` > deleted_user_segment.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -5029,38 +5231,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
@@ -5073,35 +5269,30 @@ WITH live_standings AS (
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
     OR `year` = 2026 AND `month` = 7 AND `day` = 1 AND `hour` >= 11) AS l
-), deletes_user_profile AS (
-  SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM all_user_profile WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_profile)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_profile AS (
   SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM deletes_user_profile
-    UNION ALL
-    SELECT r.`user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`ts`
-    FROM deletes_user_profile AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM all_user_profile WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`compartment_id`, m.`user_account_id`, d.`ts`
+    FROM all_user_profile AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM all_user_profile WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`compartment_id` = m.`compartment_id` AND COALESCE(d.`user_account_id`, '') = COALESCE(m.`user_account_id`, '') AND (d.`user_account_id` IS NULL) = (m.`user_account_id` IS NULL)
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
 ), living_user_profile AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_profile AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_profile ON deleted_user_profile.`user_point_id` = m.`user_point_id` AND deleted_user_profile.`compartment_id` = m.`compartment_id` AND COALESCE(deleted_user_profile.`user_account_id`, '') = COALESCE(m.`user_account_id`, '') AND (deleted_user_profile.`user_account_id` IS NULL) = (m.`user_account_id` IS NULL)
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_profile.`ts` IS NULL OR m.`ts` > deleted_user_profile.`ts`)
@@ -5111,7 +5302,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`compartment_id`, l.`user_account_id`
       ORDER BY l.`ts` DESC, l.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`last_modified_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) DESC
     ) AS `place`
-    FROM living_user_profile AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_profile AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_profile ON deleted_user_profile.`user_point_id` = m.`user_point_id` AND deleted_user_profile.`compartment_id` = m.`compartment_id` AND COALESCE(deleted_user_profile.`user_account_id`, '') = COALESCE(m.`user_account_id`, '') AND (deleted_user_profile.`user_account_id` IS NULL) = (m.`user_account_id` IS NULL)
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_profile.`ts` IS NULL OR m.`ts` > deleted_user_profile.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -5161,38 +5358,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
@@ -5205,35 +5396,30 @@ WITH live_standings AS (
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
     OR `year` = 2026 AND `month` = 7 AND `day` = 1 AND `hour` >= 11) AS l
-), deletes_user_account AS (
-  SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM all_user_account WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_account)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_account AS (
   SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM deletes_user_account
-    UNION ALL
-    SELECT r.`user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`ts`
-    FROM deletes_user_account AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM all_user_account WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`compartment_id`, m.`user_account_id`, d.`ts`
+    FROM all_user_account AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM all_user_account WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`compartment_id` = m.`compartment_id` AND d.`user_account_id` = m.`user_account_id`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
 ), living_user_account AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_account AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_account ON deleted_user_account.`user_point_id` = m.`user_point_id` AND deleted_user_account.`compartment_id` = m.`compartment_id` AND deleted_user_account.`user_account_id` = m.`user_account_id`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_account.`ts` IS NULL OR m.`ts` > deleted_user_account.`ts`)
@@ -5243,7 +5429,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`compartment_id`, l.`user_account_id`
       ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-'))) DESC
     ) AS `place`
-    FROM living_user_account AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_account AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_account ON deleted_user_account.`user_point_id` = m.`user_point_id` AND deleted_user_account.`compartment_id` = m.`compartment_id` AND deleted_user_account.`user_account_id` = m.`user_account_id`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_account.`ts` IS NULL OR m.`ts` > deleted_user_account.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -5292,38 +5484,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
@@ -5336,35 +5522,30 @@ WITH live_standings AS (
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
     OR `year` = 2026 AND `month` = 7 AND `day` = 1 AND `hour` >= 11) AS l
-), deletes_user_email AS (
-  SELECT `user_point_id`, `email_hash`, `ts` FROM all_user_email WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_email)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_email AS (
   SELECT `user_point_id`, `email_hash`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `email_hash`, `ts` FROM deletes_user_email
-    UNION ALL
-    SELECT r.`user_point_id`, d.`email_hash`, d.`ts`
-    FROM deletes_user_email AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `email_hash`, `ts` FROM all_user_email WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`email_hash`, d.`ts`
+    FROM all_user_email AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `email_hash`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`email_hash`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `email_hash`, `ts` FROM all_user_email WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `email_hash`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`email_hash` = m.`email_hash`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `email_hash`
 ), living_user_email AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_email AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_email ON deleted_user_email.`user_point_id` = m.`user_point_id` AND deleted_user_email.`email_hash` = m.`email_hash`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_email.`ts` IS NULL OR m.`ts` > deleted_user_email.`ts`)
@@ -5374,7 +5555,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`email_hash`
       ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || l.`email`, '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-'))) DESC
     ) AS `place`
-    FROM living_user_email AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_email AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_email ON deleted_user_email.`user_point_id` = m.`user_point_id` AND deleted_user_email.`email_hash` = m.`email_hash`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_email.`ts` IS NULL OR m.`ts` > deleted_user_email.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -5428,38 +5615,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
@@ -5472,35 +5653,30 @@ WITH live_standings AS (
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
     OR `year` = 2026 AND `month` = 7 AND `day` = 1 AND `hour` >= 11) AS l
-), deletes_user_device_point AS (
-  SELECT `user_point_id`, `user_device_point_id`, `ts` FROM all_user_device_point WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_device_point)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_device_point AS (
   SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `user_device_point_id`, `ts` FROM deletes_user_device_point
-    UNION ALL
-    SELECT r.`user_point_id`, d.`user_device_point_id`, d.`ts`
-    FROM deletes_user_device_point AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `user_device_point_id`, `ts` FROM all_user_device_point WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`user_device_point_id`, d.`ts`
+    FROM all_user_device_point AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`user_device_point_id`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `user_device_point_id`, `ts` FROM all_user_device_point WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `user_device_point_id`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`user_device_point_id` = m.`user_device_point_id`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `user_device_point_id`
 ), living_user_device_point AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_device_point AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_device_point ON deleted_user_device_point.`user_point_id` = m.`user_point_id` AND deleted_user_device_point.`user_device_point_id` = m.`user_device_point_id`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_device_point.`ts` IS NULL OR m.`ts` > deleted_user_device_point.`ts`)
@@ -5510,7 +5686,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`user_device_point_id`
       ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || l.`form_factor`, '-') || '|' || COALESCE('=' || l.`os_family`, '-') || '|' || COALESCE('=' || l.`browser_family`, '-') || '|' || COALESCE('=' || l.`brand`, '-') || '|' || COALESCE('=' || l.`model`, '-') || '|' || COALESCE('=' || l.`agent_type`, '-'))) DESC
     ) AS `place`
-    FROM living_user_device_point AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_device_point AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_device_point ON deleted_user_device_point.`user_point_id` = m.`user_point_id` AND deleted_user_device_point.`user_device_point_id` = m.`user_device_point_id`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_device_point.`ts` IS NULL OR m.`ts` > deleted_user_device_point.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -5569,38 +5751,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
@@ -5622,59 +5798,71 @@ WITH live_standings AS (
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
     OR `year` = 2026 AND `month` = 7 AND `day` = 1 AND `hour` >= 11) AS l
-), deletes_user_device_technical_id AS (
-  SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `ts` FROM all_user_device_technical_id WHERE `op` = 'DELETE'
-), deletes_user_device_point AS (
-  SELECT `user_point_id`, `user_device_point_id`, `ts` FROM all_user_device_point WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_device_technical_id UNION ALL SELECT `user_point_id` FROM deletes_user_device_point)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_device_technical_id AS (
   SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `ts` FROM deletes_user_device_technical_id
-    UNION ALL
-    SELECT r.`user_point_id`, d.`user_device_point_id`, d.`registry_type`, d.`registry_id`, d.`user_device_technical_id_value`, d.`ts`
-    FROM deletes_user_device_technical_id AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `ts` FROM all_user_device_technical_id WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`user_device_point_id`, m.`registry_type`, m.`registry_id`, m.`user_device_technical_id_value`, d.`ts`
+    FROM all_user_device_technical_id AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`user_device_point_id`, d.`registry_type`, d.`registry_id`, d.`user_device_technical_id_value`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `ts` FROM all_user_device_technical_id WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`user_device_point_id` = m.`user_device_point_id` AND d.`registry_type` = m.`registry_type` AND d.`registry_id` = m.`registry_id` AND d.`user_device_technical_id_value` = m.`user_device_technical_id_value`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`
-), deleted_user_device_point AS (
+), deleted_owner AS (
   SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `user_device_point_id`, `ts` FROM deletes_user_device_point
-    UNION ALL
-    SELECT r.`user_point_id`, d.`user_device_point_id`, d.`ts`
-    FROM deletes_user_device_point AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `user_device_point_id`, `ts` FROM all_user_device_point WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`user_device_point_id`, d.`ts`
+    FROM all_user_device_technical_id AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`user_device_point_id`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `user_device_point_id`, `ts` FROM all_user_device_point WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `user_device_point_id`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`user_device_point_id` = m.`user_device_point_id`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `user_device_point_id`
 ), living_user_device_technical_id AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_device_technical_id AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id.`user_point_id` = m.`user_point_id` AND deleted_user_device_technical_id.`user_device_point_id` = m.`user_device_point_id` AND deleted_user_device_technical_id.`registry_type` = m.`registry_type` AND deleted_user_device_technical_id.`registry_id` = m.`registry_id` AND deleted_user_device_technical_id.`user_device_technical_id_value` = m.`user_device_technical_id_value`
-  LEFT JOIN deleted_user_device_point ON deleted_user_device_point.`user_point_id` = m.`user_point_id` AND deleted_user_device_point.`user_device_point_id` = m.`user_device_point_id`
+  LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`user_device_point_id` = m.`user_device_point_id`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_device_technical_id.`ts` IS NULL OR m.`ts` > deleted_user_device_technical_id.`ts`)
-    AND (deleted_user_device_point.`ts` IS NULL OR m.`ts` > deleted_user_device_point.`ts`)
+    AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
 ), newest AS (
   SELECT * FROM (
     SELECT l.*, ROW_NUMBER() OVER (
       PARTITION BY l.`survivor_id`, l.`user_device_point_id`, l.`registry_type`, l.`registry_id`, l.`user_device_technical_id_value`
       ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`last_seen_ts`) AS STRING), '-'))) DESC
     ) AS `place`
-    FROM living_user_device_technical_id AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_device_technical_id AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id.`user_point_id` = m.`user_point_id` AND deleted_user_device_technical_id.`user_device_point_id` = m.`user_device_point_id` AND deleted_user_device_technical_id.`registry_type` = m.`registry_type` AND deleted_user_device_technical_id.`registry_id` = m.`registry_id` AND deleted_user_device_technical_id.`user_device_technical_id_value` = m.`user_device_technical_id_value`
+      LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`user_device_point_id` = m.`user_device_point_id`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_device_technical_id.`ts` IS NULL OR m.`ts` > deleted_user_device_technical_id.`ts`)
+        AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -5728,38 +5916,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
@@ -5772,35 +5954,30 @@ WITH live_standings AS (
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
     OR `year` = 2026 AND `month` = 7 AND `day` = 1 AND `hour` >= 11) AS l
-), deletes_user_agent AS (
-  SELECT `user_point_id`, `vector_id`, `ts` FROM all_user_agent WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_agent)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_agent AS (
   SELECT `user_point_id`, `vector_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `vector_id`, `ts` FROM deletes_user_agent
-    UNION ALL
-    SELECT r.`user_point_id`, d.`vector_id`, d.`ts`
-    FROM deletes_user_agent AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `vector_id`, `ts` FROM all_user_agent WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`vector_id`, d.`ts`
+    FROM all_user_agent AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `vector_id`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`vector_id`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `vector_id`, `ts` FROM all_user_agent WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `vector_id`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`vector_id` = m.`vector_id`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `vector_id`
 ), living_user_agent AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_agent AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_agent ON deleted_user_agent.`user_point_id` = m.`user_point_id` AND deleted_user_agent.`vector_id` = m.`vector_id`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_agent.`ts` IS NULL OR m.`ts` > deleted_user_agent.`ts`)
@@ -5810,7 +5987,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`vector_id`
       ORDER BY l.`ts` DESC, TO_HEX(MD5(CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) DESC
     ) AS `place`
-    FROM living_user_agent AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_agent AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_agent ON deleted_user_agent.`user_point_id` = m.`user_point_id` AND deleted_user_agent.`vector_id` = m.`vector_id`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_agent.`ts` IS NULL OR m.`ts` > deleted_user_agent.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -5862,38 +6045,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
@@ -5906,35 +6083,30 @@ WITH live_standings AS (
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
     OR `year` = 2026 AND `month` = 7 AND `day` = 1 AND `hour` >= 11) AS l
-), deletes_user_activity AS (
-  SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_activity)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_activity AS (
   SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `activity_key`, `ts` FROM deletes_user_activity
-    UNION ALL
-    SELECT r.`user_point_id`, d.`activity_key`, d.`ts`
-    FROM deletes_user_activity AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`activity_key`, d.`ts`
+    FROM all_user_activity AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`activity_key`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `activity_key`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`activity_key` = m.`activity_key`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `activity_key`
 ), living_user_activity AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_activity AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
@@ -5944,7 +6116,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`activity_key`
       ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || l.`channel_id`, '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) || TO_HEX(MD5(COALESCE('=' || l.`user_identifiers`, '-'))) DESC
     ) AS `place`
-    FROM living_user_activity AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_activity AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -6001,38 +6179,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
@@ -6054,73 +6226,107 @@ WITH live_standings AS (
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
     OR `year` = 2026 AND `month` = 7 AND `day` = 1 AND `hour` >= 11) AS l
-), deletes_user_event AS (
-  SELECT `user_point_id`, `activity_key`, `event_id`, `ts` FROM all_user_event WHERE `op` = 'DELETE'
-), deletes_user_activity AS (
-  SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_event UNION ALL SELECT `user_point_id` FROM deletes_user_activity)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_event AS (
   SELECT `user_point_id`, `activity_key`, `event_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `activity_key`, `event_id`, `ts` FROM deletes_user_event
-    UNION ALL
-    SELECT r.`user_point_id`, d.`activity_key`, d.`event_id`, d.`ts`
-    FROM deletes_user_event AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `activity_key`, `event_id`, `ts` FROM all_user_event WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`activity_key`, m.`event_id`, d.`ts`
+    FROM all_user_event AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `activity_key`, `event_id`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`activity_key`, d.`event_id`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `activity_key`, `event_id`, `ts` FROM all_user_event WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `activity_key`, `event_id`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`activity_key` = m.`activity_key` AND d.`event_id` = m.`event_id`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `activity_key`, `event_id`
-), deleted_user_activity AS (
+), deleted_owner AS (
   SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `activity_key`, `ts` FROM deletes_user_activity
-    UNION ALL
-    SELECT r.`user_point_id`, d.`activity_key`, d.`ts`
-    FROM deletes_user_activity AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`activity_key`, d.`ts`
+    FROM all_user_event AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`activity_key`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `activity_key`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`activity_key` = m.`activity_key`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `activity_key`
 ), living_user_event AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_event AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_event ON deleted_user_event.`user_point_id` = m.`user_point_id` AND deleted_user_event.`activity_key` = m.`activity_key` AND deleted_user_event.`event_id` = m.`event_id`
-  LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
+  LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`activity_key` = m.`activity_key`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_event.`ts` IS NULL OR m.`ts` > deleted_user_event.`ts`)
-    AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
+    AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
 ), newest AS (
   SELECT * FROM (
     SELECT l.*, ROW_NUMBER() OVER (
       PARTITION BY l.`survivor_id`, l.`activity_key`, l.`event_id`
       ORDER BY l.`ts` DESC, TO_HEX(MD5(COALESCE('=' || l.`channel_id`, '-') || '|' || COALESCE('=' || l.`event_name`, '-') || '|' || COALESCE('=' || CAST(UNIX_MICROS(l.`expiration_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) || TO_HEX(MD5(COALESCE('=' || l.`user_identifiers`, '-'))) DESC
     ) AS `place`
-    FROM living_user_event AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_event AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_event ON deleted_user_event.`user_point_id` = m.`user_point_id` AND deleted_user_event.`activity_key` = m.`activity_key` AND deleted_user_event.`event_id` = m.`event_id`
+      LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`activity_key` = m.`activity_key`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_event.`ts` IS NULL OR m.`ts` > deleted_user_event.`ts`)
+        AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
-), living_user_activity AS (
-  SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_activity AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-  LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
-  WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-    AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
-), newest_activities AS (
-  SELECT `survivor_id`, `activity_key`, MAX(`ts`) AS `ts` FROM living_user_activity
-  GROUP BY `survivor_id`, `activity_key`
 ), not_superseded AS (
   SELECT e.* FROM newest AS e
-  LEFT JOIN newest_activities AS a ON a.`survivor_id` = e.`survivor_id` AND a.`activity_key` = e.`activity_key`
+  LEFT JOIN (
+    WITH deleted_user_activity AS (
+      SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
+        SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
+        UNION ALL SELECT m.`user_point_id`, m.`activity_key`, d.`ts`
+        FROM all_user_activity AS m
+        JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+        JOIN (
+          SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
+            SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`activity_key`, d.`ts`
+            FROM (
+              SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
+            ) AS d
+            CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+            LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+            WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+          ) AS deletes
+          GROUP BY `user_point_id`, `activity_key`
+        ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`activity_key` = m.`activity_key`
+        WHERE d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `activity_key`
+    ), living_user_activity AS (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_activity AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
+    )
+    SELECT `survivor_id`, `activity_key`, MAX(`ts`) AS `ts` FROM living_user_activity
+    GROUP BY `survivor_id`, `activity_key`
+  ) AS a ON a.`survivor_id` = e.`survivor_id` AND a.`activity_key` = e.`activity_key`
   WHERE a.`ts` IS NULL OR a.`ts` <= e.`ts` OR SUBSTR(e.`event_id`, 15, 1) <> '5'
 ), winners AS (
   SELECT * FROM not_superseded WHERE (`expiration_ts` IS NULL OR `expiration_ts` > TIMESTAMP_MICROS(COALESCE((SELECT CAST(MAX(`value`) AS BIGINT) FROM `my-project.martsync_internal.meta` WHERE `name` = 'merged_at:user_event'), 0) - 0))
@@ -6173,38 +6379,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
@@ -6217,35 +6417,30 @@ WITH live_standings AS (
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
     OR `year` = 2026 AND `month` = 7 AND `day` = 1 AND `hour` >= 11) AS l
-), deletes_user_computed_field AS (
-  SELECT `user_point_id`, `plugin_instance_id`, `ts` FROM all_user_computed_field WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_computed_field)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_computed_field AS (
   SELECT `user_point_id`, `plugin_instance_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `plugin_instance_id`, `ts` FROM deletes_user_computed_field
-    UNION ALL
-    SELECT r.`user_point_id`, d.`plugin_instance_id`, d.`ts`
-    FROM deletes_user_computed_field AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `plugin_instance_id`, `ts` FROM all_user_computed_field WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`plugin_instance_id`, d.`ts`
+    FROM all_user_computed_field AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `plugin_instance_id`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`plugin_instance_id`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `plugin_instance_id`, `ts` FROM all_user_computed_field WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `plugin_instance_id`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`plugin_instance_id` = m.`plugin_instance_id`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `plugin_instance_id`
 ), living_user_computed_field AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_computed_field AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field.`user_point_id` = m.`user_point_id` AND deleted_user_computed_field.`plugin_instance_id` = m.`plugin_instance_id`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_computed_field.`ts` IS NULL OR m.`ts` > deleted_user_computed_field.`ts`)
@@ -6255,7 +6450,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`plugin_instance_id`
       ORDER BY l.`ts` DESC, l.`last_modified_ts` DESC, TO_HEX(MD5(COALESCE('=' || CAST(UNIX_MICROS(l.`last_modified_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) DESC
     ) AS `place`
-    FROM living_user_computed_field AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_computed_field AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field.`user_point_id` = m.`user_point_id` AND deleted_user_computed_field.`plugin_instance_id` = m.`plugin_instance_id`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_computed_field.`ts` IS NULL OR m.`ts` > deleted_user_computed_field.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -6305,38 +6506,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
     WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deletes_user_point AS (
-    SELECT d.`user_point_id`, d.`ts`
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-    WHERE d.`op` = 'DELETE'
-      AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
-  ), chain_reach AS (
-    SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-      MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-    FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-    WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_point)
-  ), reach AS (
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-    UNION ALL
-    SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-    UNION ALL
-    SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-    FROM `my-project.martsync_internal.links` AS l
-    JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
   ), deleted_user_point AS (
     SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ts` FROM deletes_user_point
-      UNION ALL
-      SELECT r.`user_point_id`, d.`ts`
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS reached
+      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+      FROM (
+        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
+          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
+          FROM (
+            SELECT d.`user_point_id`, d.`ts`
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
+            WHERE d.`op` = 'DELETE'
+              AND NOT (own.`link_ts` IS NOT NULL AND UNIX_MICROS(d.`ts`) >= UNIX_MICROS(own.`link_ts`) - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+        ) AS deletes
+        GROUP BY `user_point_id`
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+    ) AS deletes
     GROUP BY `user_point_id`
   )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`, COALESCE(s.`survivor_id`, x.`user_point_id`) AS `ancestor_id`,
+  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
     COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
   FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s
   FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
@@ -6349,35 +6544,30 @@ WITH live_standings AS (
     OR `year` = 2026 AND `month` > 7
     OR `year` = 2026 AND `month` = 7 AND `day` > 1
     OR `year` = 2026 AND `month` = 7 AND `day` = 1 AND `hour` >= 11) AS l
-), deletes_user_ml_function AS (
-  SELECT `user_point_id`, `ml_function_id`, `field_type_name`, `ts` FROM all_user_ml_function WHERE `op` = 'DELETE'
-), chain_reach AS (
-  SELECT below.`user_point_id`, above.`user_point_id` AS `ancestor_id`,
-    MAX(below.`link_ts`) OVER (PARTITION BY above.`user_point_id` ORDER BY below.`depth`) AS `since_ts`
-  FROM (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS above
-  JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS below ON below.`chain_id` = above.`chain_id` AND below.`depth` > above.`depth`
-  WHERE above.`user_point_id` IN (SELECT `user_point_id` FROM deletes_user_ml_function)
-), reach AS (
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`
-  UNION ALL
-  SELECT `user_point_id`, `ancestor_id`, `since_ts` FROM chain_reach
-  UNION ALL
-  SELECT l.`user_point_id`, c.`ancestor_id`, GREATEST(l.`since_ts`, c.`since_ts`)
-  FROM `my-project.martsync_internal.links` AS l
-  JOIN chain_reach AS c ON c.`user_point_id` = l.`ancestor_id`
 ), deleted_user_ml_function AS (
   SELECT `user_point_id`, `ml_function_id`, `field_type_name`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `ml_function_id`, `field_type_name`, `ts` FROM deletes_user_ml_function
-    UNION ALL
-    SELECT r.`user_point_id`, d.`ml_function_id`, d.`field_type_name`, d.`ts`
-    FROM deletes_user_ml_function AS d
-    JOIN reach AS r ON r.`ancestor_id` = d.`user_point_id`
+    SELECT `user_point_id`, `ml_function_id`, `field_type_name`, `ts` FROM all_user_ml_function WHERE `op` = 'DELETE'
+    UNION ALL SELECT m.`user_point_id`, m.`ml_function_id`, m.`field_type_name`, d.`ts`
+    FROM all_user_ml_function AS m
+    JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
+    JOIN (
+      SELECT `user_point_id`, `ml_function_id`, `field_type_name`, MAX(`ts`) AS `ts` FROM (
+        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ml_function_id`, d.`field_type_name`, d.`ts`
+        FROM (
+          SELECT `user_point_id`, `ml_function_id`, `field_type_name`, `ts` FROM all_user_ml_function WHERE `op` = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
+        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
+      ) AS deletes
+      GROUP BY `user_point_id`, `ml_function_id`, `field_type_name`
+    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`ml_function_id` = m.`ml_function_id` AND d.`field_type_name` = m.`field_type_name`
     WHERE d.`ts` >= r.`since_ts`
-  ) AS reached
+  ) AS deletes
   GROUP BY `user_point_id`, `ml_function_id`, `field_type_name`
 ), living_user_ml_function AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_ml_function AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function.`user_point_id` = m.`user_point_id` AND deleted_user_ml_function.`ml_function_id` = m.`ml_function_id` AND deleted_user_ml_function.`field_type_name` = m.`field_type_name`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_ml_function.`ts` IS NULL OR m.`ts` > deleted_user_ml_function.`ts`)
@@ -6387,7 +6577,13 @@ WITH live_standings AS (
       PARTITION BY l.`survivor_id`, l.`ml_function_id`, l.`field_type_name`
       ORDER BY l.`ts` DESC, TO_HEX(MD5(CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, ''))) DESC
     ) AS `place`
-    FROM living_user_ml_function AS l
+    FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_ml_function AS m
+      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function.`user_point_id` = m.`user_point_id` AND deleted_user_ml_function.`ml_function_id` = m.`ml_function_id` AND deleted_user_ml_function.`field_type_name` = m.`field_type_name`
+      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
+        AND (deleted_user_ml_function.`ts` IS NULL OR m.`ts` > deleted_user_ml_function.`ts`)
+    ) AS l
   ) AS ranked
   WHERE `place` = 1
 ), winners AS (
@@ -6406,10 +6602,7 @@ WHERE TO_HEX(SHA256(COALESCE('user_point:' || LOWER(`user_point_id`), ''))) NOT 
 -- write_meta
 MERGE INTO `my-project.martsync_internal.meta` AS t
 USING (
-  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_point":"3967319cafc5","user_point_live":"ec1f8dac1fcf","user_point_parent":"f0c92d48a931","user_point_parent_live":"e276b55ae352","user_segment":"5765cdb3fa7f","user_segment_live":"e614ec6d9e6d","user_profile":"86494faec32d","user_profile_live":"32b2635f79ee","user_account":"1f657360352a","user_account_live":"d880cd6b8a93","user_email":"22ac12c84d75","user_email_live":"8d392708fa60","user_device_point":"2fe36e1ee71f","user_device_point_live":"98e9fef69761","user_device_technical_id":"f3196968ee44","user_device_technical_id_live":"f3b603d30b6e","user_agent":"3af10842966b","user_agent_live":"4b87624f2320","user_activity":"4a600cd7f263","user_activity_live":"177b66242ac7","user_event":"85e6f9d74775","user_event_live":"e293ba448619","user_computed_field":"131a0a414a57","user_computed_field_live":"eaf77e5ccf09","user_ml_function":"1330154cd648","user_ml_function_live":"7d0e5f6f915d","user_segment_history":"ead3c31d3592","user_segment_daily":"b9ff4439c22b","user_identity":"8220c56417f3","martsync_changes":"8bc84dff2ceb","martsync_freshness":"fd851b33d197"},"log_read_at":1782906300000}' AS `value`
-  UNION ALL SELECT 'merge' AS `name`, '{"batch":1,"links_changed":1,"finished_at":"2026-07-01T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
-  UNION ALL SELECT 'table:user_segment_history' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:links' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
+  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"e1b1ac5981e1","user_event":"a63627892ea9","user_point":"e90bec636c06","user_point_live":"f7c0fbf887c5","user_point_parent":"a8e6d8593cab","user_point_parent_live":"1370b3578ac6","user_segment":"716506a422ee","user_segment_live":"fb587e306ec8","user_profile":"fbf7f05e7021","user_profile_live":"fdff8ec9dbda","user_account":"681839a54812","user_account_live":"392055a79126","user_email":"f7ed1379adec","user_email_live":"0db60357103c","user_device_point":"eb98cac97556","user_device_point_live":"345a0a76fe84","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"ecb04849e835","user_agent":"e0b3468ff167","user_agent_live":"04c56c26ee60","user_activity_live":"de2bc7623d0f","user_event_live":"291a183fb24f","user_computed_field":"b7618d110bb8","user_computed_field_live":"59b64fde7131","user_ml_function":"0774edbb340b","user_ml_function_live":"c8d0d4667df9","user_segment_history":"2412d972d7c6","user_segment_daily":"55763b7e57c1","user_identity":"01cb16c86e11","martsync_changes":"2f7380614c14","martsync_freshness":"680dc535640a"},"log_read_at":1782906300000}' AS `value`
   UNION ALL SELECT 'table:user_point' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_segment' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
@@ -6423,7 +6616,9 @@ USING (
   UNION ALL SELECT 'table:user_event' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_computed_field' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_ml_function' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'changes' AS `name`, '{"days":[20635]}' AS `value`
+  UNION ALL SELECT 'merge' AS `name`, '{"batch":1,"finished_at":"2026-07-01T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
+  UNION ALL SELECT 'table:user_segment_history' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'table:links' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
   UNION ALL SELECT 'merged_at:user_point' AS `name`, '1782907200000000' AS `value`
   UNION ALL SELECT 'merged_at:user_point_parent' AS `name`, '1782907200000000' AS `value`
   UNION ALL SELECT 'merged_at:user_segment' AS `name`, '1782907200000000' AS `value`
@@ -6437,10 +6632,60 @@ USING (
   UNION ALL SELECT 'merged_at:user_event' AS `name`, '1782907200000000' AS `value`
   UNION ALL SELECT 'merged_at:user_computed_field' AS `name`, '1782907200000000' AS `value`
   UNION ALL SELECT 'merged_at:user_ml_function' AS `name`, '1782907200000000' AS `value`
+  UNION ALL SELECT 'memory:user_point' AS `name`, '{"counted":0,"added":0}' AS `value`
+  UNION ALL SELECT 'memory:user_point_parent' AS `name`, '{"counted":0,"added":0}' AS `value`
+  UNION ALL SELECT 'memory:user_profile' AS `name`, '{"counted":0,"added":0}' AS `value`
+  UNION ALL SELECT 'memory:user_account' AS `name`, '{"counted":0,"added":0}' AS `value`
+  UNION ALL SELECT 'memory:user_email' AS `name`, '{"counted":0,"added":0}' AS `value`
+  UNION ALL SELECT 'memory:user_device_point' AS `name`, '{"counted":0,"added":0}' AS `value`
+  UNION ALL SELECT 'memory:user_device_technical_id' AS `name`, '{"counted":0,"added":0}' AS `value`
+  UNION ALL SELECT 'memory:user_agent' AS `name`, '{"counted":0,"added":0}' AS `value`
+  UNION ALL SELECT 'memory:user_activity' AS `name`, '{"counted":0,"added":0}' AS `value`
+  UNION ALL SELECT 'memory:user_event' AS `name`, '{"counted":0,"added":0}' AS `value`
+  UNION ALL SELECT 'memory:user_computed_field' AS `name`, '{"counted":0,"added":0}' AS `value`
+  UNION ALL SELECT 'memory:user_ml_function' AS `name`, '{"counted":0,"added":0}' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`
 WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
+
+-- drop_work_table
+DROP TABLE IF EXISTS `my-project.martsync_internal.work_run_linked`;
+
+-- drop_work_table
+DROP TABLE IF EXISTS `my-project.martsync_internal.work_run_tree`;
+
+-- drop_work_table
+DROP TABLE IF EXISTS `my-project.martsync_internal.work_run_paths`;
+
+-- drop_work_table
+DROP TABLE IF EXISTS `my-project.martsync_internal.work_run_families`;
+
+-- drop_work_table
+DROP TABLE IF EXISTS `my-project.martsync_internal.work_run_family_links`;
+
+-- drop_work_table
+DROP TABLE IF EXISTS `my-project.martsync_internal.work_run_lives_user_segment`;
+
+-- drop_work_table
+DROP TABLE IF EXISTS `my-project.martsync_internal.work_run_activity_keys`;
+
+-- drop_work_table
+DROP TABLE IF EXISTS `my-project.martsync_internal.work_run_newest_activities`;
+
+-- index_new_keys
+INSERT INTO `my-project.martsync_internal.activity_days` (`key_hash`, `user_hash`, `day`)
+SELECT s.`key_hash`, s.`user_hash`, s.`day`
+FROM (
+  SELECT DISTINCT `key_hash`, FARM_FINGERPRINT(`user_point_id`) AS `user_hash`, `day`
+  FROM (
+    SELECT `key_hash`, `user_point_id`, `day` FROM `my-project.martsync_internal.new_ids`
+  ) AS m
+  WHERE `key_hash` IS NOT NULL
+) AS s;
+
+-- clear_new_ids
+DELETE FROM `my-project.martsync_internal.new_ids` WHERE TRUE;
 
 -- read_meta
 SELECT `name`, `value` FROM `my-project.martsync_internal.meta`;

@@ -21,10 +21,9 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."links" (
   "user_point_id" VARCHAR,
   "ancestor_id" VARCHAR,
   "since_ts" TIMESTAMP,
+  "relay" BOOLEAN,
   "survivor_id" VARCHAR,
   "link_ts" TIMESTAMP,
-  "chain_id" VARCHAR,
-  "depth" BIGINT,
   "deleted_ts" TIMESTAMP,
   "family_deleted_ts" TIMESTAMP,
   "batch" BIGINT,
@@ -36,8 +35,7 @@ CREATE SCHEMA IF NOT EXISTS "martsync_internal";
 CREATE TABLE IF NOT EXISTS "martsync_internal"."activity_days" (
   "key_hash" BIGINT,
   "user_hash" BIGINT,
-  "day" TIMESTAMP,
-  "batch" BIGINT
+  "day" TIMESTAMP
 );
 
 -- create_new_ids
@@ -45,7 +43,9 @@ CREATE SCHEMA IF NOT EXISTS "martsync_internal";
 CREATE TABLE IF NOT EXISTS "martsync_internal"."new_ids" (
   "table_name" VARCHAR,
   "user_point_id" VARCHAR,
-  "batch" BIGINT
+  "batch" BIGINT,
+  "key_hash" BIGINT,
+  "day" TIMESTAMP
 );
 
 -- create_memory_user_point
@@ -260,6 +260,27 @@ CREATE TABLE IF NOT EXISTS "main"."martsync_changes" (
   "merged_at" TIMESTAMP
 );
 
+-- write_meta
+MERGE INTO "martsync_internal"."meta" AS t
+USING (
+  SELECT 'table:user_point' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
+  UNION ALL SELECT 'table:user_point_parent' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
+  UNION ALL SELECT 'table:user_segment' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
+  UNION ALL SELECT 'table:user_profile' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
+  UNION ALL SELECT 'table:user_account' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
+  UNION ALL SELECT 'table:user_email' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
+  UNION ALL SELECT 'table:user_device_point' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
+  UNION ALL SELECT 'table:user_device_technical_id' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
+  UNION ALL SELECT 'table:user_agent' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
+  UNION ALL SELECT 'table:user_activity' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
+  UNION ALL SELECT 'table:user_event' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
+  UNION ALL SELECT 'table:user_computed_field' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
+  UNION ALL SELECT 'table:user_ml_function' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
+) AS s
+ON t."name" = s."name"
+WHEN MATCHED THEN UPDATE SET "value" = s."value"
+WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
+
 -- create_user_point
 CREATE TABLE IF NOT EXISTS "main"."user_point" (
   "user_point_id" VARCHAR,
@@ -339,8 +360,9 @@ CREATE TABLE IF NOT EXISTS "main"."user_agent" (
   "ts" TIMESTAMP
 );
 
--- create_user_activity
-CREATE TABLE IF NOT EXISTS "main"."user_activity" (
+-- create_base_user_activity
+CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+CREATE TABLE IF NOT EXISTS "martsync_internal"."base_user_activity" (
   "user_point_id" VARCHAR,
   "activity_key" VARCHAR,
   "channel_id" VARCHAR,
@@ -350,8 +372,34 @@ CREATE TABLE IF NOT EXISTS "main"."user_activity" (
   "ts" TIMESTAMP
 );
 
--- create_user_event
-CREATE TABLE IF NOT EXISTS "main"."user_event" (
+-- create_overlay_user_activity
+CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+CREATE TABLE IF NOT EXISTS "martsync_internal"."overlay_user_activity" (
+  "user_point_id" VARCHAR,
+  "survivor_id" VARCHAR,
+  "family_deleted_ts" TIMESTAMP
+);
+
+-- define_views
+CREATE OR REPLACE VIEW "main"."user_activity" AS
+SELECT COALESCE(o."survivor_id", b."user_point_id") AS "user_point_id", b."activity_key", b."channel_id", b."user_identifiers", b."expiration_ts", b."data", b."ts"
+FROM (
+  SELECT "user_point_id", "activity_key", "channel_id", "user_identifiers", "expiration_ts", "data", "ts" FROM "martsync_internal"."base_user_activity"
+) AS b
+LEFT JOIN "martsync_internal"."overlay_user_activity" AS o ON o."user_point_id" = b."user_point_id"
+WHERE o."family_deleted_ts" IS NULL OR b."ts" > o."family_deleted_ts";
+COMMENT ON VIEW "main"."user_activity" IS 'A user point''s visit or other activity, as of the last merge.';
+COMMENT ON COLUMN "main"."user_activity"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
+COMMENT ON COLUMN "main"."user_activity"."activity_key" IS 'The activity.';
+COMMENT ON COLUMN "main"."user_activity"."channel_id" IS 'The site or app.';
+COMMENT ON COLUMN "main"."user_activity"."user_identifiers" IS 'The identifiers that came with the activity, as a JSON array.';
+COMMENT ON COLUMN "main"."user_activity"."expiration_ts" IS 'When the row expires, in UTC, or NULL if it never does.';
+COMMENT ON COLUMN "main"."user_activity"."data" IS 'The document as the platform sent it, as JSON.';
+COMMENT ON COLUMN "main"."user_activity"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
+
+-- create_base_user_event
+CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+CREATE TABLE IF NOT EXISTS "martsync_internal"."base_user_event" (
   "user_point_id" VARCHAR,
   "event_id" VARCHAR,
   "activity_key" VARCHAR,
@@ -362,6 +410,33 @@ CREATE TABLE IF NOT EXISTS "main"."user_event" (
   "data" JSON USING COMPRESSION zstd,
   "ts" TIMESTAMP
 );
+
+-- create_overlay_user_event
+CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+CREATE TABLE IF NOT EXISTS "martsync_internal"."overlay_user_event" (
+  "user_point_id" VARCHAR,
+  "survivor_id" VARCHAR,
+  "family_deleted_ts" TIMESTAMP
+);
+
+-- define_views
+CREATE OR REPLACE VIEW "main"."user_event" AS
+SELECT COALESCE(o."survivor_id", b."user_point_id") AS "user_point_id", b."event_id", b."activity_key", b."channel_id", b."event_name", b."user_identifiers", b."expiration_ts", b."data", b."ts"
+FROM (
+  SELECT "user_point_id", "event_id", "activity_key", "channel_id", "event_name", "user_identifiers", "expiration_ts", "data", "ts" FROM "martsync_internal"."base_user_event"
+) AS b
+LEFT JOIN "martsync_internal"."overlay_user_event" AS o ON o."user_point_id" = b."user_point_id"
+WHERE o."family_deleted_ts" IS NULL OR b."ts" > o."family_deleted_ts";
+COMMENT ON VIEW "main"."user_event" IS 'An event within an activity, as of the last merge.';
+COMMENT ON COLUMN "main"."user_event"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
+COMMENT ON COLUMN "main"."user_event"."event_id" IS 'The event, within its activity.';
+COMMENT ON COLUMN "main"."user_event"."activity_key" IS 'The activity.';
+COMMENT ON COLUMN "main"."user_event"."channel_id" IS 'The site or app.';
+COMMENT ON COLUMN "main"."user_event"."event_name" IS 'The name of the event, such as $page_view.';
+COMMENT ON COLUMN "main"."user_event"."user_identifiers" IS 'The identifiers that came with the activity, as a JSON array.';
+COMMENT ON COLUMN "main"."user_event"."expiration_ts" IS 'When the row expires, in UTC, or NULL if it never does.';
+COMMENT ON COLUMN "main"."user_event"."data" IS 'The document as the platform sent it, as JSON.';
+COMMENT ON COLUMN "main"."user_event"."ts" IS 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.';
 
 -- create_user_computed_field
 CREATE TABLE IF NOT EXISTS "main"."user_computed_field" (
@@ -384,7 +459,7 @@ CREATE TABLE IF NOT EXISTS "main"."user_ml_function" (
 MERGE INTO "martsync_internal"."meta" AS t
 USING (
   SELECT 'format_version' AS "name", '3' AS "value"
-  UNION ALL SELECT 'merge' AS "name", '{"batch":0,"links_changed":-1,"prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]"}' AS "value"
+  UNION ALL SELECT 'merge' AS "name", '{"batch":0,"prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]"}' AS "value"
 ) AS s
 ON t."name" = s."name"
 WHEN MATCHED THEN UPDATE SET "value" = s."value"
@@ -606,7 +681,7 @@ UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links") AS changed;
 -- write_meta
 MERGE INTO "martsync_internal"."meta" AS t
 USING (
-  SELECT 'table:user_segment_history' AS "name", '{"clock":[null],"retained":[null]}' AS "value"
+  SELECT 'table:user_segment_history' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
 ) AS s
 ON t."name" = s."name"
 WHEN MATCHED THEN UPDATE SET "value" = s."value"
@@ -621,85 +696,110 @@ CREATE TABLE IF NOT EXISTS "main"."user_segment_history" (
   "end_reason" VARCHAR
 );
 
--- history_fill_user_segment
-INSERT INTO "main"."user_segment_history" ("user_point_id", "segment_id", "valid_from", "valid_to", "end_reason")
-SELECT * FROM (
-  WITH deletes_user_point AS (
+-- history_lives_user_segment
+CREATE OR REPLACE TEMP TABLE temp."work_run_lives_user_segment" AS
+WITH lookups AS (
+  SELECT COALESCE(r."ancestor_id", m."user_point_id") AS "user_point_id",
+    GREATEST(m."ts", COALESCE(r."since_ts", m."ts")) AS "ts",
+    m."user_point_id" AS "own_id", m."ts" AS "own_ts", m."segment_id"
+  FROM "martsync_internal"."versions_user_segment" AS m
+  CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+  LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = CASE WHEN NOT side."itself" THEN m."user_point_id" END
+  WHERE m."op" = 'UPDATE' AND (side."itself" OR r."ancestor_id" IS NOT NULL)
+), deletes_user_point AS (
+  SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+  FROM (
     SELECT d."user_point_id", d."ts"
     FROM "martsync_internal"."memory_user_point" AS d
     LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
     WHERE d."op" = 'DELETE'
       AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-  ), deletes_user_segment AS (
+  ) AS d
+  CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+  LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+  WHERE side."itself" OR d."ts" >= r."since_ts"
+), deletes_user_segment AS (
+  SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."segment_id", d."ts"
+  FROM (
     SELECT "user_point_id", "segment_id", "ts" FROM "martsync_internal"."versions_user_segment" WHERE "op" = 'DELETE'
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_point UNION ALL SELECT "user_point_id" FROM deletes_user_segment)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM "martsync_internal"."links" AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
-  ), deaths AS (
-    SELECT "user_point_id", "segment_id", "ts",
-      MIN(CASE WHEN "kills" > 0 THEN "ts" END) OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "ts" DESC) AS "killed",
-      MIN(CASE WHEN "kills" = 2 THEN "ts" END) OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "ts" DESC) AS "user_point_killed"
+  ) AS d
+  CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+  LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+  WHERE side."itself" OR d."ts" >= r."since_ts"
+), deaths AS (
+  SELECT "own_id" AS "user_point_id", "segment_id", "own_ts" AS "ts",
+    MIN("killed") AS "killed", MIN(CASE WHEN "whole" = 1 THEN "killed" END) AS "user_point_killed"
+  FROM (
+    SELECT "own_id", "segment_id", "own_ts", "killed", 1 AS "whole"
     FROM (
-      SELECT "user_point_id", "segment_id", "ts", MAX("kills") AS "kills" FROM (
-        SELECT "user_point_id", "segment_id", "ts", 0 AS "kills" FROM "martsync_internal"."versions_user_segment" AS m WHERE "op" = 'UPDATE'
-        UNION ALL
-        SELECT o."user_point_id", o."segment_id", k."ts", 2
-        FROM (SELECT DISTINCT "user_point_id", "segment_id" FROM "martsync_internal"."versions_user_segment" AS m WHERE "op" = 'UPDATE') AS o
+      SELECT t.*, MIN(CASE WHEN "own_id" IS NULL THEN "ts" END) OVER (
+        PARTITION BY "user_point_id" ORDER BY "ts" DESC
+      ) AS "killed"
+      FROM (
+        SELECT l."user_point_id", l."ts", l."own_id", l."own_ts", l."segment_id"
+        FROM lookups AS l
         JOIN (
-          SELECT "user_point_id", "ts" FROM deletes_user_point
-          UNION ALL
-          SELECT r."user_point_id", d."ts"
-          FROM deletes_user_point AS d
-          JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-          WHERE d."ts" >= r."since_ts"
-        ) AS k ON k."user_point_id" = o."user_point_id"
+          SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+            SELECT * FROM deletes_user_point
+          ) AS deletes
+          GROUP BY "user_point_id"
+        ) AS d ON d."user_point_id" = l."user_point_id"
+        WHERE d."ts" >= l."ts"
         UNION ALL
-        SELECT o."user_point_id", o."segment_id", k."ts", 1
-        FROM (SELECT DISTINCT "user_point_id", "segment_id" FROM "martsync_internal"."versions_user_segment" AS m WHERE "op" = 'UPDATE') AS o
-        JOIN (
-          SELECT "user_point_id", "segment_id", "ts" FROM deletes_user_segment
-          UNION ALL
-          SELECT r."user_point_id", d."segment_id", d."ts"
-          FROM deletes_user_segment AS d
-          JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-          WHERE d."ts" >= r."since_ts"
-        ) AS k ON k."user_point_id" = o."user_point_id" AND k."segment_id" = o."segment_id"
-      ) AS happenings
-      GROUP BY "user_point_id", "segment_id", "ts"
-    ) AS times
-  ), lives AS (
-    SELECT m.*, CASE WHEN m."expiration_ts" <= TIMESTAMP '2026-06-30 12:00:00.000' THEN m."expiration_ts" END AS "expires", ROW_NUMBER() OVER (PARTITION BY m."survivor_id", m."segment_id" ORDER BY m."ts" DESC, m."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(m."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(m."last_modified_ts") AS VARCHAR), '-')) DESC, m."user_point_id") AS "place",
-      LAG(m."ts") OVER (PARTITION BY m."survivor_id", m."segment_id" ORDER BY m."ts" DESC, m."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(m."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(m."last_modified_ts") AS VARCHAR), '-')) DESC, m."user_point_id") AS "next_ts", LAG(m."killed") OVER (PARTITION BY m."survivor_id", m."segment_id" ORDER BY m."ts" DESC, m."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(m."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(m."last_modified_ts") AS VARCHAR), '-')) DESC, m."user_point_id") AS "next_killed"
+        SELECT "user_point_id", "ts", NULL, NULL, NULL FROM deletes_user_point
+      ) AS t
+    ) AS in_turn
+    WHERE "own_id" IS NOT NULL
+    UNION ALL SELECT "own_id", "segment_id", "own_ts", "killed", 0 AS "whole"
     FROM (
-      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.*, d."killed", d."user_point_killed"
-      FROM "martsync_internal"."versions_user_segment" AS m
-      JOIN deaths AS d ON d."user_point_id" = m."user_point_id" AND d."segment_id" = m."segment_id" AND d."ts" = m."ts"
-      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-      WHERE m."op" = 'UPDATE' AND (d."killed" IS NULL OR d."killed" > m."ts")
-    ) AS m
-  ), comebacks AS (
+      SELECT t.*, MIN(CASE WHEN "own_id" IS NULL THEN "ts" END) OVER (
+        PARTITION BY "user_point_id", "segment_id" ORDER BY "ts" DESC
+      ) AS "killed"
+      FROM (
+        SELECT l."user_point_id", l."segment_id", l."ts", l."own_id", l."own_ts"
+        FROM lookups AS l
+        JOIN (
+          SELECT "user_point_id", "segment_id", MAX("ts") AS "ts" FROM (
+            SELECT * FROM deletes_user_segment
+          ) AS deletes
+          GROUP BY "user_point_id", "segment_id"
+        ) AS d ON d."user_point_id" = l."user_point_id" AND d."segment_id" = l."segment_id"
+        WHERE d."ts" >= l."ts"
+        UNION ALL
+        SELECT "user_point_id", "segment_id", "ts", NULL, NULL FROM deletes_user_segment
+      ) AS t
+    ) AS in_turn
+    WHERE "own_id" IS NOT NULL
+  ) AS kills
+  GROUP BY "own_id", "segment_id", "own_ts"
+)
+SELECT m."survivor_id", m."segment_id", m."ts", m."killed", m."user_point_killed",
+  CASE WHEN m."expiration_ts" <= TIMESTAMP '2026-06-30 12:00:00.000' THEN m."expiration_ts" END AS "expires", ROW_NUMBER() OVER (PARTITION BY m."survivor_id", m."segment_id" ORDER BY m."ts" DESC, m."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(m."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(m."last_modified_ts") AS VARCHAR), '-')) DESC, m."user_point_id") AS "place",
+  LAG(m."ts") OVER (PARTITION BY m."survivor_id", m."segment_id" ORDER BY m."ts" DESC, m."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(m."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(m."last_modified_ts") AS VARCHAR), '-')) DESC, m."user_point_id") AS "next_ts", LAG(m."killed") OVER (PARTITION BY m."survivor_id", m."segment_id" ORDER BY m."ts" DESC, m."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(m."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(m."last_modified_ts") AS VARCHAR), '-')) DESC, m."user_point_id") AS "next_killed"
+FROM (
+  SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.*, d."killed", d."user_point_killed"
+  FROM "martsync_internal"."versions_user_segment" AS m
+  LEFT JOIN deaths AS d ON d."user_point_id" = m."user_point_id" AND d."segment_id" = m."segment_id" AND d."ts" = m."ts"
+  LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  WHERE m."op" = 'UPDATE' AND (d."killed" IS NULL OR d."killed" > m."ts")
+) AS m;
+
+-- history_merge_user_segment
+INSERT INTO "main"."user_segment_history" ("user_point_id", "segment_id", "valid_from", "valid_to", "end_reason")
+SELECT s."user_point_id", s."segment_id", s."valid_from", s."valid_to", s."end_reason"
+FROM (
+  WITH comebacks AS (
     SELECT r.*, COALESCE(MAX(COALESCE(r."killed", TIMESTAMP '9999-12-31 23:59:59.999999')) OVER (
         PARTITION BY r."survivor_id", r."segment_id", gap."place" ORDER BY r."place"
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
       ), gap."killed") AS "since",
       LEAST(COALESCE(r."killed", gap."next_ts"), COALESCE(gap."next_ts", r."killed")) AS "until"
-    FROM (SELECT * FROM lives WHERE "killed" < "next_ts" OR ("killed" IS NOT NULL AND "next_ts" IS NULL)) AS gap
-    JOIN (SELECT * FROM lives WHERE "next_killed" < "killed" OR ("next_killed" IS NOT NULL AND "killed" IS NULL)) AS r
+    FROM (SELECT * FROM temp."work_run_lives_user_segment" WHERE "killed" < "next_ts" OR ("killed" IS NOT NULL AND "next_ts" IS NULL)) AS gap
+    JOIN (SELECT * FROM temp."work_run_lives_user_segment" WHERE "next_killed" < "killed" OR ("next_killed" IS NOT NULL AND "killed" IS NULL)) AS r
       ON r."survivor_id" = gap."survivor_id" AND r."segment_id" = gap."segment_id"
     WHERE r."place" > gap."place" AND (r."killed" IS NULL OR r."killed" > gap."killed")
-  ), reigns AS (
-    SELECT l.*, "ts" AS "since", LEAST(COALESCE("killed", "next_ts"), COALESCE("next_ts", "killed")) AS "until" FROM lives AS l
+  ), winning AS (
+    SELECT l.*, "ts" AS "since", LEAST(COALESCE("killed", "next_ts"), COALESCE("next_ts", "killed")) AS "until" FROM temp."work_run_lives_user_segment" AS l
     UNION ALL
     SELECT * FROM comebacks WHERE "since" < TIMESTAMP '9999-12-31 23:59:59.999999'
   ), shown AS (
@@ -707,10 +807,10 @@ SELECT * FROM (
       SELECT w."survivor_id" AS "user_point_id",
         w."segment_id" AS "segment_id",
         w."since" AS "valid_from", LEAST(COALESCE(w."until", w."expires"), COALESCE(w."expires", w."until")) AS "valid_to", w."killed", w."user_point_killed"
-      FROM reigns AS w
+      FROM winning AS w
     ) AS s
     WHERE "valid_to" IS NULL OR "valid_to" > "valid_from"
-  ), joined AS (
+  ), adjacent AS (
     SELECT s.*,
       COALESCE(LAG("valid_to") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "valid_from" AND LAG("content") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "content", FALSE) AS "continued",
       COALESCE(LEAD("valid_from") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "valid_to" AND LEAD("content") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "content", FALSE) AS "continues",
@@ -724,13 +824,13 @@ SELECT * FROM (
       SELECT "user_point_id", "segment_id", "valid_from", "continued",
         CASE WHEN "continues" THEN LEAD("valid_to") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") ELSE "valid_to" END AS "valid_to",
         CASE WHEN "continues" THEN LEAD("end_reason") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") ELSE "end_reason" END AS "end_reason"
-      FROM joined
+      FROM adjacent
       WHERE NOT ("continued" AND "continues")
     ) AS periods
     WHERE NOT "continued" AND TRUE
   )
   SELECT * FROM wanted
-) AS w;
+) AS s;
 
 -- create_erasure_list
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
@@ -779,38 +879,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
     WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deletes_user_point AS (
-    SELECT d."user_point_id", d."ts"
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-    WHERE d."op" = 'DELETE'
-      AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_point)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM "martsync_internal"."links" AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_point AS (
     SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "ts" FROM deletes_user_point
-      UNION ALL
-      SELECT r."user_point_id", d."ts"
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS reached
+      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+      FROM (
+        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+          FROM (
+            SELECT d."user_point_id", d."ts"
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+            WHERE d."op" = 'DELETE'
+              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id"
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+      WHERE side."itself" OR d."ts" >= r."since_ts"
+    ) AS deletes
     GROUP BY "user_point_id"
   )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id", COALESCE(s."survivor_id", x."user_point_id") AS "ancestor_id",
+  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
     COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
   FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
   FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
@@ -828,17 +922,20 @@ WITH live_standings AS (
   ))) AS l
 ), living_user_point AS (
   SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_point AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
   WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
 ), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l."survivor_id"
-      ORDER BY l."ts" DESC
-    ) AS "place"
-    FROM living_user_point AS l
-  ) AS ranked
-  WHERE "place" = 1
+  WITH candidates AS NOT MATERIALIZED (
+    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_point AS m
+    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
+    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+  ), contested AS (
+    SELECT hash(l."survivor_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+  )
+  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id")
+  UNION ALL
+  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id")
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id" ORDER BY l."ts" DESC) = 1
 ), winners AS (
   SELECT * FROM newest WHERE TRUE
 ), wanted AS (
@@ -890,44 +987,38 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
     WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deletes_user_point AS (
-    SELECT d."user_point_id", d."ts"
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-    WHERE d."op" = 'DELETE'
-      AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_point)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM "martsync_internal"."links" AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_point AS (
     SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "ts" FROM deletes_user_point
-      UNION ALL
-      SELECT r."user_point_id", d."ts"
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS reached
+      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+      FROM (
+        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+          FROM (
+            SELECT d."user_point_id", d."ts"
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+            WHERE d."op" = 'DELETE'
+              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id"
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+      WHERE side."itself" OR d."ts" >= r."since_ts"
+    ) AS deletes
     GROUP BY "user_point_id"
   )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id", COALESCE(s."survivor_id", x."user_point_id") AS "ancestor_id",
+  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
     COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
   FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
   FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
 ), winners AS (
   SELECT s."user_point_id" AS "survivor_id", s."survivor_id" AS "parent_user_point_id", s."link_ts" AS "ts"
-  FROM (SELECT * FROM live_standings WHERE "ancestor_id" = "survivor_id") AS s
+  FROM live_standings AS s
   WHERE s."link_ts" IS NOT NULL AND (s."deleted_ts" IS NULL OR s."link_ts" > s."deleted_ts")
 ), wanted AS (
   SELECT w."survivor_id" AS "user_point_id",
@@ -981,38 +1072,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
     WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deletes_user_point AS (
-    SELECT d."user_point_id", d."ts"
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-    WHERE d."op" = 'DELETE'
-      AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_point)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM "martsync_internal"."links" AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_point AS (
     SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "ts" FROM deletes_user_point
-      UNION ALL
-      SELECT r."user_point_id", d."ts"
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS reached
+      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+      FROM (
+        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+          FROM (
+            SELECT d."user_point_id", d."ts"
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+            WHERE d."op" = 'DELETE'
+              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id"
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+      WHERE side."itself" OR d."ts" >= r."since_ts"
+    ) AS deletes
     GROUP BY "user_point_id"
   )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id", COALESCE(s."survivor_id", x."user_point_id") AS "ancestor_id",
+  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
     COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
   FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
   FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
@@ -1028,47 +1113,47 @@ WITH live_standings AS (
   WHERE "record_name" = 'UserSegmentOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
   WHERE l."files" <> COALESCE(m."files", 0)
   ))) AS l
-), deletes_user_segment AS (
-  SELECT "user_point_id", "segment_id", "ts" FROM all_user_segment WHERE "op" = 'DELETE'
-), chain_reach AS (
-  SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-    MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-  JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-  WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_segment)
-), reach AS (
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-  UNION ALL
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-  UNION ALL
-  SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-  FROM "martsync_internal"."links" AS l
-  JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
 ), deleted_user_segment AS (
   SELECT "user_point_id", "segment_id", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "segment_id", "ts" FROM deletes_user_segment
-    UNION ALL
-    SELECT r."user_point_id", d."segment_id", d."ts"
-    FROM deletes_user_segment AS d
-    JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+    SELECT "user_point_id", "segment_id", "ts" FROM all_user_segment WHERE "op" = 'DELETE'
+    UNION ALL SELECT m."user_point_id", m."segment_id", d."ts"
+    FROM all_user_segment AS m
+    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (
+      SELECT "user_point_id", "segment_id", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."segment_id", d."ts"
+        FROM (
+          SELECT "user_point_id", "segment_id", "ts" FROM all_user_segment WHERE "op" = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "segment_id"
+    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."segment_id" = m."segment_id"
     WHERE d."ts" >= r."since_ts"
-  ) AS reached
+  ) AS deletes
   GROUP BY "user_point_id", "segment_id"
 ), living_user_segment AS (
   SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_segment AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
   LEFT JOIN deleted_user_segment ON deleted_user_segment."user_point_id" = m."user_point_id" AND deleted_user_segment."segment_id" = m."segment_id"
   WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
     AND (deleted_user_segment."ts" IS NULL OR m."ts" > deleted_user_segment."ts")
 ), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l."survivor_id", l."segment_id"
-      ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-')) DESC
-    ) AS "place"
-    FROM living_user_segment AS l
-  ) AS ranked
-  WHERE "place" = 1
+  WITH candidates AS NOT MATERIALIZED (
+    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_segment AS m
+    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN deleted_user_segment ON deleted_user_segment."user_point_id" = m."user_point_id" AND deleted_user_segment."segment_id" = m."segment_id"
+    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+      AND (deleted_user_segment."ts" IS NULL OR m."ts" > deleted_user_segment."ts")
+  ), contested AS (
+    SELECT hash(l."survivor_id", l."segment_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+  )
+  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."segment_id")
+  UNION ALL
+  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."segment_id")
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."segment_id" ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-')) DESC) = 1
 ), winners AS (
   SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > make_timestamp(COALESCE((SELECT CAST(MAX("value") AS BIGINT) FROM "martsync_internal"."meta" WHERE "name" = 'merged_at:user_segment'), 0) - 0))
 ), wanted AS (
@@ -1124,38 +1209,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
     WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deletes_user_point AS (
-    SELECT d."user_point_id", d."ts"
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-    WHERE d."op" = 'DELETE'
-      AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_point)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM "martsync_internal"."links" AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_point AS (
     SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "ts" FROM deletes_user_point
-      UNION ALL
-      SELECT r."user_point_id", d."ts"
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS reached
+      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+      FROM (
+        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+          FROM (
+            SELECT d."user_point_id", d."ts"
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+            WHERE d."op" = 'DELETE'
+              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id"
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+      WHERE side."itself" OR d."ts" >= r."since_ts"
+    ) AS deletes
     GROUP BY "user_point_id"
   )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id", COALESCE(s."survivor_id", x."user_point_id") AS "ancestor_id",
+  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
     COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
   FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
   FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
@@ -1171,47 +1250,47 @@ WITH live_standings AS (
   WHERE "record_name" = 'UserProfileOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
   WHERE l."files" <> COALESCE(m."files", 0)
   ))) AS l
-), deletes_user_profile AS (
-  SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM all_user_profile WHERE "op" = 'DELETE'
-), chain_reach AS (
-  SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-    MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-  JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-  WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_profile)
-), reach AS (
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-  UNION ALL
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-  UNION ALL
-  SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-  FROM "martsync_internal"."links" AS l
-  JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
 ), deleted_user_profile AS (
   SELECT "user_point_id", "compartment_id", "user_account_id", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM deletes_user_profile
-    UNION ALL
-    SELECT r."user_point_id", d."compartment_id", d."user_account_id", d."ts"
-    FROM deletes_user_profile AS d
-    JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+    SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM all_user_profile WHERE "op" = 'DELETE'
+    UNION ALL SELECT m."user_point_id", m."compartment_id", m."user_account_id", d."ts"
+    FROM all_user_profile AS m
+    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (
+      SELECT "user_point_id", "compartment_id", "user_account_id", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."compartment_id", d."user_account_id", d."ts"
+        FROM (
+          SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM all_user_profile WHERE "op" = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "compartment_id", "user_account_id"
+    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."compartment_id" = m."compartment_id" AND COALESCE(d."user_account_id", '') = COALESCE(m."user_account_id", '') AND (d."user_account_id" IS NULL) = (m."user_account_id" IS NULL)
     WHERE d."ts" >= r."since_ts"
-  ) AS reached
+  ) AS deletes
   GROUP BY "user_point_id", "compartment_id", "user_account_id"
 ), living_user_profile AS (
   SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_profile AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
   LEFT JOIN deleted_user_profile ON deleted_user_profile."user_point_id" = m."user_point_id" AND deleted_user_profile."compartment_id" = m."compartment_id" AND COALESCE(deleted_user_profile."user_account_id", '') = COALESCE(m."user_account_id", '') AND (deleted_user_profile."user_account_id" IS NULL) = (m."user_account_id" IS NULL)
   WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
     AND (deleted_user_profile."ts" IS NULL OR m."ts" > deleted_user_profile."ts")
 ), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l."survivor_id", l."compartment_id", l."user_account_id"
-      ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC
-    ) AS "place"
-    FROM living_user_profile AS l
-  ) AS ranked
-  WHERE "place" = 1
+  WITH candidates AS NOT MATERIALIZED (
+    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_profile AS m
+    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN deleted_user_profile ON deleted_user_profile."user_point_id" = m."user_point_id" AND deleted_user_profile."compartment_id" = m."compartment_id" AND COALESCE(deleted_user_profile."user_account_id", '') = COALESCE(m."user_account_id", '') AND (deleted_user_profile."user_account_id" IS NULL) = (m."user_account_id" IS NULL)
+    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+      AND (deleted_user_profile."ts" IS NULL OR m."ts" > deleted_user_profile."ts")
+  ), contested AS (
+    SELECT hash(l."survivor_id", l."compartment_id", l."user_account_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+  )
+  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."compartment_id", l."user_account_id")
+  UNION ALL
+  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."compartment_id", l."user_account_id")
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."compartment_id", l."user_account_id" ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC) = 1
 ), winners AS (
   SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > make_timestamp(COALESCE((SELECT CAST(MAX("value") AS BIGINT) FROM "martsync_internal"."meta" WHERE "name" = 'merged_at:user_profile'), 0) - 0))
 ), wanted AS (
@@ -1270,38 +1349,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
     WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deletes_user_point AS (
-    SELECT d."user_point_id", d."ts"
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-    WHERE d."op" = 'DELETE'
-      AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_point)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM "martsync_internal"."links" AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_point AS (
     SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "ts" FROM deletes_user_point
-      UNION ALL
-      SELECT r."user_point_id", d."ts"
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS reached
+      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+      FROM (
+        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+          FROM (
+            SELECT d."user_point_id", d."ts"
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+            WHERE d."op" = 'DELETE'
+              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id"
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+      WHERE side."itself" OR d."ts" >= r."since_ts"
+    ) AS deletes
     GROUP BY "user_point_id"
   )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id", COALESCE(s."survivor_id", x."user_point_id") AS "ancestor_id",
+  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
     COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
   FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
   FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
@@ -1317,47 +1390,47 @@ WITH live_standings AS (
   WHERE "record_name" = 'UserAccountOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
   WHERE l."files" <> COALESCE(m."files", 0)
   ))) AS l
-), deletes_user_account AS (
-  SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM all_user_account WHERE "op" = 'DELETE'
-), chain_reach AS (
-  SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-    MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-  JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-  WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_account)
-), reach AS (
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-  UNION ALL
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-  UNION ALL
-  SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-  FROM "martsync_internal"."links" AS l
-  JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
 ), deleted_user_account AS (
   SELECT "user_point_id", "compartment_id", "user_account_id", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM deletes_user_account
-    UNION ALL
-    SELECT r."user_point_id", d."compartment_id", d."user_account_id", d."ts"
-    FROM deletes_user_account AS d
-    JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+    SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM all_user_account WHERE "op" = 'DELETE'
+    UNION ALL SELECT m."user_point_id", m."compartment_id", m."user_account_id", d."ts"
+    FROM all_user_account AS m
+    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (
+      SELECT "user_point_id", "compartment_id", "user_account_id", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."compartment_id", d."user_account_id", d."ts"
+        FROM (
+          SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM all_user_account WHERE "op" = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "compartment_id", "user_account_id"
+    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."compartment_id" = m."compartment_id" AND d."user_account_id" = m."user_account_id"
     WHERE d."ts" >= r."since_ts"
-  ) AS reached
+  ) AS deletes
   GROUP BY "user_point_id", "compartment_id", "user_account_id"
 ), living_user_account AS (
   SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_account AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
   LEFT JOIN deleted_user_account ON deleted_user_account."user_point_id" = m."user_point_id" AND deleted_user_account."compartment_id" = m."compartment_id" AND deleted_user_account."user_account_id" = m."user_account_id"
   WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
     AND (deleted_user_account."ts" IS NULL OR m."ts" > deleted_user_account."ts")
 ), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l."survivor_id", l."compartment_id", l."user_account_id"
-      ORDER BY l."ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-')) DESC
-    ) AS "place"
-    FROM living_user_account AS l
-  ) AS ranked
-  WHERE "place" = 1
+  WITH candidates AS NOT MATERIALIZED (
+    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_account AS m
+    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN deleted_user_account ON deleted_user_account."user_point_id" = m."user_point_id" AND deleted_user_account."compartment_id" = m."compartment_id" AND deleted_user_account."user_account_id" = m."user_account_id"
+    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+      AND (deleted_user_account."ts" IS NULL OR m."ts" > deleted_user_account."ts")
+  ), contested AS (
+    SELECT hash(l."survivor_id", l."compartment_id", l."user_account_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+  )
+  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."compartment_id", l."user_account_id")
+  UNION ALL
+  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."compartment_id", l."user_account_id")
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."compartment_id", l."user_account_id" ORDER BY l."ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-')) DESC) = 1
 ), winners AS (
   SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > make_timestamp(COALESCE((SELECT CAST(MAX("value") AS BIGINT) FROM "martsync_internal"."meta" WHERE "name" = 'merged_at:user_account'), 0) - 0))
 ), wanted AS (
@@ -1414,38 +1487,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
     WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deletes_user_point AS (
-    SELECT d."user_point_id", d."ts"
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-    WHERE d."op" = 'DELETE'
-      AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_point)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM "martsync_internal"."links" AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_point AS (
     SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "ts" FROM deletes_user_point
-      UNION ALL
-      SELECT r."user_point_id", d."ts"
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS reached
+      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+      FROM (
+        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+          FROM (
+            SELECT d."user_point_id", d."ts"
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+            WHERE d."op" = 'DELETE'
+              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id"
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+      WHERE side."itself" OR d."ts" >= r."since_ts"
+    ) AS deletes
     GROUP BY "user_point_id"
   )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id", COALESCE(s."survivor_id", x."user_point_id") AS "ancestor_id",
+  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
     COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
   FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
   FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
@@ -1461,47 +1528,47 @@ WITH live_standings AS (
   WHERE "record_name" = 'UserEmailOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
   WHERE l."files" <> COALESCE(m."files", 0)
   ))) AS l
-), deletes_user_email AS (
-  SELECT "user_point_id", "email_hash", "ts" FROM all_user_email WHERE "op" = 'DELETE'
-), chain_reach AS (
-  SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-    MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-  JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-  WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_email)
-), reach AS (
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-  UNION ALL
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-  UNION ALL
-  SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-  FROM "martsync_internal"."links" AS l
-  JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
 ), deleted_user_email AS (
   SELECT "user_point_id", "email_hash", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "email_hash", "ts" FROM deletes_user_email
-    UNION ALL
-    SELECT r."user_point_id", d."email_hash", d."ts"
-    FROM deletes_user_email AS d
-    JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+    SELECT "user_point_id", "email_hash", "ts" FROM all_user_email WHERE "op" = 'DELETE'
+    UNION ALL SELECT m."user_point_id", m."email_hash", d."ts"
+    FROM all_user_email AS m
+    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (
+      SELECT "user_point_id", "email_hash", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."email_hash", d."ts"
+        FROM (
+          SELECT "user_point_id", "email_hash", "ts" FROM all_user_email WHERE "op" = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "email_hash"
+    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."email_hash" = m."email_hash"
     WHERE d."ts" >= r."since_ts"
-  ) AS reached
+  ) AS deletes
   GROUP BY "user_point_id", "email_hash"
 ), living_user_email AS (
   SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_email AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
   LEFT JOIN deleted_user_email ON deleted_user_email."user_point_id" = m."user_point_id" AND deleted_user_email."email_hash" = m."email_hash"
   WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
     AND (deleted_user_email."ts" IS NULL OR m."ts" > deleted_user_email."ts")
 ), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l."survivor_id", l."email_hash"
-      ORDER BY l."ts" DESC, md5(COALESCE('=' || l."email", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-')) DESC
-    ) AS "place"
-    FROM living_user_email AS l
-  ) AS ranked
-  WHERE "place" = 1
+  WITH candidates AS NOT MATERIALIZED (
+    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_email AS m
+    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN deleted_user_email ON deleted_user_email."user_point_id" = m."user_point_id" AND deleted_user_email."email_hash" = m."email_hash"
+    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+      AND (deleted_user_email."ts" IS NULL OR m."ts" > deleted_user_email."ts")
+  ), contested AS (
+    SELECT hash(l."survivor_id", l."email_hash") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+  )
+  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."email_hash")
+  UNION ALL
+  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."email_hash")
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."email_hash" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."email", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-')) DESC) = 1
 ), winners AS (
   SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > make_timestamp(COALESCE((SELECT CAST(MAX("value") AS BIGINT) FROM "martsync_internal"."meta" WHERE "name" = 'merged_at:user_email'), 0) - 0))
 ), wanted AS (
@@ -1563,38 +1630,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
     WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deletes_user_point AS (
-    SELECT d."user_point_id", d."ts"
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-    WHERE d."op" = 'DELETE'
-      AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_point)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM "martsync_internal"."links" AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_point AS (
     SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "ts" FROM deletes_user_point
-      UNION ALL
-      SELECT r."user_point_id", d."ts"
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS reached
+      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+      FROM (
+        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+          FROM (
+            SELECT d."user_point_id", d."ts"
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+            WHERE d."op" = 'DELETE'
+              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id"
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+      WHERE side."itself" OR d."ts" >= r."since_ts"
+    ) AS deletes
     GROUP BY "user_point_id"
   )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id", COALESCE(s."survivor_id", x."user_point_id") AS "ancestor_id",
+  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
     COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
   FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
   FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
@@ -1610,47 +1671,47 @@ WITH live_standings AS (
   WHERE "record_name" = 'UserDevicePointOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
   WHERE l."files" <> COALESCE(m."files", 0)
   ))) AS l
-), deletes_user_device_point AS (
-  SELECT "user_point_id", "user_device_point_id", "ts" FROM all_user_device_point WHERE "op" = 'DELETE'
-), chain_reach AS (
-  SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-    MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-  JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-  WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_device_point)
-), reach AS (
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-  UNION ALL
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-  UNION ALL
-  SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-  FROM "martsync_internal"."links" AS l
-  JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
 ), deleted_user_device_point AS (
   SELECT "user_point_id", "user_device_point_id", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "user_device_point_id", "ts" FROM deletes_user_device_point
-    UNION ALL
-    SELECT r."user_point_id", d."user_device_point_id", d."ts"
-    FROM deletes_user_device_point AS d
-    JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+    SELECT "user_point_id", "user_device_point_id", "ts" FROM all_user_device_point WHERE "op" = 'DELETE'
+    UNION ALL SELECT m."user_point_id", m."user_device_point_id", d."ts"
+    FROM all_user_device_point AS m
+    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (
+      SELECT "user_point_id", "user_device_point_id", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."user_device_point_id", d."ts"
+        FROM (
+          SELECT "user_point_id", "user_device_point_id", "ts" FROM all_user_device_point WHERE "op" = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "user_device_point_id"
+    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."user_device_point_id" = m."user_device_point_id"
     WHERE d."ts" >= r."since_ts"
-  ) AS reached
+  ) AS deletes
   GROUP BY "user_point_id", "user_device_point_id"
 ), living_user_device_point AS (
   SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_device_point AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
   LEFT JOIN deleted_user_device_point ON deleted_user_device_point."user_point_id" = m."user_point_id" AND deleted_user_device_point."user_device_point_id" = m."user_device_point_id"
   WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
     AND (deleted_user_device_point."ts" IS NULL OR m."ts" > deleted_user_device_point."ts")
 ), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l."survivor_id", l."user_device_point_id"
-      ORDER BY l."ts" DESC, md5(COALESCE('=' || l."form_factor", '-') || '|' || COALESCE('=' || l."os_family", '-') || '|' || COALESCE('=' || l."browser_family", '-') || '|' || COALESCE('=' || l."brand", '-') || '|' || COALESCE('=' || l."model", '-') || '|' || COALESCE('=' || l."agent_type", '-')) DESC
-    ) AS "place"
-    FROM living_user_device_point AS l
-  ) AS ranked
-  WHERE "place" = 1
+  WITH candidates AS NOT MATERIALIZED (
+    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_device_point AS m
+    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN deleted_user_device_point ON deleted_user_device_point."user_point_id" = m."user_point_id" AND deleted_user_device_point."user_device_point_id" = m."user_device_point_id"
+    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+      AND (deleted_user_device_point."ts" IS NULL OR m."ts" > deleted_user_device_point."ts")
+  ), contested AS (
+    SELECT hash(l."survivor_id", l."user_device_point_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+  )
+  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."user_device_point_id")
+  UNION ALL
+  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."user_device_point_id")
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."user_device_point_id" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."form_factor", '-') || '|' || COALESCE('=' || l."os_family", '-') || '|' || COALESCE('=' || l."browser_family", '-') || '|' || COALESCE('=' || l."brand", '-') || '|' || COALESCE('=' || l."model", '-') || '|' || COALESCE('=' || l."agent_type", '-')) DESC) = 1
 ), winners AS (
   SELECT * FROM newest WHERE TRUE
 ), wanted AS (
@@ -1722,38 +1783,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
     WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deletes_user_point AS (
-    SELECT d."user_point_id", d."ts"
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-    WHERE d."op" = 'DELETE'
-      AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_point)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM "martsync_internal"."links" AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_point AS (
     SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "ts" FROM deletes_user_point
-      UNION ALL
-      SELECT r."user_point_id", d."ts"
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS reached
+      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+      FROM (
+        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+          FROM (
+            SELECT d."user_point_id", d."ts"
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+            WHERE d."op" = 'DELETE'
+              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id"
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+      WHERE side."itself" OR d."ts" >= r."since_ts"
+    ) AS deletes
     GROUP BY "user_point_id"
   )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id", COALESCE(s."survivor_id", x."user_point_id") AS "ancestor_id",
+  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
     COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
   FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
   FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
@@ -1781,61 +1836,72 @@ WITH live_standings AS (
   WHERE "record_name" = 'UserDevicePointOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
   WHERE l."files" <> COALESCE(m."files", 0)
   ))) AS l
-), deletes_user_device_technical_id AS (
-  SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", "ts" FROM all_user_device_technical_id WHERE "op" = 'DELETE'
-), deletes_user_device_point AS (
-  SELECT "user_point_id", "user_device_point_id", "ts" FROM all_user_device_point WHERE "op" = 'DELETE'
-), chain_reach AS (
-  SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-    MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-  JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-  WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_device_technical_id UNION ALL SELECT "user_point_id" FROM deletes_user_device_point)
-), reach AS (
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-  UNION ALL
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-  UNION ALL
-  SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-  FROM "martsync_internal"."links" AS l
-  JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
 ), deleted_user_device_technical_id AS (
   SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", "ts" FROM deletes_user_device_technical_id
-    UNION ALL
-    SELECT r."user_point_id", d."user_device_point_id", d."registry_type", d."registry_id", d."user_device_technical_id_value", d."ts"
-    FROM deletes_user_device_technical_id AS d
-    JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+    SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", "ts" FROM all_user_device_technical_id WHERE "op" = 'DELETE'
+    UNION ALL SELECT m."user_point_id", m."user_device_point_id", m."registry_type", m."registry_id", m."user_device_technical_id_value", d."ts"
+    FROM all_user_device_technical_id AS m
+    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (
+      SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."user_device_point_id", d."registry_type", d."registry_id", d."user_device_technical_id_value", d."ts"
+        FROM (
+          SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", "ts" FROM all_user_device_technical_id WHERE "op" = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value"
+    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."user_device_point_id" = m."user_device_point_id" AND d."registry_type" = m."registry_type" AND d."registry_id" = m."registry_id" AND d."user_device_technical_id_value" = m."user_device_technical_id_value"
     WHERE d."ts" >= r."since_ts"
-  ) AS reached
+  ) AS deletes
   GROUP BY "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value"
-), deleted_user_device_point AS (
+), deleted_owner AS (
   SELECT "user_point_id", "user_device_point_id", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "user_device_point_id", "ts" FROM deletes_user_device_point
-    UNION ALL
-    SELECT r."user_point_id", d."user_device_point_id", d."ts"
-    FROM deletes_user_device_point AS d
-    JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+    SELECT "user_point_id", "user_device_point_id", "ts" FROM all_user_device_point WHERE "op" = 'DELETE'
+    UNION ALL SELECT m."user_point_id", m."user_device_point_id", d."ts"
+    FROM all_user_device_technical_id AS m
+    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (
+      SELECT "user_point_id", "user_device_point_id", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."user_device_point_id", d."ts"
+        FROM (
+          SELECT "user_point_id", "user_device_point_id", "ts" FROM all_user_device_point WHERE "op" = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "user_device_point_id"
+    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."user_device_point_id" = m."user_device_point_id"
     WHERE d."ts" >= r."since_ts"
-  ) AS reached
+  ) AS deletes
   GROUP BY "user_point_id", "user_device_point_id"
 ), living_user_device_technical_id AS (
   SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_device_technical_id AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
   LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id."user_point_id" = m."user_point_id" AND deleted_user_device_technical_id."user_device_point_id" = m."user_device_point_id" AND deleted_user_device_technical_id."registry_type" = m."registry_type" AND deleted_user_device_technical_id."registry_id" = m."registry_id" AND deleted_user_device_technical_id."user_device_technical_id_value" = m."user_device_technical_id_value"
-  LEFT JOIN deleted_user_device_point ON deleted_user_device_point."user_point_id" = m."user_point_id" AND deleted_user_device_point."user_device_point_id" = m."user_device_point_id"
+  LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."user_device_point_id" = m."user_device_point_id"
   WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
     AND (deleted_user_device_technical_id."ts" IS NULL OR m."ts" > deleted_user_device_technical_id."ts")
-    AND (deleted_user_device_point."ts" IS NULL OR m."ts" > deleted_user_device_point."ts")
+    AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
 ), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value"
-      ORDER BY l."ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_seen_ts") AS VARCHAR), '-')) DESC
-    ) AS "place"
-    FROM living_user_device_technical_id AS l
-  ) AS ranked
-  WHERE "place" = 1
+  WITH candidates AS NOT MATERIALIZED (
+    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_device_technical_id AS m
+    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id."user_point_id" = m."user_point_id" AND deleted_user_device_technical_id."user_device_point_id" = m."user_device_point_id" AND deleted_user_device_technical_id."registry_type" = m."registry_type" AND deleted_user_device_technical_id."registry_id" = m."registry_id" AND deleted_user_device_technical_id."user_device_technical_id_value" = m."user_device_technical_id_value"
+    LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."user_device_point_id" = m."user_device_point_id"
+    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+      AND (deleted_user_device_technical_id."ts" IS NULL OR m."ts" > deleted_user_device_technical_id."ts")
+      AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
+  ), contested AS (
+    SELECT hash(l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+  )
+  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value")
+  UNION ALL
+  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value")
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value" ORDER BY l."ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_seen_ts") AS VARCHAR), '-')) DESC) = 1
 ), winners AS (
   SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > make_timestamp(COALESCE((SELECT CAST(MAX("value") AS BIGINT) FROM "martsync_internal"."meta" WHERE "name" = 'merged_at:user_device_technical_id'), 0) - 0))
 ), wanted AS (
@@ -1902,38 +1968,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
     WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deletes_user_point AS (
-    SELECT d."user_point_id", d."ts"
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-    WHERE d."op" = 'DELETE'
-      AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_point)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM "martsync_internal"."links" AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_point AS (
     SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "ts" FROM deletes_user_point
-      UNION ALL
-      SELECT r."user_point_id", d."ts"
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS reached
+      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+      FROM (
+        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+          FROM (
+            SELECT d."user_point_id", d."ts"
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+            WHERE d."op" = 'DELETE'
+              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id"
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+      WHERE side."itself" OR d."ts" >= r."since_ts"
+    ) AS deletes
     GROUP BY "user_point_id"
   )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id", COALESCE(s."survivor_id", x."user_point_id") AS "ancestor_id",
+  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
     COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
   FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
   FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
@@ -1949,47 +2009,47 @@ WITH live_standings AS (
   WHERE "record_name" = 'UserAgentOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
   WHERE l."files" <> COALESCE(m."files", 0)
   ))) AS l
-), deletes_user_agent AS (
-  SELECT "user_point_id", "vector_id", "ts" FROM all_user_agent WHERE "op" = 'DELETE'
-), chain_reach AS (
-  SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-    MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-  JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-  WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_agent)
-), reach AS (
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-  UNION ALL
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-  UNION ALL
-  SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-  FROM "martsync_internal"."links" AS l
-  JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
 ), deleted_user_agent AS (
   SELECT "user_point_id", "vector_id", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "vector_id", "ts" FROM deletes_user_agent
-    UNION ALL
-    SELECT r."user_point_id", d."vector_id", d."ts"
-    FROM deletes_user_agent AS d
-    JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+    SELECT "user_point_id", "vector_id", "ts" FROM all_user_agent WHERE "op" = 'DELETE'
+    UNION ALL SELECT m."user_point_id", m."vector_id", d."ts"
+    FROM all_user_agent AS m
+    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (
+      SELECT "user_point_id", "vector_id", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."vector_id", d."ts"
+        FROM (
+          SELECT "user_point_id", "vector_id", "ts" FROM all_user_agent WHERE "op" = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "vector_id"
+    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."vector_id" = m."vector_id"
     WHERE d."ts" >= r."since_ts"
-  ) AS reached
+  ) AS deletes
   GROUP BY "user_point_id", "vector_id"
 ), living_user_agent AS (
   SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_agent AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
   LEFT JOIN deleted_user_agent ON deleted_user_agent."user_point_id" = m."user_point_id" AND deleted_user_agent."vector_id" = m."vector_id"
   WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
     AND (deleted_user_agent."ts" IS NULL OR m."ts" > deleted_user_agent."ts")
 ), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l."survivor_id", l."vector_id"
-      ORDER BY l."ts" DESC, md5(CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC
-    ) AS "place"
-    FROM living_user_agent AS l
-  ) AS ranked
-  WHERE "place" = 1
+  WITH candidates AS NOT MATERIALIZED (
+    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_agent AS m
+    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN deleted_user_agent ON deleted_user_agent."user_point_id" = m."user_point_id" AND deleted_user_agent."vector_id" = m."vector_id"
+    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+      AND (deleted_user_agent."ts" IS NULL OR m."ts" > deleted_user_agent."ts")
+  ), contested AS (
+    SELECT hash(l."survivor_id", l."vector_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+  )
+  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."vector_id")
+  UNION ALL
+  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."vector_id")
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."vector_id" ORDER BY l."ts" DESC, md5(CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC) = 1
 ), winners AS (
   SELECT * FROM newest WHERE TRUE
 ), wanted AS (
@@ -2006,14 +2066,6 @@ COMMENT ON COLUMN "main"."user_agent_live"."user_point_id" IS 'The user point. A
 COMMENT ON COLUMN "main"."user_agent_live"."vector_id" IS 'The identifier of the browser or app.';
 COMMENT ON COLUMN "main"."user_agent_live"."data" IS 'The document as the platform sent it, as JSON.';
 COMMENT ON COLUMN "main"."user_agent_live"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-COMMENT ON TABLE "main"."user_activity" IS 'A user point''s visit or other activity, as of the last merge.';
-COMMENT ON COLUMN "main"."user_activity"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_activity"."activity_key" IS 'The activity.';
-COMMENT ON COLUMN "main"."user_activity"."channel_id" IS 'The site or app.';
-COMMENT ON COLUMN "main"."user_activity"."user_identifiers" IS 'The identifiers that came with the activity, as a JSON array.';
-COMMENT ON COLUMN "main"."user_activity"."expiration_ts" IS 'When the row expires, in UTC, or NULL if it never does.';
-COMMENT ON COLUMN "main"."user_activity"."data" IS 'The document as the platform sent it, as JSON.';
-COMMENT ON COLUMN "main"."user_activity"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
 CREATE OR REPLACE VIEW "main"."user_activity_live" AS
 WITH live_standings AS (
   WITH all_user_point AS (
@@ -2049,38 +2101,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
     WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deletes_user_point AS (
-    SELECT d."user_point_id", d."ts"
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-    WHERE d."op" = 'DELETE'
-      AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_point)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM "martsync_internal"."links" AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_point AS (
     SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "ts" FROM deletes_user_point
-      UNION ALL
-      SELECT r."user_point_id", d."ts"
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS reached
+      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+      FROM (
+        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+          FROM (
+            SELECT d."user_point_id", d."ts"
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+            WHERE d."op" = 'DELETE'
+              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id"
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+      WHERE side."itself" OR d."ts" >= r."since_ts"
+    ) AS deletes
     GROUP BY "user_point_id"
   )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id", COALESCE(s."survivor_id", x."user_point_id") AS "ancestor_id",
+  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
     COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
   FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
   FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
@@ -2096,47 +2142,47 @@ WITH live_standings AS (
   WHERE "record_name" = 'UserActivityOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
   WHERE l."files" <> COALESCE(m."files", 0)
   ))) AS l
-), deletes_user_activity AS (
-  SELECT "user_point_id", "activity_key", "ts" FROM all_user_activity WHERE "op" = 'DELETE'
-), chain_reach AS (
-  SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-    MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-  JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-  WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_activity)
-), reach AS (
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-  UNION ALL
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-  UNION ALL
-  SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-  FROM "martsync_internal"."links" AS l
-  JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
 ), deleted_user_activity AS (
   SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "activity_key", "ts" FROM deletes_user_activity
-    UNION ALL
-    SELECT r."user_point_id", d."activity_key", d."ts"
-    FROM deletes_user_activity AS d
-    JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+    SELECT "user_point_id", "activity_key", "ts" FROM all_user_activity WHERE "op" = 'DELETE'
+    UNION ALL SELECT m."user_point_id", m."activity_key", d."ts"
+    FROM all_user_activity AS m
+    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (
+      SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."activity_key", d."ts"
+        FROM (
+          SELECT "user_point_id", "activity_key", "ts" FROM all_user_activity WHERE "op" = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "activity_key"
+    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."activity_key" = m."activity_key"
     WHERE d."ts" >= r."since_ts"
-  ) AS reached
+  ) AS deletes
   GROUP BY "user_point_id", "activity_key"
 ), living_user_activity AS (
   SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_activity AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
   LEFT JOIN deleted_user_activity ON deleted_user_activity."user_point_id" = m."user_point_id" AND deleted_user_activity."activity_key" = m."activity_key"
   WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
     AND (deleted_user_activity."ts" IS NULL OR m."ts" > deleted_user_activity."ts")
 ), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l."survivor_id", l."activity_key"
-      ORDER BY l."ts" DESC, md5(COALESCE('=' || l."channel_id", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) || md5(COALESCE('=' || l."user_identifiers", '-')) DESC
-    ) AS "place"
-    FROM living_user_activity AS l
-  ) AS ranked
-  WHERE "place" = 1
+  WITH candidates AS NOT MATERIALIZED (
+    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_activity AS m
+    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN deleted_user_activity ON deleted_user_activity."user_point_id" = m."user_point_id" AND deleted_user_activity."activity_key" = m."activity_key"
+    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+      AND (deleted_user_activity."ts" IS NULL OR m."ts" > deleted_user_activity."ts")
+  ), contested AS (
+    SELECT hash(l."survivor_id", l."activity_key") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+  )
+  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key")
+  UNION ALL
+  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key")
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."activity_key" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."channel_id", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) || md5(COALESCE('=' || l."user_identifiers", '-')) DESC) = 1
 ), winners AS (
   SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > make_timestamp(COALESCE((SELECT CAST(MAX("value") AS BIGINT) FROM "martsync_internal"."meta" WHERE "name" = 'merged_at:user_activity'), 0) - 0))
 ), wanted AS (
@@ -2159,16 +2205,6 @@ COMMENT ON COLUMN "main"."user_activity_live"."user_identifiers" IS 'The identif
 COMMENT ON COLUMN "main"."user_activity_live"."expiration_ts" IS 'When the row expires, in UTC, or NULL if it never does.';
 COMMENT ON COLUMN "main"."user_activity_live"."data" IS 'The document as the platform sent it, as JSON.';
 COMMENT ON COLUMN "main"."user_activity_live"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-COMMENT ON TABLE "main"."user_event" IS 'An event within an activity, as of the last merge.';
-COMMENT ON COLUMN "main"."user_event"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_event"."event_id" IS 'The event, within its activity.';
-COMMENT ON COLUMN "main"."user_event"."activity_key" IS 'The activity.';
-COMMENT ON COLUMN "main"."user_event"."channel_id" IS 'The site or app.';
-COMMENT ON COLUMN "main"."user_event"."event_name" IS 'The name of the event, such as $page_view.';
-COMMENT ON COLUMN "main"."user_event"."user_identifiers" IS 'The identifiers that came with the activity, as a JSON array.';
-COMMENT ON COLUMN "main"."user_event"."expiration_ts" IS 'When the row expires, in UTC, or NULL if it never does.';
-COMMENT ON COLUMN "main"."user_event"."data" IS 'The document as the platform sent it, as JSON.';
-COMMENT ON COLUMN "main"."user_event"."ts" IS 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.';
 CREATE OR REPLACE VIEW "main"."user_event_live" AS
 WITH live_standings AS (
   WITH all_user_point AS (
@@ -2204,38 +2240,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
     WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deletes_user_point AS (
-    SELECT d."user_point_id", d."ts"
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-    WHERE d."op" = 'DELETE'
-      AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_point)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM "martsync_internal"."links" AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_point AS (
     SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "ts" FROM deletes_user_point
-      UNION ALL
-      SELECT r."user_point_id", d."ts"
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS reached
+      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+      FROM (
+        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+          FROM (
+            SELECT d."user_point_id", d."ts"
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+            WHERE d."op" = 'DELETE'
+              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id"
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+      WHERE side."itself" OR d."ts" >= r."since_ts"
+    ) AS deletes
     GROUP BY "user_point_id"
   )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id", COALESCE(s."survivor_id", x."user_point_id") AS "ancestor_id",
+  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
     COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
   FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
   FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
@@ -2263,73 +2293,106 @@ WITH live_standings AS (
   WHERE "record_name" = 'UserActivityOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
   WHERE l."files" <> COALESCE(m."files", 0)
   ))) AS l
-), deletes_user_event AS (
-  SELECT "user_point_id", "activity_key", "event_id", "ts" FROM all_user_event WHERE "op" = 'DELETE'
-), deletes_user_activity AS (
-  SELECT "user_point_id", "activity_key", "ts" FROM all_user_activity WHERE "op" = 'DELETE'
-), chain_reach AS (
-  SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-    MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-  JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-  WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_event UNION ALL SELECT "user_point_id" FROM deletes_user_activity)
-), reach AS (
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-  UNION ALL
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-  UNION ALL
-  SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-  FROM "martsync_internal"."links" AS l
-  JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
 ), deleted_user_event AS (
   SELECT "user_point_id", "activity_key", "event_id", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "activity_key", "event_id", "ts" FROM deletes_user_event
-    UNION ALL
-    SELECT r."user_point_id", d."activity_key", d."event_id", d."ts"
-    FROM deletes_user_event AS d
-    JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+    SELECT "user_point_id", "activity_key", "event_id", "ts" FROM all_user_event WHERE "op" = 'DELETE'
+    UNION ALL SELECT m."user_point_id", m."activity_key", m."event_id", d."ts"
+    FROM all_user_event AS m
+    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (
+      SELECT "user_point_id", "activity_key", "event_id", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."activity_key", d."event_id", d."ts"
+        FROM (
+          SELECT "user_point_id", "activity_key", "event_id", "ts" FROM all_user_event WHERE "op" = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "activity_key", "event_id"
+    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."activity_key" = m."activity_key" AND d."event_id" = m."event_id"
     WHERE d."ts" >= r."since_ts"
-  ) AS reached
+  ) AS deletes
   GROUP BY "user_point_id", "activity_key", "event_id"
-), deleted_user_activity AS (
+), deleted_owner AS (
   SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "activity_key", "ts" FROM deletes_user_activity
-    UNION ALL
-    SELECT r."user_point_id", d."activity_key", d."ts"
-    FROM deletes_user_activity AS d
-    JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+    SELECT "user_point_id", "activity_key", "ts" FROM all_user_activity WHERE "op" = 'DELETE'
+    UNION ALL SELECT m."user_point_id", m."activity_key", d."ts"
+    FROM all_user_event AS m
+    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (
+      SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."activity_key", d."ts"
+        FROM (
+          SELECT "user_point_id", "activity_key", "ts" FROM all_user_activity WHERE "op" = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "activity_key"
+    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."activity_key" = m."activity_key"
     WHERE d."ts" >= r."since_ts"
-  ) AS reached
+  ) AS deletes
   GROUP BY "user_point_id", "activity_key"
 ), living_user_event AS (
   SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_event AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
   LEFT JOIN deleted_user_event ON deleted_user_event."user_point_id" = m."user_point_id" AND deleted_user_event."activity_key" = m."activity_key" AND deleted_user_event."event_id" = m."event_id"
-  LEFT JOIN deleted_user_activity ON deleted_user_activity."user_point_id" = m."user_point_id" AND deleted_user_activity."activity_key" = m."activity_key"
+  LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."activity_key" = m."activity_key"
   WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
     AND (deleted_user_event."ts" IS NULL OR m."ts" > deleted_user_event."ts")
-    AND (deleted_user_activity."ts" IS NULL OR m."ts" > deleted_user_activity."ts")
+    AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
 ), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l."survivor_id", l."activity_key", l."event_id"
-      ORDER BY l."ts" DESC, md5(COALESCE('=' || l."channel_id", '-') || '|' || COALESCE('=' || l."event_name", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) || md5(COALESCE('=' || l."user_identifiers", '-')) DESC
-    ) AS "place"
-    FROM living_user_event AS l
-  ) AS ranked
-  WHERE "place" = 1
-), living_user_activity AS (
-  SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_activity AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-  LEFT JOIN deleted_user_activity ON deleted_user_activity."user_point_id" = m."user_point_id" AND deleted_user_activity."activity_key" = m."activity_key"
-  WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-    AND (deleted_user_activity."ts" IS NULL OR m."ts" > deleted_user_activity."ts")
-), newest_activities AS (
-  SELECT "survivor_id", "activity_key", MAX("ts") AS "ts" FROM living_user_activity
-  GROUP BY "survivor_id", "activity_key"
+  WITH candidates AS NOT MATERIALIZED (
+    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_event AS m
+    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN deleted_user_event ON deleted_user_event."user_point_id" = m."user_point_id" AND deleted_user_event."activity_key" = m."activity_key" AND deleted_user_event."event_id" = m."event_id"
+    LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."activity_key" = m."activity_key"
+    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+      AND (deleted_user_event."ts" IS NULL OR m."ts" > deleted_user_event."ts")
+      AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
+  ), contested AS (
+    SELECT hash(l."survivor_id", l."activity_key", l."event_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+  )
+  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key", l."event_id")
+  UNION ALL
+  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key", l."event_id")
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."activity_key", l."event_id" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."channel_id", '-') || '|' || COALESCE('=' || l."event_name", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) || md5(COALESCE('=' || l."user_identifiers", '-')) DESC) = 1
 ), not_superseded AS (
   SELECT e.* FROM newest AS e
-  LEFT JOIN newest_activities AS a ON a."survivor_id" = e."survivor_id" AND a."activity_key" = e."activity_key"
+  LEFT JOIN (
+    WITH deleted_user_activity AS (
+      SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
+        SELECT "user_point_id", "activity_key", "ts" FROM all_user_activity WHERE "op" = 'DELETE'
+        UNION ALL SELECT m."user_point_id", m."activity_key", d."ts"
+        FROM all_user_activity AS m
+        JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+        JOIN (
+          SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
+            SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."activity_key", d."ts"
+            FROM (
+              SELECT "user_point_id", "activity_key", "ts" FROM all_user_activity WHERE "op" = 'DELETE'
+            ) AS d
+            CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+            LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+            WHERE side."itself" OR d."ts" >= r."since_ts"
+          ) AS deletes
+          GROUP BY "user_point_id", "activity_key"
+        ) AS d ON d."user_point_id" = r."ancestor_id" AND d."activity_key" = m."activity_key"
+        WHERE d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "activity_key"
+    ), living_user_activity AS (
+      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_activity AS m
+      LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
+      LEFT JOIN deleted_user_activity ON deleted_user_activity."user_point_id" = m."user_point_id" AND deleted_user_activity."activity_key" = m."activity_key"
+      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+        AND (deleted_user_activity."ts" IS NULL OR m."ts" > deleted_user_activity."ts")
+    )
+    SELECT "survivor_id", "activity_key", MAX("ts") AS "ts" FROM living_user_activity
+    GROUP BY "survivor_id", "activity_key"
+  ) AS a ON a."survivor_id" = e."survivor_id" AND a."activity_key" = e."activity_key"
   WHERE a."ts" IS NULL OR a."ts" <= e."ts" OR SUBSTR(e."event_id", 15, 1) <> '5'
 ), winners AS (
   SELECT * FROM not_superseded WHERE ("expiration_ts" IS NULL OR "expiration_ts" > make_timestamp(COALESCE((SELECT CAST(MAX("value") AS BIGINT) FROM "martsync_internal"."meta" WHERE "name" = 'merged_at:user_event'), 0) - 0))
@@ -2397,38 +2460,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
     WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deletes_user_point AS (
-    SELECT d."user_point_id", d."ts"
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-    WHERE d."op" = 'DELETE'
-      AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_point)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM "martsync_internal"."links" AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_point AS (
     SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "ts" FROM deletes_user_point
-      UNION ALL
-      SELECT r."user_point_id", d."ts"
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS reached
+      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+      FROM (
+        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+          FROM (
+            SELECT d."user_point_id", d."ts"
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+            WHERE d."op" = 'DELETE'
+              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id"
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+      WHERE side."itself" OR d."ts" >= r."since_ts"
+    ) AS deletes
     GROUP BY "user_point_id"
   )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id", COALESCE(s."survivor_id", x."user_point_id") AS "ancestor_id",
+  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
     COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
   FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
   FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
@@ -2444,47 +2501,47 @@ WITH live_standings AS (
   WHERE "record_name" = 'UserComputedFieldOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
   WHERE l."files" <> COALESCE(m."files", 0)
   ))) AS l
-), deletes_user_computed_field AS (
-  SELECT "user_point_id", "plugin_instance_id", "ts" FROM all_user_computed_field WHERE "op" = 'DELETE'
-), chain_reach AS (
-  SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-    MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-  JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-  WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_computed_field)
-), reach AS (
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-  UNION ALL
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-  UNION ALL
-  SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-  FROM "martsync_internal"."links" AS l
-  JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
 ), deleted_user_computed_field AS (
   SELECT "user_point_id", "plugin_instance_id", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "plugin_instance_id", "ts" FROM deletes_user_computed_field
-    UNION ALL
-    SELECT r."user_point_id", d."plugin_instance_id", d."ts"
-    FROM deletes_user_computed_field AS d
-    JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+    SELECT "user_point_id", "plugin_instance_id", "ts" FROM all_user_computed_field WHERE "op" = 'DELETE'
+    UNION ALL SELECT m."user_point_id", m."plugin_instance_id", d."ts"
+    FROM all_user_computed_field AS m
+    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (
+      SELECT "user_point_id", "plugin_instance_id", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."plugin_instance_id", d."ts"
+        FROM (
+          SELECT "user_point_id", "plugin_instance_id", "ts" FROM all_user_computed_field WHERE "op" = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "plugin_instance_id"
+    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."plugin_instance_id" = m."plugin_instance_id"
     WHERE d."ts" >= r."since_ts"
-  ) AS reached
+  ) AS deletes
   GROUP BY "user_point_id", "plugin_instance_id"
 ), living_user_computed_field AS (
   SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_computed_field AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
   LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field."user_point_id" = m."user_point_id" AND deleted_user_computed_field."plugin_instance_id" = m."plugin_instance_id"
   WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
     AND (deleted_user_computed_field."ts" IS NULL OR m."ts" > deleted_user_computed_field."ts")
 ), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l."survivor_id", l."plugin_instance_id"
-      ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC
-    ) AS "place"
-    FROM living_user_computed_field AS l
-  ) AS ranked
-  WHERE "place" = 1
+  WITH candidates AS NOT MATERIALIZED (
+    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_computed_field AS m
+    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field."user_point_id" = m."user_point_id" AND deleted_user_computed_field."plugin_instance_id" = m."plugin_instance_id"
+    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+      AND (deleted_user_computed_field."ts" IS NULL OR m."ts" > deleted_user_computed_field."ts")
+  ), contested AS (
+    SELECT hash(l."survivor_id", l."plugin_instance_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+  )
+  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."plugin_instance_id")
+  UNION ALL
+  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."plugin_instance_id")
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."plugin_instance_id" ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC) = 1
 ), winners AS (
   SELECT * FROM newest WHERE TRUE
 ), wanted AS (
@@ -2542,38 +2599,32 @@ WITH live_standings AS (
     ) AS o
     LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
     WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deletes_user_point AS (
-    SELECT d."user_point_id", d."ts"
-    FROM all_user_point AS d
-    LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-    WHERE d."op" = 'DELETE'
-      AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_point)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM "martsync_internal"."links" AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_point AS (
     SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "ts" FROM deletes_user_point
-      UNION ALL
-      SELECT r."user_point_id", d."ts"
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS reached
+      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+      FROM (
+        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+          FROM (
+            SELECT d."user_point_id", d."ts"
+            FROM all_user_point AS d
+            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+            WHERE d."op" = 'DELETE'
+              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id"
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+      WHERE side."itself" OR d."ts" >= r."since_ts"
+    ) AS deletes
     GROUP BY "user_point_id"
   )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id", COALESCE(s."survivor_id", x."user_point_id") AS "ancestor_id",
+  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
     COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
   FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
   FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
@@ -2589,47 +2640,47 @@ WITH live_standings AS (
   WHERE "record_name" = 'UserMlFunctionOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
   WHERE l."files" <> COALESCE(m."files", 0)
   ))) AS l
-), deletes_user_ml_function AS (
-  SELECT "user_point_id", "ml_function_id", "field_type_name", "ts" FROM all_user_ml_function WHERE "op" = 'DELETE'
-), chain_reach AS (
-  SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-    MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-  JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-  WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_ml_function)
-), reach AS (
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-  UNION ALL
-  SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-  UNION ALL
-  SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-  FROM "martsync_internal"."links" AS l
-  JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
 ), deleted_user_ml_function AS (
   SELECT "user_point_id", "ml_function_id", "field_type_name", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "ml_function_id", "field_type_name", "ts" FROM deletes_user_ml_function
-    UNION ALL
-    SELECT r."user_point_id", d."ml_function_id", d."field_type_name", d."ts"
-    FROM deletes_user_ml_function AS d
-    JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+    SELECT "user_point_id", "ml_function_id", "field_type_name", "ts" FROM all_user_ml_function WHERE "op" = 'DELETE'
+    UNION ALL SELECT m."user_point_id", m."ml_function_id", m."field_type_name", d."ts"
+    FROM all_user_ml_function AS m
+    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (
+      SELECT "user_point_id", "ml_function_id", "field_type_name", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ml_function_id", d."field_type_name", d."ts"
+        FROM (
+          SELECT "user_point_id", "ml_function_id", "field_type_name", "ts" FROM all_user_ml_function WHERE "op" = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "ml_function_id", "field_type_name"
+    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."ml_function_id" = m."ml_function_id" AND d."field_type_name" = m."field_type_name"
     WHERE d."ts" >= r."since_ts"
-  ) AS reached
+  ) AS deletes
   GROUP BY "user_point_id", "ml_function_id", "field_type_name"
 ), living_user_ml_function AS (
   SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_ml_function AS m
-  LEFT JOIN (SELECT * FROM live_standings WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
   LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function."user_point_id" = m."user_point_id" AND deleted_user_ml_function."ml_function_id" = m."ml_function_id" AND deleted_user_ml_function."field_type_name" = m."field_type_name"
   WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
     AND (deleted_user_ml_function."ts" IS NULL OR m."ts" > deleted_user_ml_function."ts")
 ), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l."survivor_id", l."ml_function_id", l."field_type_name"
-      ORDER BY l."ts" DESC, md5(CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC
-    ) AS "place"
-    FROM living_user_ml_function AS l
-  ) AS ranked
-  WHERE "place" = 1
+  WITH candidates AS NOT MATERIALIZED (
+    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_ml_function AS m
+    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function."user_point_id" = m."user_point_id" AND deleted_user_ml_function."ml_function_id" = m."ml_function_id" AND deleted_user_ml_function."field_type_name" = m."field_type_name"
+    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+      AND (deleted_user_ml_function."ts" IS NULL OR m."ts" > deleted_user_ml_function."ts")
+  ), contested AS (
+    SELECT hash(l."survivor_id", l."ml_function_id", l."field_type_name") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+  )
+  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."ml_function_id", l."field_type_name")
+  UNION ALL
+  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."ml_function_id", l."field_type_name")
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."ml_function_id", l."field_type_name" ORDER BY l."ts" DESC, md5(CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC) = 1
 ), winners AS (
   SELECT * FROM newest WHERE TRUE
 ), wanted AS (
@@ -2767,24 +2818,23 @@ COMMENT ON COLUMN "main"."martsync_freshness"."newest_ts" IS 'The greatest ts am
 -- write_meta
 MERGE INTO "martsync_internal"."meta" AS t
 USING (
-  SELECT 'views' AS "name", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_point":"e1ed805abec0","user_point_live":"16b3a7785a89","user_point_parent":"0aad1f8945db","user_point_parent_live":"ce938f0a87d0","user_segment":"11e54edc973e","user_segment_live":"8d1d5120fa90","user_profile":"486863209fac","user_profile_live":"17c53ea0c84e","user_account":"d879bf0df77f","user_account_live":"71988075d2a3","user_email":"270b1f43da52","user_email_live":"8d3014c2f925","user_device_point":"3b853d355aac","user_device_point_live":"52f76f63304c","user_device_technical_id":"7a112f84b50a","user_device_technical_id_live":"4bf500c9eaa0","user_agent":"98d1ede1d9dd","user_agent_live":"642c184ca6a4","user_activity":"1fb59853252c","user_activity_live":"7e8903e9e3eb","user_event":"868d884a39bf","user_event_live":"e12c966bc61d","user_computed_field":"ce9aaf1eb6f6","user_computed_field_live":"862ebffb6e07","user_ml_function":"8524d6313ee5","user_ml_function_live":"d7e2580ad443","user_segment_history":"2e9e972a98d2","user_segment_daily":"13cd5b28bdd8","user_identity":"0f6151e9e8d7","martsync_changes":"8eedb3bd181c","martsync_freshness":"f984057598eb"},"log_read_at":1782819900000}' AS "value"
-  UNION ALL SELECT 'merge' AS "name", '{"batch":0,"links_changed":-1,"prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]","finished_at":"2026-06-30T12:00:00.000Z"}' AS "value"
-  UNION ALL SELECT 'table:user_segment_history' AS "name", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "value"
+  SELECT 'views' AS "name", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"b96f29e1d630","user_event":"a3bd9cb57ade","user_point":"e90bec636c06","user_point_live":"3af80a46cf2e","user_point_parent":"a8e6d8593cab","user_point_parent_live":"f6462630a823","user_segment":"716506a422ee","user_segment_live":"1e5dc6667c8d","user_profile":"fbf7f05e7021","user_profile_live":"3b4529c8f7c4","user_account":"681839a54812","user_account_live":"ca1af91c6b76","user_email":"f7ed1379adec","user_email_live":"8d17530f6941","user_device_point":"eb98cac97556","user_device_point_live":"9a0ccdae56a4","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"26846edf86cd","user_agent":"e0b3468ff167","user_agent_live":"13116371edbd","user_activity_live":"a0e7c45262be","user_event_live":"cfa501ec4a77","user_computed_field":"b7618d110bb8","user_computed_field_live":"fed47d87a312","user_ml_function":"0774edbb340b","user_ml_function_live":"a9c959293fe0","user_segment_history":"2412d972d7c6","user_segment_daily":"c76df7f8cdef","user_identity":"1f0c5a268d19","martsync_changes":"2f7380614c14","martsync_freshness":"cafe98d42352"},"log_read_at":1782819900000}' AS "value"
+  UNION ALL SELECT 'table:user_point' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_point_parent' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_segment' AS "name", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_profile' AS "name", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_account' AS "name", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_email' AS "name", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_device_point' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_device_technical_id' AS "name", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_agent' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_activity' AS "name", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_event' AS "name", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_computed_field' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:user_ml_function' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'merge' AS "name", '{"batch":0,"prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]","finished_at":"2026-06-30T12:00:00.000Z"}' AS "value"
+  UNION ALL SELECT 'table:user_segment_history' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
   UNION ALL SELECT 'table:links' AS "name", '{"clock":[null],"retained":[null],"batch":0}' AS "value"
-  UNION ALL SELECT 'table:user_point' AS "name", '{"clock":[null],"retained":[null],"batch":0}' AS "value"
-  UNION ALL SELECT 'table:user_point_parent' AS "name", '{"clock":[null],"retained":[null],"batch":0}' AS "value"
-  UNION ALL SELECT 'table:user_segment' AS "name", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "value"
-  UNION ALL SELECT 'table:user_profile' AS "name", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "value"
-  UNION ALL SELECT 'table:user_account' AS "name", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "value"
-  UNION ALL SELECT 'table:user_email' AS "name", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "value"
-  UNION ALL SELECT 'table:user_device_point' AS "name", '{"clock":[null],"retained":[null],"batch":0}' AS "value"
-  UNION ALL SELECT 'table:user_device_technical_id' AS "name", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "value"
-  UNION ALL SELECT 'table:user_agent' AS "name", '{"clock":[null],"retained":[null],"batch":0}' AS "value"
-  UNION ALL SELECT 'table:user_activity' AS "name", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "value"
-  UNION ALL SELECT 'table:user_event' AS "name", '{"clock":["1782820800000000"],"retained":[null],"batch":0}' AS "value"
-  UNION ALL SELECT 'table:user_computed_field' AS "name", '{"clock":[null],"retained":[null],"batch":0}' AS "value"
-  UNION ALL SELECT 'table:user_ml_function' AS "name", '{"clock":[null],"retained":[null],"batch":0}' AS "value"
-  UNION ALL SELECT 'changes' AS "name", '{"days":[]}' AS "value"
   UNION ALL SELECT 'merged_at:user_point' AS "name", '1782820800000000' AS "value"
   UNION ALL SELECT 'merged_at:user_point_parent' AS "name", '1782820800000000' AS "value"
   UNION ALL SELECT 'merged_at:user_segment' AS "name", '1782820800000000' AS "value"
@@ -2803,13 +2853,30 @@ ON t."name" = s."name"
 WHEN MATCHED THEN UPDATE SET "value" = s."value"
 WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
 
+-- drop_work_table
+DROP TABLE IF EXISTS temp."work_run_lives_user_segment";
+
+-- index_new_keys
+INSERT INTO "martsync_internal"."activity_days" ("key_hash", "user_hash", "day")
+SELECT s."key_hash", s."user_hash", s."day"
+FROM (
+  SELECT DISTINCT "key_hash", CAST(md5_number_lower("user_point_id") >> 1 AS BIGINT) AS "user_hash", "day"
+  FROM (
+    SELECT "key_hash", "user_point_id", "day" FROM "martsync_internal"."new_ids"
+  ) AS m
+  WHERE "key_hash" IS NOT NULL
+) AS s;
+
+-- clear_new_ids
+DELETE FROM "martsync_internal"."new_ids" WHERE TRUE;
+
 -- read_meta
 SELECT "name", "value" FROM "martsync_internal"."meta";
 
 -- write_meta
 MERGE INTO "martsync_internal"."meta" AS t
 USING (
-  SELECT 'merge' AS "name", '{"batch":0,"links_changed":-1,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]"}' AS "value"
+  SELECT 'merge' AS "name", '{"batch":0,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]"}' AS "value"
 ) AS s
 ON t."name" = s."name"
 WHEN MATCHED THEN UPDATE SET "value" = s."value"
@@ -2834,7 +2901,7 @@ CREATE VIEW IF NOT EXISTS "main"."user_point_log" AS SELECT * EXCLUDE (file_id) 
 -- write_meta
 MERGE INTO "martsync_internal"."meta" AS t
 USING (
-  SELECT 'merge' AS "name", '{"batch":1,"links_changed":-1,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]"}' AS "value"
+  SELECT 'merge' AS "name", '{"batch":1,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]"}' AS "value"
 ) AS s
 ON t."name" = s."name"
 WHEN MATCHED THEN UPDATE SET "value" = s."value"
@@ -2842,10 +2909,17 @@ WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
 
 -- list_new_user_point
 INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_point' AS "table_name", "user_point_id", CAST(1 AS BIGINT) AS "batch"
-FROM (SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
-FROM (SELECT * FROM "martsync_internal"."records_user_point"
-WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserPointOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l) AS r;
+SELECT DISTINCT 'user_point' AS "table_name", "user_point_id", "batch"
+FROM (
+  SELECT r."ts", r."op", r."user_point_id",
+    CAST(1 AS BIGINT) AS "batch",
+    CAST(NULL AS BIGINT) AS "reconcile_run"
+  FROM (
+    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
+    FROM (SELECT * FROM "martsync_internal"."records_user_point"
+    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserPointOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_point
 INSERT INTO "martsync_internal"."memory_user_point" ("ts", "op", "user_point_id", "batch", "reconcile_run")
@@ -2853,19 +2927,9 @@ SELECT r."ts", r."op", r."user_point_id",
   CAST(1 AS BIGINT) AS "batch",
   CAST(NULL AS BIGINT) AS "reconcile_run"
 FROM (
-  SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d."user_point_id", d."op", CASE WHEN d."op" = 'DELETE' THEN d."ts" END
-      ORDER BY d."ts" DESC
-    ) AS "place"
-    FROM (
-      SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
-      FROM (SELECT * FROM "martsync_internal"."records_user_point"
-      WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserPointOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-    ) AS d
-    WHERE TRUE
-  ) AS ranked
-  WHERE "place" = 1
+  SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
+  FROM (SELECT * FROM "martsync_internal"."records_user_point"
+  WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserPointOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
 ) AS r;
 
 -- record_progress_user_point
@@ -2891,18 +2955,11 @@ SELECT r."ts", r."op", r."user_point_id", r."parent_user_point_id",
   CAST(NULL AS BIGINT) AS "reconcile_run"
 FROM (
   SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d."user_point_id", d."op"
-      ORDER BY d."ts", d."parent_user_point_id"
-    ) AS "place"
-    FROM (
-      SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."parent_user_point_id") AS "parent_user_point_id"
-      FROM (SELECT * FROM "martsync_internal"."records_user_point_parent"
-      WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserPointParentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-    ) AS d
-    WHERE d."op" = 'UPDATE' AND d."parent_user_point_id" <> d."user_point_id"
-  ) AS ranked
-  WHERE "place" = 1
+    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."parent_user_point_id") AS "parent_user_point_id"
+    FROM (SELECT * FROM "martsync_internal"."records_user_point_parent"
+    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserPointParentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+  ) AS d
+  WHERE d."op" = 'UPDATE' AND d."parent_user_point_id" <> d."user_point_id"
 ) AS r;
 
 -- record_progress_user_point_parent
@@ -2926,10 +2983,17 @@ CREATE VIEW IF NOT EXISTS "main"."user_segment_log" AS SELECT * EXCLUDE (file_id
 
 -- list_new_user_segment
 INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_segment' AS "table_name", "user_point_id", CAST(1 AS BIGINT) AS "batch"
-FROM (SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."segment_id" AS "segment_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts"
-FROM (SELECT * FROM "martsync_internal"."records_user_segment"
-WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserSegmentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l) AS r;
+SELECT DISTINCT 'user_segment' AS "table_name", "user_point_id", "batch"
+FROM (
+  SELECT r."ts", r."op", r."user_point_id", r."segment_id", r."expiration_ts", r."last_modified_ts",
+    CAST(1 AS BIGINT) AS "batch",
+    CAST(NULL AS BIGINT) AS "reconcile_run"
+  FROM (
+    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."segment_id" AS "segment_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts"
+    FROM (SELECT * FROM "martsync_internal"."records_user_segment"
+    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserSegmentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_segment
 INSERT INTO "martsync_internal"."memory_user_segment" ("ts", "op", "user_point_id", "segment_id", "expiration_ts", "last_modified_ts", "batch", "reconcile_run")
@@ -2937,19 +3001,18 @@ SELECT r."ts", r."op", r."user_point_id", r."segment_id", r."expiration_ts", r."
   CAST(1 AS BIGINT) AS "batch",
   CAST(NULL AS BIGINT) AS "reconcile_run"
 FROM (
-  SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d."user_point_id", d."segment_id", d."op"
-      ORDER BY d."ts" DESC, d."last_modified_ts" DESC
-    ) AS "place"
-    FROM (
+  SELECT l.* FROM (
+    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."segment_id" AS "segment_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts"
+    FROM (SELECT * FROM "martsync_internal"."records_user_segment"
+    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserSegmentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+  ) AS l
+  JOIN (
+    SELECT "user_point_id", "segment_id", "op", MAX("ts") AS "ts" FROM (
       SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."segment_id" AS "segment_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts"
       FROM (SELECT * FROM "martsync_internal"."records_user_segment"
       WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserSegmentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-    ) AS d
-    WHERE TRUE
-  ) AS ranked
-  WHERE "place" = 1
+    ) AS r GROUP BY "user_point_id", "segment_id", "op"
+  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."segment_id" = newest."segment_id" AND l."op" = newest."op" AND l."ts" = newest."ts"
 ) AS r;
 
 -- history_add_user_segment
@@ -2989,10 +3052,17 @@ CREATE VIEW IF NOT EXISTS "main"."user_profile_log" AS SELECT * EXCLUDE (file_id
 
 -- list_new_user_profile
 INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_profile' AS "table_name", "user_point_id", CAST(1 AS BIGINT) AS "batch"
-FROM (SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."compartment_id" AS "compartment_id", l."user_account_id" AS "user_account_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts", l."data" AS "data"
-FROM (SELECT * FROM "martsync_internal"."records_user_profile"
-WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserProfileOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l) AS r;
+SELECT DISTINCT 'user_profile' AS "table_name", "user_point_id", "batch"
+FROM (
+  SELECT r."ts", r."op", r."user_point_id", r."compartment_id", r."user_account_id", r."expiration_ts", r."last_modified_ts", r."data",
+    CAST(1 AS BIGINT) AS "batch",
+    CAST(NULL AS BIGINT) AS "reconcile_run"
+  FROM (
+    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."compartment_id" AS "compartment_id", l."user_account_id" AS "user_account_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts", l."data" AS "data"
+    FROM (SELECT * FROM "martsync_internal"."records_user_profile"
+    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserProfileOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_profile
 INSERT INTO "martsync_internal"."memory_user_profile" ("ts", "op", "user_point_id", "compartment_id", "user_account_id", "expiration_ts", "last_modified_ts", "data", "batch", "reconcile_run")
@@ -3000,18 +3070,18 @@ SELECT r."ts", r."op", r."user_point_id", r."compartment_id", r."user_account_id
   CAST(1 AS BIGINT) AS "batch",
   CAST(NULL AS BIGINT) AS "reconcile_run"
 FROM (
-  SELECT d.* FROM (
+  SELECT l.* FROM (
     SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."compartment_id" AS "compartment_id", l."user_account_id" AS "user_account_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts", l."data" AS "data"
     FROM (SELECT * FROM "martsync_internal"."records_user_profile"
     WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserProfileOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS d
+  ) AS l
   JOIN (
     SELECT "user_point_id", "compartment_id", "user_account_id", "op", MAX("ts") AS "ts" FROM (
       SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."compartment_id" AS "compartment_id", l."user_account_id" AS "user_account_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts", l."data" AS "data"
       FROM (SELECT * FROM "martsync_internal"."records_user_profile"
       WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserProfileOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
     ) AS r GROUP BY "user_point_id", "compartment_id", "user_account_id", "op"
-  ) AS newest ON d."user_point_id" = newest."user_point_id" AND d."compartment_id" = newest."compartment_id" AND COALESCE(d."user_account_id", '') = COALESCE(newest."user_account_id", '') AND (d."user_account_id" IS NULL) = (newest."user_account_id" IS NULL) AND d."op" = newest."op" AND d."ts" = newest."ts"
+  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."compartment_id" = newest."compartment_id" AND COALESCE(l."user_account_id", '') = COALESCE(newest."user_account_id", '') AND (l."user_account_id" IS NULL) = (newest."user_account_id" IS NULL) AND l."op" = newest."op" AND l."ts" = newest."ts"
 ) AS r;
 
 -- record_progress_user_profile
@@ -3035,10 +3105,17 @@ CREATE VIEW IF NOT EXISTS "main"."user_account_log" AS SELECT * EXCLUDE (file_id
 
 -- list_new_user_account
 INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_account' AS "table_name", "user_point_id", CAST(1 AS BIGINT) AS "batch"
-FROM (SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."compartment_id" AS "compartment_id", l."user_account_id" AS "user_account_id", l."expiration_ts" AS "expiration_ts"
-FROM (SELECT * FROM "martsync_internal"."records_user_account"
-WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserAccountOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l) AS r;
+SELECT DISTINCT 'user_account' AS "table_name", "user_point_id", "batch"
+FROM (
+  SELECT r."ts", r."op", r."user_point_id", r."compartment_id", r."user_account_id", r."expiration_ts",
+    CAST(1 AS BIGINT) AS "batch",
+    CAST(NULL AS BIGINT) AS "reconcile_run"
+  FROM (
+    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."compartment_id" AS "compartment_id", l."user_account_id" AS "user_account_id", l."expiration_ts" AS "expiration_ts"
+    FROM (SELECT * FROM "martsync_internal"."records_user_account"
+    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserAccountOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_account
 INSERT INTO "martsync_internal"."memory_user_account" ("ts", "op", "user_point_id", "compartment_id", "user_account_id", "expiration_ts", "batch", "reconcile_run")
@@ -3046,19 +3123,18 @@ SELECT r."ts", r."op", r."user_point_id", r."compartment_id", r."user_account_id
   CAST(1 AS BIGINT) AS "batch",
   CAST(NULL AS BIGINT) AS "reconcile_run"
 FROM (
-  SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d."user_point_id", d."compartment_id", d."user_account_id", d."op"
-      ORDER BY d."ts" DESC
-    ) AS "place"
-    FROM (
+  SELECT l.* FROM (
+    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."compartment_id" AS "compartment_id", l."user_account_id" AS "user_account_id", l."expiration_ts" AS "expiration_ts"
+    FROM (SELECT * FROM "martsync_internal"."records_user_account"
+    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserAccountOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+  ) AS l
+  JOIN (
+    SELECT "user_point_id", "compartment_id", "user_account_id", "op", MAX("ts") AS "ts" FROM (
       SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."compartment_id" AS "compartment_id", l."user_account_id" AS "user_account_id", l."expiration_ts" AS "expiration_ts"
       FROM (SELECT * FROM "martsync_internal"."records_user_account"
       WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserAccountOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-    ) AS d
-    WHERE TRUE
-  ) AS ranked
-  WHERE "place" = 1
+    ) AS r GROUP BY "user_point_id", "compartment_id", "user_account_id", "op"
+  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."compartment_id" = newest."compartment_id" AND l."user_account_id" = newest."user_account_id" AND l."op" = newest."op" AND l."ts" = newest."ts"
 ) AS r;
 
 -- record_progress_user_account
@@ -3082,10 +3158,17 @@ CREATE VIEW IF NOT EXISTS "main"."user_email_log" AS SELECT * EXCLUDE (file_id) 
 
 -- list_new_user_email
 INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_email' AS "table_name", "user_point_id", CAST(1 AS BIGINT) AS "batch"
-FROM (SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."email_hash" AS "email_hash", l."email" AS "email", l."expiration_ts" AS "expiration_ts"
-FROM (SELECT * FROM "martsync_internal"."records_user_email"
-WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserEmailOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l) AS r;
+SELECT DISTINCT 'user_email' AS "table_name", "user_point_id", "batch"
+FROM (
+  SELECT r."ts", r."op", r."user_point_id", r."email_hash", r."email", r."expiration_ts",
+    CAST(1 AS BIGINT) AS "batch",
+    CAST(NULL AS BIGINT) AS "reconcile_run"
+  FROM (
+    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."email_hash" AS "email_hash", l."email" AS "email", l."expiration_ts" AS "expiration_ts"
+    FROM (SELECT * FROM "martsync_internal"."records_user_email"
+    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserEmailOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_email
 INSERT INTO "martsync_internal"."memory_user_email" ("ts", "op", "user_point_id", "email_hash", "email", "expiration_ts", "batch", "reconcile_run")
@@ -3093,19 +3176,18 @@ SELECT r."ts", r."op", r."user_point_id", r."email_hash", r."email", r."expirati
   CAST(1 AS BIGINT) AS "batch",
   CAST(NULL AS BIGINT) AS "reconcile_run"
 FROM (
-  SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d."user_point_id", d."email_hash", d."op"
-      ORDER BY d."ts" DESC
-    ) AS "place"
-    FROM (
+  SELECT l.* FROM (
+    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."email_hash" AS "email_hash", l."email" AS "email", l."expiration_ts" AS "expiration_ts"
+    FROM (SELECT * FROM "martsync_internal"."records_user_email"
+    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserEmailOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+  ) AS l
+  JOIN (
+    SELECT "user_point_id", "email_hash", "op", MAX("ts") AS "ts" FROM (
       SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."email_hash" AS "email_hash", l."email" AS "email", l."expiration_ts" AS "expiration_ts"
       FROM (SELECT * FROM "martsync_internal"."records_user_email"
       WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserEmailOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-    ) AS d
-    WHERE TRUE
-  ) AS ranked
-  WHERE "place" = 1
+    ) AS r GROUP BY "user_point_id", "email_hash", "op"
+  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."email_hash" = newest."email_hash" AND l."op" = newest."op" AND l."ts" = newest."ts"
 ) AS r;
 
 -- record_progress_user_email
@@ -3135,10 +3217,17 @@ CREATE VIEW IF NOT EXISTS "main"."user_device_point_log" AS SELECT * EXCLUDE (fi
 
 -- list_new_user_device_point
 INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_device_point' AS "table_name", "user_point_id", CAST(1 AS BIGINT) AS "batch"
-FROM (SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."user_device_point_id" AS "user_device_point_id", l."form_factor" AS "form_factor", l."os_family" AS "os_family", l."browser_family" AS "browser_family", l."brand" AS "brand", l."model" AS "model", l."agent_type" AS "agent_type"
-FROM (SELECT * FROM "martsync_internal"."records_user_device_point"
-WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserDevicePointOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l) AS r;
+SELECT DISTINCT 'user_device_point' AS "table_name", "user_point_id", "batch"
+FROM (
+  SELECT r."ts", r."op", r."user_point_id", r."user_device_point_id", r."form_factor", r."os_family", r."browser_family", r."brand", r."model", r."agent_type",
+    CAST(1 AS BIGINT) AS "batch",
+    CAST(NULL AS BIGINT) AS "reconcile_run"
+  FROM (
+    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."user_device_point_id" AS "user_device_point_id", l."form_factor" AS "form_factor", l."os_family" AS "os_family", l."browser_family" AS "browser_family", l."brand" AS "brand", l."model" AS "model", l."agent_type" AS "agent_type"
+    FROM (SELECT * FROM "martsync_internal"."records_user_device_point"
+    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserDevicePointOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_device_point
 INSERT INTO "martsync_internal"."memory_user_device_point" ("ts", "op", "user_point_id", "user_device_point_id", "form_factor", "os_family", "browser_family", "brand", "model", "agent_type", "batch", "reconcile_run")
@@ -3146,19 +3235,18 @@ SELECT r."ts", r."op", r."user_point_id", r."user_device_point_id", r."form_fact
   CAST(1 AS BIGINT) AS "batch",
   CAST(NULL AS BIGINT) AS "reconcile_run"
 FROM (
-  SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d."user_point_id", d."user_device_point_id", d."op"
-      ORDER BY d."ts" DESC
-    ) AS "place"
-    FROM (
+  SELECT l.* FROM (
+    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."user_device_point_id" AS "user_device_point_id", l."form_factor" AS "form_factor", l."os_family" AS "os_family", l."browser_family" AS "browser_family", l."brand" AS "brand", l."model" AS "model", l."agent_type" AS "agent_type"
+    FROM (SELECT * FROM "martsync_internal"."records_user_device_point"
+    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserDevicePointOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+  ) AS l
+  JOIN (
+    SELECT "user_point_id", "user_device_point_id", "op", MAX("ts") AS "ts" FROM (
       SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."user_device_point_id" AS "user_device_point_id", l."form_factor" AS "form_factor", l."os_family" AS "os_family", l."browser_family" AS "browser_family", l."brand" AS "brand", l."model" AS "model", l."agent_type" AS "agent_type"
       FROM (SELECT * FROM "martsync_internal"."records_user_device_point"
       WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserDevicePointOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-    ) AS d
-    WHERE TRUE
-  ) AS ranked
-  WHERE "place" = 1
+    ) AS r GROUP BY "user_point_id", "user_device_point_id", "op"
+  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."user_device_point_id" = newest."user_device_point_id" AND l."op" = newest."op" AND l."ts" = newest."ts"
 ) AS r;
 
 -- record_progress_user_device_point
@@ -3184,10 +3272,17 @@ CREATE VIEW IF NOT EXISTS "main"."user_device_technical_id_log" AS SELECT * EXCL
 
 -- list_new_user_device_technical_id
 INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_device_technical_id' AS "table_name", "user_point_id", CAST(1 AS BIGINT) AS "batch"
-FROM (SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."user_device_point_id" AS "user_device_point_id", l."expiration_ts" AS "expiration_ts", l."registry_type" AS "registry_type", l."registry_id" AS "registry_id", l."user_device_technical_id_value" AS "user_device_technical_id_value", l."last_seen_ts" AS "last_seen_ts"
-FROM (SELECT * FROM "martsync_internal"."records_user_device_technical_id"
-WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserDeviceTechnicalIdOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l) AS r;
+SELECT DISTINCT 'user_device_technical_id' AS "table_name", "user_point_id", "batch"
+FROM (
+  SELECT r."ts", r."op", r."user_point_id", r."user_device_point_id", r."expiration_ts", r."registry_type", r."registry_id", r."user_device_technical_id_value", r."last_seen_ts",
+    CAST(1 AS BIGINT) AS "batch",
+    CAST(NULL AS BIGINT) AS "reconcile_run"
+  FROM (
+    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."user_device_point_id" AS "user_device_point_id", l."expiration_ts" AS "expiration_ts", l."registry_type" AS "registry_type", l."registry_id" AS "registry_id", l."user_device_technical_id_value" AS "user_device_technical_id_value", l."last_seen_ts" AS "last_seen_ts"
+    FROM (SELECT * FROM "martsync_internal"."records_user_device_technical_id"
+    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserDeviceTechnicalIdOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_device_technical_id
 INSERT INTO "martsync_internal"."memory_user_device_technical_id" ("ts", "op", "user_point_id", "user_device_point_id", "expiration_ts", "registry_type", "registry_id", "user_device_technical_id_value", "last_seen_ts", "batch", "reconcile_run")
@@ -3195,19 +3290,18 @@ SELECT r."ts", r."op", r."user_point_id", r."user_device_point_id", r."expiratio
   CAST(1 AS BIGINT) AS "batch",
   CAST(NULL AS BIGINT) AS "reconcile_run"
 FROM (
-  SELECT * FROM (
-    SELECT d.*, RANK() OVER (
-      PARTITION BY d."user_point_id", d."user_device_point_id", d."registry_type", d."registry_id", d."user_device_technical_id_value", d."op"
-      ORDER BY d."ts" DESC
-    ) AS "place"
-    FROM (
+  SELECT l.* FROM (
+    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."user_device_point_id" AS "user_device_point_id", l."expiration_ts" AS "expiration_ts", l."registry_type" AS "registry_type", l."registry_id" AS "registry_id", l."user_device_technical_id_value" AS "user_device_technical_id_value", l."last_seen_ts" AS "last_seen_ts"
+    FROM (SELECT * FROM "martsync_internal"."records_user_device_technical_id"
+    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserDeviceTechnicalIdOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+  ) AS l
+  JOIN (
+    SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", "op", MAX("ts") AS "ts" FROM (
       SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."user_device_point_id" AS "user_device_point_id", l."expiration_ts" AS "expiration_ts", l."registry_type" AS "registry_type", l."registry_id" AS "registry_id", l."user_device_technical_id_value" AS "user_device_technical_id_value", l."last_seen_ts" AS "last_seen_ts"
       FROM (SELECT * FROM "martsync_internal"."records_user_device_technical_id"
       WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserDeviceTechnicalIdOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-    ) AS d
-    WHERE TRUE
-  ) AS ranked
-  WHERE "place" = 1
+    ) AS r GROUP BY "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", "op"
+  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."user_device_point_id" = newest."user_device_point_id" AND l."registry_type" = newest."registry_type" AND l."registry_id" = newest."registry_id" AND l."user_device_technical_id_value" = newest."user_device_technical_id_value" AND l."op" = newest."op" AND l."ts" = newest."ts"
 ) AS r;
 
 -- record_progress_user_device_technical_id
@@ -3229,10 +3323,17 @@ CREATE VIEW IF NOT EXISTS "main"."user_agent_log" AS SELECT * EXCLUDE (file_id) 
 
 -- list_new_user_agent
 INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_agent' AS "table_name", "user_point_id", CAST(1 AS BIGINT) AS "batch"
-FROM (SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."vector_id" AS "vector_id", l."data" AS "data"
-FROM (SELECT * FROM "martsync_internal"."records_user_agent"
-WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserAgentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l) AS r;
+SELECT DISTINCT 'user_agent' AS "table_name", "user_point_id", "batch"
+FROM (
+  SELECT r."ts", r."op", r."user_point_id", r."vector_id", r."data",
+    CAST(1 AS BIGINT) AS "batch",
+    CAST(NULL AS BIGINT) AS "reconcile_run"
+  FROM (
+    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."vector_id" AS "vector_id", l."data" AS "data"
+    FROM (SELECT * FROM "martsync_internal"."records_user_agent"
+    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserAgentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_agent
 INSERT INTO "martsync_internal"."memory_user_agent" ("ts", "op", "user_point_id", "vector_id", "data", "batch", "reconcile_run")
@@ -3240,18 +3341,18 @@ SELECT r."ts", r."op", r."user_point_id", r."vector_id", r."data",
   CAST(1 AS BIGINT) AS "batch",
   CAST(NULL AS BIGINT) AS "reconcile_run"
 FROM (
-  SELECT d.* FROM (
+  SELECT l.* FROM (
     SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."vector_id" AS "vector_id", l."data" AS "data"
     FROM (SELECT * FROM "martsync_internal"."records_user_agent"
     WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserAgentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS d
+  ) AS l
   JOIN (
     SELECT "user_point_id", "vector_id", "op", MAX("ts") AS "ts" FROM (
       SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."vector_id" AS "vector_id", l."data" AS "data"
       FROM (SELECT * FROM "martsync_internal"."records_user_agent"
       WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserAgentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
     ) AS r GROUP BY "user_point_id", "vector_id", "op"
-  ) AS newest ON d."user_point_id" = newest."user_point_id" AND d."vector_id" = newest."vector_id" AND d."op" = newest."op" AND d."ts" = newest."ts"
+  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."vector_id" = newest."vector_id" AND l."op" = newest."op" AND l."ts" = newest."ts"
 ) AS r;
 
 -- record_progress_user_agent
@@ -3276,9 +3377,9 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_activity" (
 );
 CREATE VIEW IF NOT EXISTS "main"."user_activity_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_activity";
 
--- index_user_activity
-INSERT INTO "martsync_internal"."activity_days" ("key_hash", "user_hash", "day", "batch")
-SELECT "key_hash", CAST(md5_number_lower("user_point_id") >> 1 AS BIGINT) AS "user_hash", "day", MAX("batch") AS "batch"
+-- list_new_user_activity
+INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch", "key_hash", "day")
+SELECT DISTINCT 'user_activity' AS "table_name", "user_point_id", "batch", "key_hash", "day"
 FROM (
   SELECT r."ts", r."op", r."user_point_id", r."activity_key", r."channel_id", r."user_identifiers", r."expiration_ts", r."data",
     CAST(1 AS BIGINT) AS "batch",
@@ -3290,8 +3391,7 @@ FROM (
     FROM (SELECT * FROM "martsync_internal"."records_user_activity"
     WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserActivityOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
   ) AS r
-) AS m
-GROUP BY "key_hash", "user_point_id", "day";
+) AS m;
 
 -- reduce_user_activity
 INSERT INTO "martsync_internal"."memory_by_day_user_activity" ("ts", "op", "user_point_id", "activity_key", "channel_id", "user_identifiers", "expiration_ts", "data", "batch", "reconcile_run", "day", "key_hash")
@@ -3330,9 +3430,9 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_event" (
 );
 CREATE VIEW IF NOT EXISTS "main"."user_event_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_event";
 
--- index_user_event
-INSERT INTO "martsync_internal"."activity_days" ("key_hash", "user_hash", "day", "batch")
-SELECT "key_hash", CAST(md5_number_lower("user_point_id") >> 1 AS BIGINT) AS "user_hash", "day", MAX("batch") AS "batch"
+-- list_new_user_event
+INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch", "key_hash", "day")
+SELECT DISTINCT 'user_event' AS "table_name", "user_point_id", "batch", "key_hash", "day"
 FROM (
   SELECT r."ts", r."op", r."user_point_id", r."activity_key", r."event_id", r."channel_id", r."event_name", r."user_identifiers", r."expiration_ts", r."data",
     CAST(1 AS BIGINT) AS "batch",
@@ -3344,8 +3444,7 @@ FROM (
     FROM (SELECT * FROM "martsync_internal"."records_user_event"
     WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserEventOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
   ) AS r
-) AS m
-GROUP BY "key_hash", "user_point_id", "day";
+) AS m;
 
 -- reduce_user_event
 INSERT INTO "martsync_internal"."memory_by_day_user_event" ("ts", "op", "user_point_id", "activity_key", "event_id", "channel_id", "event_name", "user_identifiers", "expiration_ts", "data", "batch", "reconcile_run", "day", "key_hash")
@@ -3380,10 +3479,17 @@ CREATE VIEW IF NOT EXISTS "main"."user_computed_field_log" AS SELECT * EXCLUDE (
 
 -- list_new_user_computed_field
 INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_computed_field' AS "table_name", "user_point_id", CAST(1 AS BIGINT) AS "batch"
-FROM (SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."plugin_instance_id" AS "plugin_instance_id", l."last_modified_ts" AS "last_modified_ts", l."data" AS "data"
-FROM (SELECT * FROM "martsync_internal"."records_user_computed_field"
-WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserComputedFieldOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l) AS r;
+SELECT DISTINCT 'user_computed_field' AS "table_name", "user_point_id", "batch"
+FROM (
+  SELECT r."ts", r."op", r."user_point_id", r."plugin_instance_id", r."last_modified_ts", r."data",
+    CAST(1 AS BIGINT) AS "batch",
+    CAST(NULL AS BIGINT) AS "reconcile_run"
+  FROM (
+    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."plugin_instance_id" AS "plugin_instance_id", l."last_modified_ts" AS "last_modified_ts", l."data" AS "data"
+    FROM (SELECT * FROM "martsync_internal"."records_user_computed_field"
+    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserComputedFieldOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_computed_field
 INSERT INTO "martsync_internal"."memory_user_computed_field" ("ts", "op", "user_point_id", "plugin_instance_id", "last_modified_ts", "data", "batch", "reconcile_run")
@@ -3391,18 +3497,18 @@ SELECT r."ts", r."op", r."user_point_id", r."plugin_instance_id", r."last_modifi
   CAST(1 AS BIGINT) AS "batch",
   CAST(NULL AS BIGINT) AS "reconcile_run"
 FROM (
-  SELECT d.* FROM (
+  SELECT l.* FROM (
     SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."plugin_instance_id" AS "plugin_instance_id", l."last_modified_ts" AS "last_modified_ts", l."data" AS "data"
     FROM (SELECT * FROM "martsync_internal"."records_user_computed_field"
     WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserComputedFieldOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS d
+  ) AS l
   JOIN (
     SELECT "user_point_id", "plugin_instance_id", "op", MAX("ts") AS "ts" FROM (
       SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."plugin_instance_id" AS "plugin_instance_id", l."last_modified_ts" AS "last_modified_ts", l."data" AS "data"
       FROM (SELECT * FROM "martsync_internal"."records_user_computed_field"
       WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserComputedFieldOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
     ) AS r GROUP BY "user_point_id", "plugin_instance_id", "op"
-  ) AS newest ON d."user_point_id" = newest."user_point_id" AND d."plugin_instance_id" = newest."plugin_instance_id" AND d."op" = newest."op" AND d."ts" = newest."ts"
+  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."plugin_instance_id" = newest."plugin_instance_id" AND l."op" = newest."op" AND l."ts" = newest."ts"
 ) AS r;
 
 -- record_progress_user_computed_field
@@ -3425,10 +3531,17 @@ CREATE VIEW IF NOT EXISTS "main"."user_ml_function_log" AS SELECT * EXCLUDE (fil
 
 -- list_new_user_ml_function
 INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_ml_function' AS "table_name", "user_point_id", CAST(1 AS BIGINT) AS "batch"
-FROM (SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."ml_function_id" AS "ml_function_id", l."field_type_name" AS "field_type_name", l."data" AS "data"
-FROM (SELECT * FROM "martsync_internal"."records_user_ml_function"
-WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserMlFunctionOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l) AS r;
+SELECT DISTINCT 'user_ml_function' AS "table_name", "user_point_id", "batch"
+FROM (
+  SELECT r."ts", r."op", r."user_point_id", r."ml_function_id", r."field_type_name", r."data",
+    CAST(1 AS BIGINT) AS "batch",
+    CAST(NULL AS BIGINT) AS "reconcile_run"
+  FROM (
+    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."ml_function_id" AS "ml_function_id", l."field_type_name" AS "field_type_name", l."data" AS "data"
+    FROM (SELECT * FROM "martsync_internal"."records_user_ml_function"
+    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserMlFunctionOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+  ) AS r
+) AS m;
 
 -- reduce_user_ml_function
 INSERT INTO "martsync_internal"."memory_user_ml_function" ("ts", "op", "user_point_id", "ml_function_id", "field_type_name", "data", "batch", "reconcile_run")
@@ -3436,18 +3549,18 @@ SELECT r."ts", r."op", r."user_point_id", r."ml_function_id", r."field_type_name
   CAST(1 AS BIGINT) AS "batch",
   CAST(NULL AS BIGINT) AS "reconcile_run"
 FROM (
-  SELECT d.* FROM (
+  SELECT l.* FROM (
     SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."ml_function_id" AS "ml_function_id", l."field_type_name" AS "field_type_name", l."data" AS "data"
     FROM (SELECT * FROM "martsync_internal"."records_user_ml_function"
     WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserMlFunctionOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS d
+  ) AS l
   JOIN (
     SELECT "user_point_id", "ml_function_id", "field_type_name", "op", MAX("ts") AS "ts" FROM (
       SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."ml_function_id" AS "ml_function_id", l."field_type_name" AS "field_type_name", l."data" AS "data"
       FROM (SELECT * FROM "martsync_internal"."records_user_ml_function"
       WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserMlFunctionOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
     ) AS r GROUP BY "user_point_id", "ml_function_id", "field_type_name", "op"
-  ) AS newest ON d."user_point_id" = newest."user_point_id" AND d."ml_function_id" = newest."ml_function_id" AND d."field_type_name" = newest."field_type_name" AND d."op" = newest."op" AND d."ts" = newest."ts"
+  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."ml_function_id" = newest."ml_function_id" AND l."field_type_name" = newest."field_type_name" AND l."op" = newest."op" AND l."ts" = newest."ts"
 ) AS r;
 
 -- record_progress_user_ml_function
@@ -3459,42 +3572,38 @@ SELECT COUNT(*) AS "total" FROM (SELECT "user_point_id" FROM "martsync_internal"
 UNION ALL SELECT "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent" WHERE "batch" > 0
 UNION ALL SELECT "user_point_id" FROM "martsync_internal"."memory_user_point" WHERE "batch" > 0 AND "op" = 'DELETE') AS changed;
 
+-- find_linked_families
+CREATE OR REPLACE TEMP TABLE temp."work_run_linked" AS
+SELECT DISTINCT COALESCE(m."user_point_id", t."survivor_id") AS "user_point_id"
+FROM (
+  SELECT DISTINCT COALESCE(s."survivor_id", t."user_point_id") AS "survivor_id"
+  FROM (
+    SELECT "user_point_id" FROM "martsync_internal"."memory_user_point_parent" WHERE "batch" > 0
+    UNION ALL SELECT "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent" WHERE "batch" > 0
+    UNION ALL SELECT "user_point_id" FROM "martsync_internal"."memory_user_point" WHERE "batch" > 0 AND "op" = 'DELETE'
+  ) AS t
+  LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = t."user_point_id"
+) AS t
+CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS m ON m."survivor_id" = CASE WHEN NOT side."itself" THEN t."survivor_id" END;
+
 -- start_tree
 CREATE OR REPLACE TEMP TABLE temp."work_run_tree" AS
-WITH touched AS (
-  SELECT "user_point_id" FROM "martsync_internal"."memory_user_point_parent" WHERE "batch" > 0
-  UNION ALL SELECT "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent" WHERE "batch" > 0
-  UNION ALL SELECT "user_point_id" FROM "martsync_internal"."memory_user_point" WHERE "batch" > 0 AND "op" = 'DELETE'
-), touched_survivors AS (
-  SELECT DISTINCT COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id"
-  FROM touched AS t
-  LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = t."user_point_id"
-), family AS (
-  SELECT "user_point_id" FROM touched_survivors
-  UNION ALL
-  SELECT s."user_point_id" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-  JOIN touched_survivors AS t ON t."user_point_id" = s."survivor_id"
-  WHERE s."user_point_id" <> s."survivor_id"
-)
 SELECT l."user_point_id", l."parent_user_point_id" AS "parent_id", l."ts" AS "link_ts",
   l."parent_user_point_id" AS "top_id", l."user_point_id" AS "lowest_id",
   CAST(1 AS BIGINT) AS "depth", CAST(0 AS BIGINT) AS "height"
 FROM (
   SELECT "ts", "op", "user_point_id", "parent_user_point_id", "batch", "reconcile_run" FROM (
-    SELECT * FROM (
-      SELECT d.*, ROW_NUMBER() OVER (
-        PARTITION BY d."user_point_id", d."op", d."reconcile_run"
-        ORDER BY d."ts", d."parent_user_point_id"
-      ) AS "place"
-      FROM (
-        SELECT * FROM "martsync_internal"."memory_user_point_parent"
-      ) AS d
-      WHERE d."op" = 'UPDATE' AND d."parent_user_point_id" <> d."user_point_id"
-    ) AS ranked
-    WHERE "place" = 1
-  ) AS kept
+    SELECT d.*, ROW_NUMBER() OVER (
+      PARTITION BY d."user_point_id", d."op", d."reconcile_run"
+      ORDER BY d."ts", d."parent_user_point_id"
+    ) AS "place"
+    FROM "martsync_internal"."memory_user_point_parent" AS d
+    WHERE d."op" = 'UPDATE' AND d."parent_user_point_id" <> d."user_point_id"
+  ) AS ranked
+  WHERE "place" = 1
 ) AS l
-JOIN family AS f ON f."user_point_id" = l."user_point_id";
+JOIN temp."work_run_linked" AS f ON f."user_point_id" = l."user_point_id";
 
 -- climb_tree
 MERGE INTO temp."work_run_tree" AS t
@@ -3515,7 +3624,7 @@ WHEN MATCHED THEN
 -- start_paths
 CREATE OR REPLACE TEMP TABLE temp."work_run_paths" AS
 SELECT "user_point_id", "exit_id" AS "ancestor_id", "exit_ts" AS "since_ts", CAST(1 AS BIGINT) AS "steps",
-  "survivor_id", "link_ts", "chain_id", "depth"
+  FALSE AS "relay", "survivor_id", "link_ts"
 FROM (SELECT "user_point_id", "top_id" AS "survivor_id", "link_ts", "depth", "height", "parent_id" AS "exit_id", "link_ts" AS "exit_ts",
    CASE WHEN "height" >= 8 THEN "user_point_id" END AS "chain_id"
  FROM temp."work_run_tree") AS c;
@@ -3523,55 +3632,35 @@ FROM (SELECT "user_point_id", "top_id" AS "survivor_id", "link_ts", "depth", "he
 -- apply_links
 MERGE INTO "martsync_internal"."links" AS t
 USING (
-  WITH touched AS (
-    SELECT "user_point_id" FROM "martsync_internal"."memory_user_point_parent" WHERE "batch" > 0
-    UNION ALL SELECT "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent" WHERE "batch" > 0
-    UNION ALL SELECT "user_point_id" FROM "martsync_internal"."memory_user_point" WHERE "batch" > 0 AND "op" = 'DELETE'
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id"
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = t."user_point_id"
-  ), family AS (
-    SELECT "user_point_id" FROM touched_survivors
-    UNION ALL
-    SELECT s."user_point_id" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-    JOIN touched_survivors AS t ON t."user_point_id" = s."survivor_id"
-    WHERE s."user_point_id" <> s."survivor_id"
-  ), deletes_user_point AS (
-    SELECT d."user_point_id", d."ts"
-    FROM "martsync_internal"."memory_user_point" AS d
-    LEFT JOIN (SELECT * FROM temp."work_run_paths" WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-    WHERE d."op" = 'DELETE'
-      AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM temp."work_run_paths" WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM temp."work_run_paths" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_point)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM temp."work_run_paths" WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM temp."work_run_paths" AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
-  ), deleted_user_point AS (
+  WITH deleted_user_point AS (
     SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "ts" FROM deletes_user_point
-      UNION ALL
-      SELECT r."user_point_id", d."ts"
-      FROM deletes_user_point AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS reached
+      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+      FROM (
+        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+          FROM (
+            SELECT d."user_point_id", d."ts"
+            FROM "martsync_internal"."memory_user_point" AS d
+            LEFT JOIN (SELECT * FROM temp."work_run_paths" WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+            WHERE d."op" = 'DELETE'
+              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM temp."work_run_paths" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id"
+      ) AS d
+      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+      LEFT JOIN (SELECT * FROM temp."work_run_paths" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+      WHERE side."itself" OR d."ts" >= r."since_ts"
+    ) AS deletes
     GROUP BY "user_point_id"
   ), people AS (
     SELECT f."user_point_id", COALESCE(n."survivor_id", f."user_point_id") AS "survivor_id", x."ts" AS "deleted_ts",
       COALESCE(o."survivor_id", f."user_point_id") AS "old_survivor_id", o."deleted_ts" AS "old_deleted_ts",
       o."batch" AS "old_batch", o."reread_batch"
-    FROM family AS f
+    FROM temp."work_run_linked" AS f
     LEFT JOIN (SELECT * FROM temp."work_run_paths" WHERE "ancestor_id" = "survivor_id") AS n ON n."user_point_id" = f."user_point_id"
     LEFT JOIN deleted_user_point AS x ON x."user_point_id" = f."user_point_id"
     LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS o ON o."user_point_id" = f."user_point_id"
@@ -3584,125 +3673,220 @@ USING (
     FROM people AS p
   ), wanted AS (
     SELECT c."user_point_id", COALESCE(p."ancestor_id", c."user_point_id") AS "ancestor_id", p."since_ts",
-      c."survivor_id", p."link_ts", p."chain_id", p."depth", c."deleted_ts", c."family_deleted_ts", 1 AS "batch",
+      COALESCE(p."relay", FALSE) AS "relay", c."survivor_id", p."link_ts", c."deleted_ts", c."family_deleted_ts", 1 AS "batch",
       CASE WHEN c."split" OR c."deleted_ts" IS DISTINCT FROM c."family_deleted_ts"
           OR (c."old_deleted_ts" IS NOT NULL AND (c."deleted_ts" IS NULL OR c."deleted_ts" < c."old_deleted_ts"))
         THEN 1 ELSE c."reread_batch" END AS "reread_batch"
     FROM compared AS c
     LEFT JOIN temp."work_run_paths" AS p ON p."user_point_id" = c."user_point_id"
     WHERE p."user_point_id" IS NOT NULL OR c."deleted_ts" IS NOT NULL OR c."old_batch" IS NOT NULL OR c."split"
-  ), stored AS (
-    SELECT l."user_point_id", l."ancestor_id" FROM "martsync_internal"."links" AS l JOIN family AS f ON f."user_point_id" = l."user_point_id"
   )
-  SELECT COALESCE(w."user_point_id", o."user_point_id") AS "user_point_id",
-    COALESCE(w."ancestor_id", o."ancestor_id") AS "ancestor_id",
-    w."since_ts", w."survivor_id", w."link_ts", w."chain_id", w."depth", w."deleted_ts", w."family_deleted_ts", w."batch", w."reread_batch"
+  SELECT c."address",
+    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+    COALESCE(w."ancestor_id", c."ancestor_id") AS "ancestor_id",
+    w."since_ts",
+    w."relay",
+    w."survivor_id",
+    w."link_ts",
+    w."deleted_ts",
+    w."family_deleted_ts",
+    w."batch",
+    w."reread_batch",
+    (w."user_point_id" IS NULL) AS "gone"
   FROM wanted AS w
-  FULL JOIN stored AS o ON o."user_point_id" = w."user_point_id" AND o."ancestor_id" = w."ancestor_id"
+  FULL JOIN (
+    SELECT c.rowid AS "address", c.* FROM "martsync_internal"."links" AS c
+    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM temp."work_run_linked")
+  ) AS c ON w."user_point_id" = c."user_point_id" AND w."ancestor_id" = c."ancestor_id"
+  WHERE w."user_point_id" IS NULL
+    OR c."user_point_id" IS NULL
+    OR w."since_ts" IS DISTINCT FROM c."since_ts"
+    OR w."relay" IS DISTINCT FROM c."relay"
+    OR w."survivor_id" IS DISTINCT FROM c."survivor_id"
+    OR w."link_ts" IS DISTINCT FROM c."link_ts"
+    OR w."deleted_ts" IS DISTINCT FROM c."deleted_ts"
+    OR w."family_deleted_ts" IS DISTINCT FROM c."family_deleted_ts"
+    OR w."batch" IS DISTINCT FROM c."batch"
+    OR w."reread_batch" IS DISTINCT FROM c."reread_batch"
 ) AS s
-ON t."user_point_id" = s."user_point_id" AND t."ancestor_id" = s."ancestor_id"
-WHEN MATCHED AND s."survivor_id" IS NULL THEN DELETE
-WHEN MATCHED THEN UPDATE SET "since_ts" = s."since_ts", "survivor_id" = s."survivor_id", "link_ts" = s."link_ts", "chain_id" = s."chain_id", "depth" = s."depth", "deleted_ts" = s."deleted_ts", "family_deleted_ts" = s."family_deleted_ts", "batch" = s."batch", "reread_batch" = s."reread_batch"
-WHEN NOT MATCHED THEN
-  INSERT ("user_point_id", "ancestor_id", "since_ts", "survivor_id", "link_ts", "chain_id", "depth", "deleted_ts", "family_deleted_ts", "batch", "reread_batch")
-  VALUES (s."user_point_id", s."ancestor_id", s."since_ts", s."survivor_id", s."link_ts", s."chain_id", s."depth", s."deleted_ts", s."family_deleted_ts", s."batch", s."reread_batch");
+ON t.rowid = s."address"
+WHEN MATCHED AND s."gone" THEN DELETE
+WHEN MATCHED THEN
+  UPDATE SET "since_ts" = s."since_ts", "relay" = s."relay", "survivor_id" = s."survivor_id", "link_ts" = s."link_ts", "deleted_ts" = s."deleted_ts", "family_deleted_ts" = s."family_deleted_ts", "batch" = s."batch", "reread_batch" = s."reread_batch"
+WHEN NOT MATCHED AND NOT s."gone" THEN
+  INSERT ("user_point_id", "ancestor_id", "since_ts", "relay", "survivor_id", "link_ts", "deleted_ts", "family_deleted_ts", "batch", "reread_batch")
+  VALUES (s."user_point_id", s."ancestor_id", s."since_ts", s."relay", s."survivor_id", s."link_ts", s."deleted_ts", s."family_deleted_ts", s."batch", s."reread_batch");
 
--- drop_work_table
-DROP TABLE IF EXISTS temp."work_run_tree";
+-- read_batches
+SELECT "table_name", MAX("batch") AS "batch" FROM "martsync_internal"."new_ids" GROUP BY "table_name"
+UNION ALL SELECT 'links', COALESCE(MAX("batch"), -1) FROM "martsync_internal"."links";
 
--- drop_work_table
-DROP TABLE IF EXISTS temp."work_run_paths";
-
--- find_affected_tables
-SELECT DISTINCT 'user_point_parent' AS "name", 'links' AS "reason"
-FROM "martsync_internal"."memory_user_point_parent" WHERE TRUE
-UNION ALL SELECT DISTINCT 'user_segment' AS "name", 'expiry' AS "reason"
-FROM "martsync_internal"."memory_user_segment" WHERE "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000'
-UNION ALL SELECT DISTINCT 'user_profile' AS "name", 'expiry' AS "reason"
-FROM "martsync_internal"."memory_user_profile" WHERE "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000'
-UNION ALL SELECT DISTINCT 'user_account' AS "name", 'expiry' AS "reason"
-FROM "martsync_internal"."memory_user_account" WHERE "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000'
-UNION ALL SELECT DISTINCT 'user_email' AS "name", 'expiry' AS "reason"
-FROM "martsync_internal"."memory_user_email" WHERE "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000'
-UNION ALL SELECT DISTINCT 'user_device_technical_id' AS "name", 'expiry' AS "reason"
-FROM "martsync_internal"."memory_user_device_technical_id" WHERE "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000'
-UNION ALL SELECT DISTINCT 'user_activity' AS "name", 'expiry' AS "reason"
-FROM "martsync_internal"."memory_by_day_user_activity" WHERE "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000'
-UNION ALL SELECT DISTINCT 'user_event' AS "name", 'expiry' AS "reason"
-FROM "martsync_internal"."memory_by_day_user_event" WHERE "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000';
+-- count_crossings
+SELECT 'memory_user_point' AS "name", COUNT(*) AS "all_rows",
+  0 AS "expired",
+  0 AS "aged"
+FROM "martsync_internal"."memory_user_point"
+UNION ALL SELECT 'memory_user_point_parent' AS "name", COUNT(*) AS "all_rows",
+  0 AS "expired",
+  0 AS "aged"
+FROM "martsync_internal"."memory_user_point_parent"
+UNION ALL SELECT 'memory_user_segment' AS "name", COUNT(*) AS "all_rows",
+  COUNT(CASE WHEN "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000' THEN 1 END) AS "expired",
+  0 AS "aged"
+FROM "martsync_internal"."memory_user_segment"
+UNION ALL SELECT 'versions_user_segment' AS "name", COUNT(*) AS "all_rows",
+  COUNT(CASE WHEN "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000' THEN 1 END) AS "expired",
+  0 AS "aged"
+FROM "martsync_internal"."versions_user_segment"
+UNION ALL SELECT 'memory_user_profile' AS "name", COUNT(*) AS "all_rows",
+  COUNT(CASE WHEN "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000' THEN 1 END) AS "expired",
+  0 AS "aged"
+FROM "martsync_internal"."memory_user_profile"
+UNION ALL SELECT 'memory_user_account' AS "name", COUNT(*) AS "all_rows",
+  COUNT(CASE WHEN "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000' THEN 1 END) AS "expired",
+  0 AS "aged"
+FROM "martsync_internal"."memory_user_account"
+UNION ALL SELECT 'memory_user_email' AS "name", COUNT(*) AS "all_rows",
+  COUNT(CASE WHEN "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000' THEN 1 END) AS "expired",
+  0 AS "aged"
+FROM "martsync_internal"."memory_user_email"
+UNION ALL SELECT 'memory_user_device_point' AS "name", COUNT(*) AS "all_rows",
+  0 AS "expired",
+  0 AS "aged"
+FROM "martsync_internal"."memory_user_device_point"
+UNION ALL SELECT 'memory_user_device_technical_id' AS "name", COUNT(*) AS "all_rows",
+  COUNT(CASE WHEN "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000' THEN 1 END) AS "expired",
+  0 AS "aged"
+FROM "martsync_internal"."memory_user_device_technical_id"
+UNION ALL SELECT 'memory_user_agent' AS "name", COUNT(*) AS "all_rows",
+  0 AS "expired",
+  0 AS "aged"
+FROM "martsync_internal"."memory_user_agent"
+UNION ALL SELECT 'memory_by_day_user_activity' AS "name", COUNT(*) AS "all_rows",
+  COUNT(CASE WHEN "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000' THEN 1 END) AS "expired",
+  0 AS "aged"
+FROM "martsync_internal"."memory_by_day_user_activity"
+UNION ALL SELECT 'memory_by_day_user_event' AS "name", COUNT(*) AS "all_rows",
+  COUNT(CASE WHEN "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000' THEN 1 END) AS "expired",
+  0 AS "aged"
+FROM "martsync_internal"."memory_by_day_user_event"
+UNION ALL SELECT 'memory_user_computed_field' AS "name", COUNT(*) AS "all_rows",
+  0 AS "expired",
+  0 AS "aged"
+FROM "martsync_internal"."memory_user_computed_field"
+UNION ALL SELECT 'memory_user_ml_function' AS "name", COUNT(*) AS "all_rows",
+  0 AS "expired",
+  0 AS "aged"
+FROM "martsync_internal"."memory_user_ml_function";
 
 -- write_meta
 MERGE INTO "martsync_internal"."meta" AS t
 USING (
-  SELECT 'table:user_point' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_point_parent' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_segment' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
+  SELECT 'table:user_segment' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
   UNION ALL SELECT 'table:user_profile' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
   UNION ALL SELECT 'table:user_account' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
   UNION ALL SELECT 'table:user_email' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_device_point' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
   UNION ALL SELECT 'table:user_device_technical_id' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_agent' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
   UNION ALL SELECT 'table:user_activity' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
   UNION ALL SELECT 'table:user_event' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_computed_field' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_ml_function' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'changes' AS "name", '{"latest":1782907200000,"days":[20635]}' AS "value"
 ) AS s
 ON t."name" = s."name"
 WHEN MATCHED THEN UPDATE SET "value" = s."value"
 WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
 
+-- find_changed_families
+CREATE OR REPLACE TEMP TABLE temp."work_run_families" AS
+SELECT DISTINCT t."table_name", COALESCE(m."user_point_id", t."survivor_id") AS "user_point_id"
+FROM (
+  SELECT DISTINCT t."table_name", COALESCE(s."survivor_id", t."user_point_id") AS "survivor_id"
+  FROM (
+    SELECT t."table_name", n."user_point_id"
+    FROM (
+      SELECT "table_name" AS "source", "user_point_id", "batch" FROM "martsync_internal"."new_ids"
+      UNION ALL
+      SELECT 'links', "user_point_id", "batch" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS l WHERE "batch" > 0
+    ) AS n
+    JOIN (
+      SELECT 'user_point' AS "table_name", 'user_point' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_point' AS "table_name", 'links' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_point_parent' AS "table_name", 'user_point_parent' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_point_parent' AS "table_name", 'links' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_segment' AS "table_name", 'user_segment' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_segment' AS "table_name", 'links' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_profile' AS "table_name", 'user_profile' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_profile' AS "table_name", 'links' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_account' AS "table_name", 'user_account' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_account' AS "table_name", 'links' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_email' AS "table_name", 'user_email' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_email' AS "table_name", 'links' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_device_point' AS "table_name", 'user_device_point' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_device_point' AS "table_name", 'links' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_device_technical_id' AS "table_name", 'user_device_technical_id' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_device_technical_id' AS "table_name", 'user_device_point' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_device_technical_id' AS "table_name", 'links' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_agent' AS "table_name", 'user_agent' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_agent' AS "table_name", 'links' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_computed_field' AS "table_name", 'user_computed_field' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_computed_field' AS "table_name", 'links' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_ml_function' AS "table_name", 'user_ml_function' AS "source", 0 AS "settled"
+      UNION ALL SELECT 'user_ml_function' AS "table_name", 'links' AS "source", 0 AS "settled"
+    ) AS t ON t."source" = n."source"
+    WHERE n."batch" > t."settled"
+  ) AS t
+  LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = t."user_point_id"
+) AS t
+CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS m ON m."survivor_id" = CASE WHEN NOT side."itself" THEN t."survivor_id" END;
+
+-- find_family_links
+CREATE OR REPLACE TEMP TABLE temp."work_run_family_links" AS
+SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM temp."work_run_families");
+
 -- merge_user_point
 MERGE INTO "main"."user_point" AS t
 USING (
-  WITH touched AS (
-    SELECT "user_point_id" FROM "martsync_internal"."memory_user_point" WHERE "batch" > 0
-    UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id"
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = t."user_point_id"
-  ), family AS (
-    SELECT "user_point_id" FROM touched_survivors
-    UNION ALL
-    SELECT s."user_point_id" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-    JOIN touched_survivors AS t ON t."user_point_id" = s."survivor_id"
-    WHERE s."user_point_id" <> s."survivor_id"
-  ), family_links AS (
-    SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
+  WITH family AS (
+    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_point'
   ), records_user_point AS (
     SELECT * FROM "martsync_internal"."memory_user_point" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
   ), living_user_point AS (
     SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_point AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
     WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
   ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l."survivor_id"
-        ORDER BY l."ts" DESC
-      ) AS "place"
-      FROM living_user_point AS l
-    ) AS ranked
-    WHERE "place" = 1
+    WITH candidates AS NOT MATERIALIZED (
+      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_point AS m
+      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+    ), contested AS (
+      SELECT hash(l."survivor_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+    )
+    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id")
+    UNION ALL
+    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id")
+    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id" ORDER BY l."ts" DESC) = 1
   ), winners AS (
     SELECT * FROM newest WHERE TRUE
   ), wanted AS (
     SELECT w."survivor_id" AS "user_point_id",
       w."ts" AS "ts"
     FROM winners AS w
-  ), shown AS (
-    SELECT c.rowid AS row_id, c.* FROM "main"."user_point" AS c WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
   )
-  SELECT c.row_id, COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  SELECT c."address",
+    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
     w."ts",
     (w."user_point_id" IS NULL) AS "gone"
   FROM wanted AS w
-  FULL JOIN shown AS c ON w."user_point_id" = c."user_point_id"
-  WHERE w."user_point_id" IS NULL OR c."user_point_id" IS NULL
+  FULL JOIN (
+    SELECT c.rowid AS "address", c.* FROM "main"."user_point" AS c
+    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
+  ) AS c ON w."user_point_id" = c."user_point_id"
+  WHERE w."user_point_id" IS NULL
+    OR c."user_point_id" IS NULL
     OR w."ts" IS DISTINCT FROM c."ts"
 ) AS s
-ON t.rowid = s.row_id
+ON t.rowid = s."address"
 WHEN MATCHED AND s."gone" THEN DELETE
 WHEN MATCHED THEN
   UPDATE SET "ts" = s."ts"
@@ -3713,20 +3897,10 @@ WHEN NOT MATCHED AND NOT s."gone" THEN
 -- merge_user_point_parent
 MERGE INTO "main"."user_point_parent" AS t
 USING (
-  WITH touched AS (
-    SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id"
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = t."user_point_id"
-  ), family AS (
-    SELECT "user_point_id" FROM touched_survivors
-    UNION ALL
-    SELECT s."user_point_id" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-    JOIN touched_survivors AS t ON t."user_point_id" = s."survivor_id"
-    WHERE s."user_point_id" <> s."survivor_id"
+  WITH family AS (
+    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_point_parent'
   ), family_links AS (
-    SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
+    SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
   ), winners AS (
     SELECT s."user_point_id" AS "survivor_id", s."survivor_id" AS "parent_user_point_id", s."link_ts" AS "ts"
     FROM (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS s
@@ -3736,19 +3910,23 @@ USING (
       w."parent_user_point_id" AS "parent_user_point_id",
       w."ts" AS "ts"
     FROM winners AS w
-  ), shown AS (
-    SELECT c.rowid AS row_id, c.* FROM "main"."user_point_parent" AS c WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
   )
-  SELECT c.row_id, COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    w."parent_user_point_id", w."ts",
+  SELECT c."address",
+    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+    w."parent_user_point_id",
+    w."ts",
     (w."user_point_id" IS NULL) AS "gone"
   FROM wanted AS w
-  FULL JOIN shown AS c ON w."user_point_id" = c."user_point_id"
-  WHERE w."user_point_id" IS NULL OR c."user_point_id" IS NULL
+  FULL JOIN (
+    SELECT c.rowid AS "address", c.* FROM "main"."user_point_parent" AS c
+    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
+  ) AS c ON w."user_point_id" = c."user_point_id"
+  WHERE w."user_point_id" IS NULL
+    OR c."user_point_id" IS NULL
     OR w."parent_user_point_id" IS DISTINCT FROM c."parent_user_point_id"
     OR w."ts" IS DISTINCT FROM c."ts"
 ) AS s
-ON t.rowid = s.row_id
+ON t.rowid = s."address"
 WHEN MATCHED AND s."gone" THEN DELETE
 WHEN MATCHED THEN
   UPDATE SET "parent_user_point_id" = s."parent_user_point_id", "ts" = s."ts"
@@ -3759,64 +3937,51 @@ WHEN NOT MATCHED AND NOT s."gone" THEN
 -- merge_user_segment
 MERGE INTO "main"."user_segment" AS t
 USING (
-  WITH touched AS (
-    SELECT "user_point_id" FROM "martsync_internal"."memory_user_segment" WHERE "batch" > 0 OR "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000'
-    UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id"
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = t."user_point_id"
-  ), family AS (
-    SELECT "user_point_id" FROM touched_survivors
-    UNION ALL
-    SELECT s."user_point_id" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-    JOIN touched_survivors AS t ON t."user_point_id" = s."survivor_id"
-    WHERE s."user_point_id" <> s."survivor_id"
-  ), family_links AS (
-    SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
+  WITH family AS (
+    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_segment'
   ), records_user_segment AS (
     SELECT * FROM "martsync_internal"."memory_user_segment" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deletes_user_segment AS (
-    SELECT "user_point_id", "segment_id", "ts" FROM records_user_segment WHERE "op" = 'DELETE'
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_segment)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM family_links WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_segment AS (
     SELECT "user_point_id", "segment_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "segment_id", "ts" FROM deletes_user_segment
-      UNION ALL
-      SELECT r."user_point_id", d."segment_id", d."ts"
-      FROM deletes_user_segment AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+      SELECT "user_point_id", "segment_id", "ts" FROM records_user_segment WHERE "op" = 'DELETE'
+      UNION ALL SELECT m."user_point_id", m."segment_id", d."ts"
+      FROM records_user_segment AS m
+      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+      JOIN (
+        SELECT "user_point_id", "segment_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."segment_id", d."ts"
+          FROM (
+            SELECT "user_point_id", "segment_id", "ts" FROM records_user_segment WHERE "op" = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id", "segment_id"
+      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."segment_id" = m."segment_id"
       WHERE d."ts" >= r."since_ts"
-    ) AS reached
+    ) AS deletes
     GROUP BY "user_point_id", "segment_id"
   ), living_user_segment AS (
     SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_segment AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
     LEFT JOIN deleted_user_segment ON deleted_user_segment."user_point_id" = m."user_point_id" AND deleted_user_segment."segment_id" = m."segment_id"
     WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
       AND (deleted_user_segment."ts" IS NULL OR m."ts" > deleted_user_segment."ts")
   ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l."survivor_id", l."segment_id"
-        ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-')) DESC
-      ) AS "place"
-      FROM living_user_segment AS l
-    ) AS ranked
-    WHERE "place" = 1
+    WITH candidates AS NOT MATERIALIZED (
+      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_segment AS m
+      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+      LEFT JOIN deleted_user_segment ON deleted_user_segment."user_point_id" = m."user_point_id" AND deleted_user_segment."segment_id" = m."segment_id"
+      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+        AND (deleted_user_segment."ts" IS NULL OR m."ts" > deleted_user_segment."ts")
+    ), contested AS (
+      SELECT hash(l."survivor_id", l."segment_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+    )
+    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."segment_id")
+    UNION ALL
+    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."segment_id")
+    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."segment_id" ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-')) DESC) = 1
   ), winners AS (
     SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > TIMESTAMP '2026-07-01 12:00:00.000')
   ), wanted AS (
@@ -3824,19 +3989,22 @@ USING (
       w."segment_id" AS "segment_id",
       w."ts" AS "ts"
     FROM winners AS w
-  ), shown AS (
-    SELECT c.rowid AS row_id, c.* FROM "main"."user_segment" AS c WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
   )
-  SELECT c.row_id, COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  SELECT c."address",
+    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
     COALESCE(w."segment_id", c."segment_id") AS "segment_id",
     w."ts",
     (w."user_point_id" IS NULL) AS "gone"
   FROM wanted AS w
-  FULL JOIN shown AS c ON w."user_point_id" = c."user_point_id" AND w."segment_id" = c."segment_id"
-  WHERE w."user_point_id" IS NULL OR c."user_point_id" IS NULL
+  FULL JOIN (
+    SELECT c.rowid AS "address", c.* FROM "main"."user_segment" AS c
+    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
+  ) AS c ON w."user_point_id" = c."user_point_id" AND w."segment_id" = c."segment_id"
+  WHERE w."user_point_id" IS NULL
+    OR c."user_point_id" IS NULL
     OR w."ts" IS DISTINCT FROM c."ts"
 ) AS s
-ON t.rowid = s.row_id
+ON t.rowid = s."address"
 WHEN MATCHED AND s."gone" THEN DELETE
 WHEN MATCHED THEN
   UPDATE SET "ts" = s."ts"
@@ -3844,102 +4012,115 @@ WHEN NOT MATCHED AND NOT s."gone" THEN
   INSERT ("user_point_id", "segment_id", "ts")
   VALUES (s."user_point_id", s."segment_id", s."ts");
 
+-- history_lives_user_segment
+CREATE OR REPLACE TEMP TABLE temp."work_run_lives_user_segment" AS
+WITH family AS (
+  SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_segment'
+), records_user_segment AS (
+  SELECT * FROM "martsync_internal"."versions_user_segment" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
+), lookups AS (
+  SELECT COALESCE(r."ancestor_id", m."user_point_id") AS "user_point_id",
+    GREATEST(m."ts", COALESCE(r."since_ts", m."ts")) AS "ts",
+    m."user_point_id" AS "own_id", m."ts" AS "own_ts", m."segment_id"
+  FROM records_user_segment AS m
+  CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+  LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = CASE WHEN NOT side."itself" THEN m."user_point_id" END
+  WHERE m."op" = 'UPDATE' AND (side."itself" OR r."ancestor_id" IS NOT NULL)
+), deletes_user_point AS (
+  SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+  FROM (
+    SELECT d."user_point_id", d."ts"
+    FROM "martsync_internal"."memory_user_point" AS d
+    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+    WHERE d."op" = 'DELETE'
+      AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
+  ) AS d
+  CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+  LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+  WHERE side."itself" OR d."ts" >= r."since_ts"
+), deletes_user_segment AS (
+  SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."segment_id", d."ts"
+  FROM (
+    SELECT "user_point_id", "segment_id", "ts" FROM records_user_segment WHERE "op" = 'DELETE'
+  ) AS d
+  CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+  LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+  WHERE side."itself" OR d."ts" >= r."since_ts"
+), deaths AS (
+  SELECT "own_id" AS "user_point_id", "segment_id", "own_ts" AS "ts",
+    MIN("killed") AS "killed", MIN(CASE WHEN "whole" = 1 THEN "killed" END) AS "user_point_killed"
+  FROM (
+    SELECT "own_id", "segment_id", "own_ts", "killed", 1 AS "whole"
+    FROM (
+      SELECT t.*, MIN(CASE WHEN "own_id" IS NULL THEN "ts" END) OVER (
+        PARTITION BY "user_point_id" ORDER BY "ts" DESC
+      ) AS "killed"
+      FROM (
+        SELECT l."user_point_id", l."ts", l."own_id", l."own_ts", l."segment_id"
+        FROM lookups AS l
+        JOIN (
+          SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+            SELECT * FROM deletes_user_point
+          ) AS deletes
+          GROUP BY "user_point_id"
+        ) AS d ON d."user_point_id" = l."user_point_id"
+        WHERE d."ts" >= l."ts"
+        UNION ALL
+        SELECT "user_point_id", "ts", NULL, NULL, NULL FROM deletes_user_point
+      ) AS t
+    ) AS in_turn
+    WHERE "own_id" IS NOT NULL
+    UNION ALL SELECT "own_id", "segment_id", "own_ts", "killed", 0 AS "whole"
+    FROM (
+      SELECT t.*, MIN(CASE WHEN "own_id" IS NULL THEN "ts" END) OVER (
+        PARTITION BY "user_point_id", "segment_id" ORDER BY "ts" DESC
+      ) AS "killed"
+      FROM (
+        SELECT l."user_point_id", l."segment_id", l."ts", l."own_id", l."own_ts"
+        FROM lookups AS l
+        JOIN (
+          SELECT "user_point_id", "segment_id", MAX("ts") AS "ts" FROM (
+            SELECT * FROM deletes_user_segment
+          ) AS deletes
+          GROUP BY "user_point_id", "segment_id"
+        ) AS d ON d."user_point_id" = l."user_point_id" AND d."segment_id" = l."segment_id"
+        WHERE d."ts" >= l."ts"
+        UNION ALL
+        SELECT "user_point_id", "segment_id", "ts", NULL, NULL FROM deletes_user_segment
+      ) AS t
+    ) AS in_turn
+    WHERE "own_id" IS NOT NULL
+  ) AS kills
+  GROUP BY "own_id", "segment_id", "own_ts"
+)
+SELECT m."survivor_id", m."segment_id", m."ts", m."killed", m."user_point_killed",
+  CASE WHEN m."expiration_ts" <= TIMESTAMP '2026-07-01 12:00:00.000' THEN m."expiration_ts" END AS "expires", ROW_NUMBER() OVER (PARTITION BY m."survivor_id", m."segment_id" ORDER BY m."ts" DESC, m."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(m."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(m."last_modified_ts") AS VARCHAR), '-')) DESC, m."user_point_id") AS "place",
+  LAG(m."ts") OVER (PARTITION BY m."survivor_id", m."segment_id" ORDER BY m."ts" DESC, m."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(m."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(m."last_modified_ts") AS VARCHAR), '-')) DESC, m."user_point_id") AS "next_ts", LAG(m."killed") OVER (PARTITION BY m."survivor_id", m."segment_id" ORDER BY m."ts" DESC, m."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(m."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(m."last_modified_ts") AS VARCHAR), '-')) DESC, m."user_point_id") AS "next_killed"
+FROM (
+  SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.*, d."killed", d."user_point_killed"
+  FROM records_user_segment AS m
+  LEFT JOIN deaths AS d ON d."user_point_id" = m."user_point_id" AND d."segment_id" = m."segment_id" AND d."ts" = m."ts"
+  LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  WHERE m."op" = 'UPDATE' AND (d."killed" IS NULL OR d."killed" > m."ts")
+) AS m;
+
 -- history_merge_user_segment
 MERGE INTO "main"."user_segment_history" AS t
 USING (
-  WITH touched AS (
-    SELECT "user_point_id" FROM "martsync_internal"."versions_user_segment" WHERE "batch" > 0 OR "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000'
-    UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id"
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = t."user_point_id"
-  ), family AS (
-    SELECT "user_point_id" FROM touched_survivors
-    UNION ALL
-    SELECT s."user_point_id" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-    JOIN touched_survivors AS t ON t."user_point_id" = s."survivor_id"
-    WHERE s."user_point_id" <> s."survivor_id"
-  ), family_links AS (
-    SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), records_user_segment AS (
-    SELECT * FROM "martsync_internal"."versions_user_segment" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deletes_user_point AS (
-    SELECT d."user_point_id", d."ts"
-    FROM "martsync_internal"."memory_user_point" AS d
-    LEFT JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-    WHERE d."op" = 'DELETE'
-      AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-  ), deletes_user_segment AS (
-    SELECT "user_point_id", "segment_id", "ts" FROM records_user_segment WHERE "op" = 'DELETE'
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_point UNION ALL SELECT "user_point_id" FROM deletes_user_segment)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM family_links WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
-  ), deaths AS (
-    SELECT "user_point_id", "segment_id", "ts",
-      MIN(CASE WHEN "kills" > 0 THEN "ts" END) OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "ts" DESC) AS "killed",
-      MIN(CASE WHEN "kills" = 2 THEN "ts" END) OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "ts" DESC) AS "user_point_killed"
-    FROM (
-      SELECT "user_point_id", "segment_id", "ts", MAX("kills") AS "kills" FROM (
-        SELECT "user_point_id", "segment_id", "ts", 0 AS "kills" FROM records_user_segment AS m WHERE "op" = 'UPDATE'
-        UNION ALL
-        SELECT o."user_point_id", o."segment_id", k."ts", 2
-        FROM (SELECT DISTINCT "user_point_id", "segment_id" FROM records_user_segment AS m WHERE "op" = 'UPDATE') AS o
-        JOIN (
-          SELECT "user_point_id", "ts" FROM deletes_user_point
-          UNION ALL
-          SELECT r."user_point_id", d."ts"
-          FROM deletes_user_point AS d
-          JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-          WHERE d."ts" >= r."since_ts"
-        ) AS k ON k."user_point_id" = o."user_point_id"
-        UNION ALL
-        SELECT o."user_point_id", o."segment_id", k."ts", 1
-        FROM (SELECT DISTINCT "user_point_id", "segment_id" FROM records_user_segment AS m WHERE "op" = 'UPDATE') AS o
-        JOIN (
-          SELECT "user_point_id", "segment_id", "ts" FROM deletes_user_segment
-          UNION ALL
-          SELECT r."user_point_id", d."segment_id", d."ts"
-          FROM deletes_user_segment AS d
-          JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
-          WHERE d."ts" >= r."since_ts"
-        ) AS k ON k."user_point_id" = o."user_point_id" AND k."segment_id" = o."segment_id"
-      ) AS happenings
-      GROUP BY "user_point_id", "segment_id", "ts"
-    ) AS times
-  ), lives AS (
-    SELECT m.*, CASE WHEN m."expiration_ts" <= TIMESTAMP '2026-07-01 12:00:00.000' THEN m."expiration_ts" END AS "expires", ROW_NUMBER() OVER (PARTITION BY m."survivor_id", m."segment_id" ORDER BY m."ts" DESC, m."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(m."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(m."last_modified_ts") AS VARCHAR), '-')) DESC, m."user_point_id") AS "place",
-      LAG(m."ts") OVER (PARTITION BY m."survivor_id", m."segment_id" ORDER BY m."ts" DESC, m."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(m."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(m."last_modified_ts") AS VARCHAR), '-')) DESC, m."user_point_id") AS "next_ts", LAG(m."killed") OVER (PARTITION BY m."survivor_id", m."segment_id" ORDER BY m."ts" DESC, m."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(m."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(m."last_modified_ts") AS VARCHAR), '-')) DESC, m."user_point_id") AS "next_killed"
-    FROM (
-      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.*, d."killed", d."user_point_killed"
-      FROM records_user_segment AS m
-      JOIN deaths AS d ON d."user_point_id" = m."user_point_id" AND d."segment_id" = m."segment_id" AND d."ts" = m."ts"
-      LEFT JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-      WHERE m."op" = 'UPDATE' AND (d."killed" IS NULL OR d."killed" > m."ts")
-    ) AS m
+  WITH family AS (
+    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_segment'
   ), comebacks AS (
     SELECT r.*, COALESCE(MAX(COALESCE(r."killed", TIMESTAMP '9999-12-31 23:59:59.999999')) OVER (
         PARTITION BY r."survivor_id", r."segment_id", gap."place" ORDER BY r."place"
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
       ), gap."killed") AS "since",
       LEAST(COALESCE(r."killed", gap."next_ts"), COALESCE(gap."next_ts", r."killed")) AS "until"
-    FROM (SELECT * FROM lives WHERE "killed" < "next_ts" OR ("killed" IS NOT NULL AND "next_ts" IS NULL)) AS gap
-    JOIN (SELECT * FROM lives WHERE "next_killed" < "killed" OR ("next_killed" IS NOT NULL AND "killed" IS NULL)) AS r
+    FROM (SELECT * FROM temp."work_run_lives_user_segment" WHERE "killed" < "next_ts" OR ("killed" IS NOT NULL AND "next_ts" IS NULL)) AS gap
+    JOIN (SELECT * FROM temp."work_run_lives_user_segment" WHERE "next_killed" < "killed" OR ("next_killed" IS NOT NULL AND "killed" IS NULL)) AS r
       ON r."survivor_id" = gap."survivor_id" AND r."segment_id" = gap."segment_id"
     WHERE r."place" > gap."place" AND (r."killed" IS NULL OR r."killed" > gap."killed")
-  ), reigns AS (
-    SELECT l.*, "ts" AS "since", LEAST(COALESCE("killed", "next_ts"), COALESCE("next_ts", "killed")) AS "until" FROM lives AS l
+  ), winning AS (
+    SELECT l.*, "ts" AS "since", LEAST(COALESCE("killed", "next_ts"), COALESCE("next_ts", "killed")) AS "until" FROM temp."work_run_lives_user_segment" AS l
     UNION ALL
     SELECT * FROM comebacks WHERE "since" < TIMESTAMP '9999-12-31 23:59:59.999999'
   ), shown AS (
@@ -3947,10 +4128,10 @@ USING (
       SELECT w."survivor_id" AS "user_point_id",
         w."segment_id" AS "segment_id",
         w."since" AS "valid_from", LEAST(COALESCE(w."until", w."expires"), COALESCE(w."expires", w."until")) AS "valid_to", w."killed", w."user_point_killed"
-      FROM reigns AS w
+      FROM winning AS w
     ) AS s
     WHERE "valid_to" IS NULL OR "valid_to" > "valid_from"
-  ), joined AS (
+  ), adjacent AS (
     SELECT s.*,
       COALESCE(LAG("valid_to") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "valid_from" AND LAG("content") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "content", FALSE) AS "continued",
       COALESCE(LEAD("valid_from") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "valid_to" AND LEAD("content") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "content", FALSE) AS "continues",
@@ -3964,24 +4145,32 @@ USING (
       SELECT "user_point_id", "segment_id", "valid_from", "continued",
         CASE WHEN "continues" THEN LEAD("valid_to") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") ELSE "valid_to" END AS "valid_to",
         CASE WHEN "continues" THEN LEAD("end_reason") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") ELSE "end_reason" END AS "end_reason"
-      FROM joined
+      FROM adjacent
       WHERE NOT ("continued" AND "continues")
     ) AS periods
     WHERE NOT "continued" AND TRUE
   )
-  SELECT c.row_id, COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  SELECT c."address",
+    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
     COALESCE(w."segment_id", c."segment_id") AS "segment_id",
     COALESCE(w."valid_from", c."valid_from") AS "valid_from",
-    w."valid_to", w."end_reason", (w."valid_from" IS NULL) AS "gone"
+    w."valid_to",
+    w."end_reason",
+    (w."user_point_id" IS NULL) AS "gone"
   FROM wanted AS w
-  FULL JOIN (SELECT c.rowid AS row_id, c.* FROM "main"."user_segment_history" AS c WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)) AS c ON w."user_point_id" = c."user_point_id" AND w."segment_id" = c."segment_id" AND w."valid_from" = c."valid_from"
-  WHERE w."valid_from" IS NULL OR c."valid_from" IS NULL
-    OR md5(COALESCE(md5(CAST(epoch_us(w."valid_to") AS VARCHAR)), '-') || COALESCE(md5(w."end_reason"), '-'))
-    <> md5(COALESCE(md5(CAST(epoch_us(c."valid_to") AS VARCHAR)), '-') || COALESCE(md5(c."end_reason"), '-'))
+  FULL JOIN (
+    SELECT c.rowid AS "address", c.* FROM "main"."user_segment_history" AS c
+    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
+  ) AS c ON w."user_point_id" = c."user_point_id" AND w."segment_id" = c."segment_id" AND w."valid_from" = c."valid_from"
+  WHERE w."user_point_id" IS NULL
+    OR c."user_point_id" IS NULL
+    OR w."valid_to" IS DISTINCT FROM c."valid_to"
+    OR w."end_reason" IS DISTINCT FROM c."end_reason"
 ) AS s
-ON t.rowid = s.row_id
+ON t.rowid = s."address"
 WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN UPDATE SET "valid_to" = s."valid_to", "end_reason" = s."end_reason"
+WHEN MATCHED THEN
+  UPDATE SET "valid_to" = s."valid_to", "end_reason" = s."end_reason"
 WHEN NOT MATCHED AND NOT s."gone" THEN
   INSERT ("user_point_id", "segment_id", "valid_from", "valid_to", "end_reason")
   VALUES (s."user_point_id", s."segment_id", s."valid_from", s."valid_to", s."end_reason");
@@ -3989,64 +4178,51 @@ WHEN NOT MATCHED AND NOT s."gone" THEN
 -- merge_user_profile
 MERGE INTO "main"."user_profile" AS t
 USING (
-  WITH touched AS (
-    SELECT "user_point_id" FROM "martsync_internal"."memory_user_profile" WHERE "batch" > 0 OR "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000'
-    UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id"
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = t."user_point_id"
-  ), family AS (
-    SELECT "user_point_id" FROM touched_survivors
-    UNION ALL
-    SELECT s."user_point_id" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-    JOIN touched_survivors AS t ON t."user_point_id" = s."survivor_id"
-    WHERE s."user_point_id" <> s."survivor_id"
-  ), family_links AS (
-    SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
+  WITH family AS (
+    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_profile'
   ), records_user_profile AS (
     SELECT * FROM "martsync_internal"."memory_user_profile" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deletes_user_profile AS (
-    SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM records_user_profile WHERE "op" = 'DELETE'
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_profile)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM family_links WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_profile AS (
     SELECT "user_point_id", "compartment_id", "user_account_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM deletes_user_profile
-      UNION ALL
-      SELECT r."user_point_id", d."compartment_id", d."user_account_id", d."ts"
-      FROM deletes_user_profile AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+      SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM records_user_profile WHERE "op" = 'DELETE'
+      UNION ALL SELECT m."user_point_id", m."compartment_id", m."user_account_id", d."ts"
+      FROM records_user_profile AS m
+      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+      JOIN (
+        SELECT "user_point_id", "compartment_id", "user_account_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."compartment_id", d."user_account_id", d."ts"
+          FROM (
+            SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM records_user_profile WHERE "op" = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id", "compartment_id", "user_account_id"
+      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."compartment_id" = m."compartment_id" AND COALESCE(d."user_account_id", '') = COALESCE(m."user_account_id", '') AND (d."user_account_id" IS NULL) = (m."user_account_id" IS NULL)
       WHERE d."ts" >= r."since_ts"
-    ) AS reached
+    ) AS deletes
     GROUP BY "user_point_id", "compartment_id", "user_account_id"
   ), living_user_profile AS (
     SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_profile AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
     LEFT JOIN deleted_user_profile ON deleted_user_profile."user_point_id" = m."user_point_id" AND deleted_user_profile."compartment_id" = m."compartment_id" AND COALESCE(deleted_user_profile."user_account_id", '') = COALESCE(m."user_account_id", '') AND (deleted_user_profile."user_account_id" IS NULL) = (m."user_account_id" IS NULL)
     WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
       AND (deleted_user_profile."ts" IS NULL OR m."ts" > deleted_user_profile."ts")
   ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l."survivor_id", l."compartment_id", l."user_account_id"
-        ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC
-      ) AS "place"
-      FROM living_user_profile AS l
-    ) AS ranked
-    WHERE "place" = 1
+    WITH candidates AS NOT MATERIALIZED (
+      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_profile AS m
+      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+      LEFT JOIN deleted_user_profile ON deleted_user_profile."user_point_id" = m."user_point_id" AND deleted_user_profile."compartment_id" = m."compartment_id" AND COALESCE(deleted_user_profile."user_account_id", '') = COALESCE(m."user_account_id", '') AND (deleted_user_profile."user_account_id" IS NULL) = (m."user_account_id" IS NULL)
+      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+        AND (deleted_user_profile."ts" IS NULL OR m."ts" > deleted_user_profile."ts")
+    ), contested AS (
+      SELECT hash(l."survivor_id", l."compartment_id", l."user_account_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+    )
+    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."compartment_id", l."user_account_id")
+    UNION ALL
+    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."compartment_id", l."user_account_id")
+    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."compartment_id", l."user_account_id" ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC) = 1
   ), winners AS (
     SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > TIMESTAMP '2026-07-01 12:00:00.000')
   ), wanted AS (
@@ -4056,21 +4232,25 @@ USING (
       TRY_CAST(w."data" AS JSON) AS "data",
       w."ts" AS "ts"
     FROM winners AS w
-  ), shown AS (
-    SELECT c.rowid AS row_id, c.* FROM "main"."user_profile" AS c WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
   )
-  SELECT c.row_id, COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  SELECT c."address",
+    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
     COALESCE(w."compartment_id", c."compartment_id") AS "compartment_id",
     COALESCE(w."user_account_id", c."user_account_id") AS "user_account_id",
-    w."data", w."ts",
+    w."data",
+    w."ts",
     (w."user_point_id" IS NULL) AS "gone"
   FROM wanted AS w
-  FULL JOIN shown AS c ON w."user_point_id" = c."user_point_id" AND w."compartment_id" = c."compartment_id" AND COALESCE(w."user_account_id", '') = COALESCE(c."user_account_id", '') AND (w."user_account_id" IS NULL) = (c."user_account_id" IS NULL)
-  WHERE w."user_point_id" IS NULL OR c."user_point_id" IS NULL
+  FULL JOIN (
+    SELECT c.rowid AS "address", c.* FROM "main"."user_profile" AS c
+    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
+  ) AS c ON w."user_point_id" = c."user_point_id" AND w."compartment_id" = c."compartment_id" AND COALESCE(w."user_account_id", '') = COALESCE(c."user_account_id", '') AND (w."user_account_id" IS NULL) = (c."user_account_id" IS NULL)
+  WHERE w."user_point_id" IS NULL
+    OR c."user_point_id" IS NULL
     OR CAST(CAST(w."data" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."data" AS JSON) AS VARCHAR)
     OR w."ts" IS DISTINCT FROM c."ts"
 ) AS s
-ON t.rowid = s.row_id
+ON t.rowid = s."address"
 WHEN MATCHED AND s."gone" THEN DELETE
 WHEN MATCHED THEN
   UPDATE SET "data" = s."data", "ts" = s."ts"
@@ -4081,64 +4261,51 @@ WHEN NOT MATCHED AND NOT s."gone" THEN
 -- merge_user_account
 MERGE INTO "main"."user_account" AS t
 USING (
-  WITH touched AS (
-    SELECT "user_point_id" FROM "martsync_internal"."memory_user_account" WHERE "batch" > 0 OR "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000'
-    UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id"
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = t."user_point_id"
-  ), family AS (
-    SELECT "user_point_id" FROM touched_survivors
-    UNION ALL
-    SELECT s."user_point_id" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-    JOIN touched_survivors AS t ON t."user_point_id" = s."survivor_id"
-    WHERE s."user_point_id" <> s."survivor_id"
-  ), family_links AS (
-    SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
+  WITH family AS (
+    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_account'
   ), records_user_account AS (
     SELECT * FROM "martsync_internal"."memory_user_account" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deletes_user_account AS (
-    SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM records_user_account WHERE "op" = 'DELETE'
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_account)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM family_links WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_account AS (
     SELECT "user_point_id", "compartment_id", "user_account_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM deletes_user_account
-      UNION ALL
-      SELECT r."user_point_id", d."compartment_id", d."user_account_id", d."ts"
-      FROM deletes_user_account AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+      SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM records_user_account WHERE "op" = 'DELETE'
+      UNION ALL SELECT m."user_point_id", m."compartment_id", m."user_account_id", d."ts"
+      FROM records_user_account AS m
+      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+      JOIN (
+        SELECT "user_point_id", "compartment_id", "user_account_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."compartment_id", d."user_account_id", d."ts"
+          FROM (
+            SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM records_user_account WHERE "op" = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id", "compartment_id", "user_account_id"
+      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."compartment_id" = m."compartment_id" AND d."user_account_id" = m."user_account_id"
       WHERE d."ts" >= r."since_ts"
-    ) AS reached
+    ) AS deletes
     GROUP BY "user_point_id", "compartment_id", "user_account_id"
   ), living_user_account AS (
     SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_account AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
     LEFT JOIN deleted_user_account ON deleted_user_account."user_point_id" = m."user_point_id" AND deleted_user_account."compartment_id" = m."compartment_id" AND deleted_user_account."user_account_id" = m."user_account_id"
     WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
       AND (deleted_user_account."ts" IS NULL OR m."ts" > deleted_user_account."ts")
   ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l."survivor_id", l."compartment_id", l."user_account_id"
-        ORDER BY l."ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-')) DESC
-      ) AS "place"
-      FROM living_user_account AS l
-    ) AS ranked
-    WHERE "place" = 1
+    WITH candidates AS NOT MATERIALIZED (
+      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_account AS m
+      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+      LEFT JOIN deleted_user_account ON deleted_user_account."user_point_id" = m."user_point_id" AND deleted_user_account."compartment_id" = m."compartment_id" AND deleted_user_account."user_account_id" = m."user_account_id"
+      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+        AND (deleted_user_account."ts" IS NULL OR m."ts" > deleted_user_account."ts")
+    ), contested AS (
+      SELECT hash(l."survivor_id", l."compartment_id", l."user_account_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+    )
+    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."compartment_id", l."user_account_id")
+    UNION ALL
+    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."compartment_id", l."user_account_id")
+    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."compartment_id", l."user_account_id" ORDER BY l."ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-')) DESC) = 1
   ), winners AS (
     SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > TIMESTAMP '2026-07-01 12:00:00.000')
   ), wanted AS (
@@ -4147,20 +4314,23 @@ USING (
       w."user_account_id" AS "user_account_id",
       w."ts" AS "ts"
     FROM winners AS w
-  ), shown AS (
-    SELECT c.rowid AS row_id, c.* FROM "main"."user_account" AS c WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
   )
-  SELECT c.row_id, COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  SELECT c."address",
+    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
     COALESCE(w."compartment_id", c."compartment_id") AS "compartment_id",
     COALESCE(w."user_account_id", c."user_account_id") AS "user_account_id",
     w."ts",
     (w."user_point_id" IS NULL) AS "gone"
   FROM wanted AS w
-  FULL JOIN shown AS c ON w."user_point_id" = c."user_point_id" AND w."compartment_id" = c."compartment_id" AND w."user_account_id" = c."user_account_id"
-  WHERE w."user_point_id" IS NULL OR c."user_point_id" IS NULL
+  FULL JOIN (
+    SELECT c.rowid AS "address", c.* FROM "main"."user_account" AS c
+    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
+  ) AS c ON w."user_point_id" = c."user_point_id" AND w."compartment_id" = c."compartment_id" AND w."user_account_id" = c."user_account_id"
+  WHERE w."user_point_id" IS NULL
+    OR c."user_point_id" IS NULL
     OR w."ts" IS DISTINCT FROM c."ts"
 ) AS s
-ON t.rowid = s.row_id
+ON t.rowid = s."address"
 WHEN MATCHED AND s."gone" THEN DELETE
 WHEN MATCHED THEN
   UPDATE SET "ts" = s."ts"
@@ -4171,64 +4341,51 @@ WHEN NOT MATCHED AND NOT s."gone" THEN
 -- merge_user_email
 MERGE INTO "main"."user_email" AS t
 USING (
-  WITH touched AS (
-    SELECT "user_point_id" FROM "martsync_internal"."memory_user_email" WHERE "batch" > 0 OR "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000'
-    UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id"
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = t."user_point_id"
-  ), family AS (
-    SELECT "user_point_id" FROM touched_survivors
-    UNION ALL
-    SELECT s."user_point_id" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-    JOIN touched_survivors AS t ON t."user_point_id" = s."survivor_id"
-    WHERE s."user_point_id" <> s."survivor_id"
-  ), family_links AS (
-    SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
+  WITH family AS (
+    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_email'
   ), records_user_email AS (
     SELECT * FROM "martsync_internal"."memory_user_email" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deletes_user_email AS (
-    SELECT "user_point_id", "email_hash", "ts" FROM records_user_email WHERE "op" = 'DELETE'
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_email)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM family_links WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_email AS (
     SELECT "user_point_id", "email_hash", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "email_hash", "ts" FROM deletes_user_email
-      UNION ALL
-      SELECT r."user_point_id", d."email_hash", d."ts"
-      FROM deletes_user_email AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+      SELECT "user_point_id", "email_hash", "ts" FROM records_user_email WHERE "op" = 'DELETE'
+      UNION ALL SELECT m."user_point_id", m."email_hash", d."ts"
+      FROM records_user_email AS m
+      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+      JOIN (
+        SELECT "user_point_id", "email_hash", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."email_hash", d."ts"
+          FROM (
+            SELECT "user_point_id", "email_hash", "ts" FROM records_user_email WHERE "op" = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id", "email_hash"
+      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."email_hash" = m."email_hash"
       WHERE d."ts" >= r."since_ts"
-    ) AS reached
+    ) AS deletes
     GROUP BY "user_point_id", "email_hash"
   ), living_user_email AS (
     SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_email AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
     LEFT JOIN deleted_user_email ON deleted_user_email."user_point_id" = m."user_point_id" AND deleted_user_email."email_hash" = m."email_hash"
     WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
       AND (deleted_user_email."ts" IS NULL OR m."ts" > deleted_user_email."ts")
   ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l."survivor_id", l."email_hash"
-        ORDER BY l."ts" DESC, md5(COALESCE('=' || l."email", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-')) DESC
-      ) AS "place"
-      FROM living_user_email AS l
-    ) AS ranked
-    WHERE "place" = 1
+    WITH candidates AS NOT MATERIALIZED (
+      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_email AS m
+      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+      LEFT JOIN deleted_user_email ON deleted_user_email."user_point_id" = m."user_point_id" AND deleted_user_email."email_hash" = m."email_hash"
+      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+        AND (deleted_user_email."ts" IS NULL OR m."ts" > deleted_user_email."ts")
+    ), contested AS (
+      SELECT hash(l."survivor_id", l."email_hash") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+    )
+    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."email_hash")
+    UNION ALL
+    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."email_hash")
+    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."email_hash" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."email", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-')) DESC) = 1
   ), winners AS (
     SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > TIMESTAMP '2026-07-01 12:00:00.000')
   ), wanted AS (
@@ -4237,20 +4394,24 @@ USING (
       w."email" AS "email",
       w."ts" AS "ts"
     FROM winners AS w
-  ), shown AS (
-    SELECT c.rowid AS row_id, c.* FROM "main"."user_email" AS c WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
   )
-  SELECT c.row_id, COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  SELECT c."address",
+    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
     COALESCE(w."email_hash", c."email_hash") AS "email_hash",
-    w."email", w."ts",
+    w."email",
+    w."ts",
     (w."user_point_id" IS NULL) AS "gone"
   FROM wanted AS w
-  FULL JOIN shown AS c ON w."user_point_id" = c."user_point_id" AND w."email_hash" = c."email_hash"
-  WHERE w."user_point_id" IS NULL OR c."user_point_id" IS NULL
+  FULL JOIN (
+    SELECT c.rowid AS "address", c.* FROM "main"."user_email" AS c
+    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
+  ) AS c ON w."user_point_id" = c."user_point_id" AND w."email_hash" = c."email_hash"
+  WHERE w."user_point_id" IS NULL
+    OR c."user_point_id" IS NULL
     OR w."email" IS DISTINCT FROM c."email"
     OR w."ts" IS DISTINCT FROM c."ts"
 ) AS s
-ON t.rowid = s.row_id
+ON t.rowid = s."address"
 WHEN MATCHED AND s."gone" THEN DELETE
 WHEN MATCHED THEN
   UPDATE SET "email" = s."email", "ts" = s."ts"
@@ -4261,64 +4422,51 @@ WHEN NOT MATCHED AND NOT s."gone" THEN
 -- merge_user_device_point
 MERGE INTO "main"."user_device_point" AS t
 USING (
-  WITH touched AS (
-    SELECT "user_point_id" FROM "martsync_internal"."memory_user_device_point" WHERE "batch" > 0
-    UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id"
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = t."user_point_id"
-  ), family AS (
-    SELECT "user_point_id" FROM touched_survivors
-    UNION ALL
-    SELECT s."user_point_id" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-    JOIN touched_survivors AS t ON t."user_point_id" = s."survivor_id"
-    WHERE s."user_point_id" <> s."survivor_id"
-  ), family_links AS (
-    SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
+  WITH family AS (
+    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_device_point'
   ), records_user_device_point AS (
     SELECT * FROM "martsync_internal"."memory_user_device_point" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deletes_user_device_point AS (
-    SELECT "user_point_id", "user_device_point_id", "ts" FROM records_user_device_point WHERE "op" = 'DELETE'
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_device_point)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM family_links WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_device_point AS (
     SELECT "user_point_id", "user_device_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "user_device_point_id", "ts" FROM deletes_user_device_point
-      UNION ALL
-      SELECT r."user_point_id", d."user_device_point_id", d."ts"
-      FROM deletes_user_device_point AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+      SELECT "user_point_id", "user_device_point_id", "ts" FROM records_user_device_point WHERE "op" = 'DELETE'
+      UNION ALL SELECT m."user_point_id", m."user_device_point_id", d."ts"
+      FROM records_user_device_point AS m
+      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+      JOIN (
+        SELECT "user_point_id", "user_device_point_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."user_device_point_id", d."ts"
+          FROM (
+            SELECT "user_point_id", "user_device_point_id", "ts" FROM records_user_device_point WHERE "op" = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id", "user_device_point_id"
+      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."user_device_point_id" = m."user_device_point_id"
       WHERE d."ts" >= r."since_ts"
-    ) AS reached
+    ) AS deletes
     GROUP BY "user_point_id", "user_device_point_id"
   ), living_user_device_point AS (
     SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_device_point AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
     LEFT JOIN deleted_user_device_point ON deleted_user_device_point."user_point_id" = m."user_point_id" AND deleted_user_device_point."user_device_point_id" = m."user_device_point_id"
     WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
       AND (deleted_user_device_point."ts" IS NULL OR m."ts" > deleted_user_device_point."ts")
   ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l."survivor_id", l."user_device_point_id"
-        ORDER BY l."ts" DESC, md5(COALESCE('=' || l."form_factor", '-') || '|' || COALESCE('=' || l."os_family", '-') || '|' || COALESCE('=' || l."browser_family", '-') || '|' || COALESCE('=' || l."brand", '-') || '|' || COALESCE('=' || l."model", '-') || '|' || COALESCE('=' || l."agent_type", '-')) DESC
-      ) AS "place"
-      FROM living_user_device_point AS l
-    ) AS ranked
-    WHERE "place" = 1
+    WITH candidates AS NOT MATERIALIZED (
+      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_device_point AS m
+      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+      LEFT JOIN deleted_user_device_point ON deleted_user_device_point."user_point_id" = m."user_point_id" AND deleted_user_device_point."user_device_point_id" = m."user_device_point_id"
+      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+        AND (deleted_user_device_point."ts" IS NULL OR m."ts" > deleted_user_device_point."ts")
+    ), contested AS (
+      SELECT hash(l."survivor_id", l."user_device_point_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+    )
+    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."user_device_point_id")
+    UNION ALL
+    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."user_device_point_id")
+    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."user_device_point_id" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."form_factor", '-') || '|' || COALESCE('=' || l."os_family", '-') || '|' || COALESCE('=' || l."browser_family", '-') || '|' || COALESCE('=' || l."brand", '-') || '|' || COALESCE('=' || l."model", '-') || '|' || COALESCE('=' || l."agent_type", '-')) DESC) = 1
   ), winners AS (
     SELECT * FROM newest WHERE TRUE
   ), wanted AS (
@@ -4332,16 +4480,25 @@ USING (
       w."os_family" AS "os_family",
       w."ts" AS "ts"
     FROM winners AS w
-  ), shown AS (
-    SELECT c.rowid AS row_id, c.* FROM "main"."user_device_point" AS c WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
   )
-  SELECT c.row_id, COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  SELECT c."address",
+    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
     COALESCE(w."user_device_point_id", c."user_device_point_id") AS "user_device_point_id",
-    w."brand", w."model", w."agent_type", w."browser_family", w."form_factor", w."os_family", w."ts",
+    w."brand",
+    w."model",
+    w."agent_type",
+    w."browser_family",
+    w."form_factor",
+    w."os_family",
+    w."ts",
     (w."user_point_id" IS NULL) AS "gone"
   FROM wanted AS w
-  FULL JOIN shown AS c ON w."user_point_id" = c."user_point_id" AND w."user_device_point_id" = c."user_device_point_id"
-  WHERE w."user_point_id" IS NULL OR c."user_point_id" IS NULL
+  FULL JOIN (
+    SELECT c.rowid AS "address", c.* FROM "main"."user_device_point" AS c
+    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
+  ) AS c ON w."user_point_id" = c."user_point_id" AND w."user_device_point_id" = c."user_device_point_id"
+  WHERE w."user_point_id" IS NULL
+    OR c."user_point_id" IS NULL
     OR w."brand" IS DISTINCT FROM c."brand"
     OR w."model" IS DISTINCT FROM c."model"
     OR w."agent_type" IS DISTINCT FROM c."agent_type"
@@ -4350,7 +4507,7 @@ USING (
     OR w."os_family" IS DISTINCT FROM c."os_family"
     OR w."ts" IS DISTINCT FROM c."ts"
 ) AS s
-ON t.rowid = s.row_id
+ON t.rowid = s."address"
 WHEN MATCHED AND s."gone" THEN DELETE
 WHEN MATCHED THEN
   UPDATE SET "brand" = s."brand", "model" = s."model", "agent_type" = s."agent_type", "browser_family" = s."browser_family", "form_factor" = s."form_factor", "os_family" = s."os_family", "ts" = s."ts"
@@ -4361,81 +4518,78 @@ WHEN NOT MATCHED AND NOT s."gone" THEN
 -- merge_user_device_technical_id
 MERGE INTO "main"."user_device_technical_id" AS t
 USING (
-  WITH touched AS (
-    SELECT "user_point_id" FROM "martsync_internal"."memory_user_device_technical_id" WHERE "batch" > 0 OR "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000'
-    UNION ALL SELECT "user_point_id" FROM "martsync_internal"."memory_user_device_point" WHERE "batch" > 0 AND "op" = 'DELETE'
-    UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id"
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = t."user_point_id"
-  ), family AS (
-    SELECT "user_point_id" FROM touched_survivors
-    UNION ALL
-    SELECT s."user_point_id" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-    JOIN touched_survivors AS t ON t."user_point_id" = s."survivor_id"
-    WHERE s."user_point_id" <> s."survivor_id"
-  ), family_links AS (
-    SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
+  WITH family AS (
+    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_device_technical_id'
   ), records_user_device_technical_id AS (
     SELECT * FROM "martsync_internal"."memory_user_device_technical_id" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
   ), records_user_device_point AS (
     SELECT * FROM "martsync_internal"."memory_user_device_point" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deletes_user_device_technical_id AS (
-    SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", "ts" FROM records_user_device_technical_id WHERE "op" = 'DELETE'
-  ), deletes_user_device_point AS (
-    SELECT "user_point_id", "user_device_point_id", "ts" FROM records_user_device_point WHERE "op" = 'DELETE'
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_device_technical_id UNION ALL SELECT "user_point_id" FROM deletes_user_device_point)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM family_links WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_device_technical_id AS (
     SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", "ts" FROM deletes_user_device_technical_id
-      UNION ALL
-      SELECT r."user_point_id", d."user_device_point_id", d."registry_type", d."registry_id", d."user_device_technical_id_value", d."ts"
-      FROM deletes_user_device_technical_id AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+      SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", "ts" FROM records_user_device_technical_id WHERE "op" = 'DELETE'
+      UNION ALL SELECT m."user_point_id", m."user_device_point_id", m."registry_type", m."registry_id", m."user_device_technical_id_value", d."ts"
+      FROM records_user_device_technical_id AS m
+      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+      JOIN (
+        SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."user_device_point_id", d."registry_type", d."registry_id", d."user_device_technical_id_value", d."ts"
+          FROM (
+            SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", "ts" FROM records_user_device_technical_id WHERE "op" = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value"
+      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."user_device_point_id" = m."user_device_point_id" AND d."registry_type" = m."registry_type" AND d."registry_id" = m."registry_id" AND d."user_device_technical_id_value" = m."user_device_technical_id_value"
       WHERE d."ts" >= r."since_ts"
-    ) AS reached
+    ) AS deletes
     GROUP BY "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value"
-  ), deleted_user_device_point AS (
+  ), deleted_owner AS (
     SELECT "user_point_id", "user_device_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "user_device_point_id", "ts" FROM deletes_user_device_point
-      UNION ALL
-      SELECT r."user_point_id", d."user_device_point_id", d."ts"
-      FROM deletes_user_device_point AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+      SELECT "user_point_id", "user_device_point_id", "ts" FROM records_user_device_point WHERE "op" = 'DELETE'
+      UNION ALL SELECT m."user_point_id", m."user_device_point_id", d."ts"
+      FROM records_user_device_technical_id AS m
+      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+      JOIN (
+        SELECT "user_point_id", "user_device_point_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."user_device_point_id", d."ts"
+          FROM (
+            SELECT "user_point_id", "user_device_point_id", "ts" FROM records_user_device_point WHERE "op" = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id", "user_device_point_id"
+      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."user_device_point_id" = m."user_device_point_id"
       WHERE d."ts" >= r."since_ts"
-    ) AS reached
+    ) AS deletes
     GROUP BY "user_point_id", "user_device_point_id"
   ), living_user_device_technical_id AS (
     SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_device_technical_id AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
     LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id."user_point_id" = m."user_point_id" AND deleted_user_device_technical_id."user_device_point_id" = m."user_device_point_id" AND deleted_user_device_technical_id."registry_type" = m."registry_type" AND deleted_user_device_technical_id."registry_id" = m."registry_id" AND deleted_user_device_technical_id."user_device_technical_id_value" = m."user_device_technical_id_value"
-    LEFT JOIN deleted_user_device_point ON deleted_user_device_point."user_point_id" = m."user_point_id" AND deleted_user_device_point."user_device_point_id" = m."user_device_point_id"
+    LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."user_device_point_id" = m."user_device_point_id"
     WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
       AND (deleted_user_device_technical_id."ts" IS NULL OR m."ts" > deleted_user_device_technical_id."ts")
-      AND (deleted_user_device_point."ts" IS NULL OR m."ts" > deleted_user_device_point."ts")
+      AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
   ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value"
-        ORDER BY l."ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_seen_ts") AS VARCHAR), '-')) DESC
-      ) AS "place"
-      FROM living_user_device_technical_id AS l
-    ) AS ranked
-    WHERE "place" = 1
+    WITH candidates AS NOT MATERIALIZED (
+      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_device_technical_id AS m
+      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+      LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id."user_point_id" = m."user_point_id" AND deleted_user_device_technical_id."user_device_point_id" = m."user_device_point_id" AND deleted_user_device_technical_id."registry_type" = m."registry_type" AND deleted_user_device_technical_id."registry_id" = m."registry_id" AND deleted_user_device_technical_id."user_device_technical_id_value" = m."user_device_technical_id_value"
+      LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."user_device_point_id" = m."user_device_point_id"
+      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+        AND (deleted_user_device_technical_id."ts" IS NULL OR m."ts" > deleted_user_device_technical_id."ts")
+        AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
+    ), contested AS (
+      SELECT hash(l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+    )
+    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value")
+    UNION ALL
+    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value")
+    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value" ORDER BY l."ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_seen_ts") AS VARCHAR), '-')) DESC) = 1
   ), winners AS (
     SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > TIMESTAMP '2026-07-01 12:00:00.000')
   ), wanted AS (
@@ -4449,25 +4603,31 @@ USING (
       w."expiration_ts" AS "expiration_ts",
       w."ts" AS "ts"
     FROM winners AS w
-  ), shown AS (
-    SELECT c.rowid AS row_id, c.* FROM "main"."user_device_technical_id" AS c WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
   )
-  SELECT c.row_id, COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  SELECT c."address",
+    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
     COALESCE(w."registry_type", c."registry_type") AS "registry_type",
     COALESCE(w."registry_id", c."registry_id") AS "registry_id",
     COALESCE(w."id", c."id") AS "id",
     COALESCE(w."user_device_point_id", c."user_device_point_id") AS "user_device_point_id",
-    w."user_device_technical_id", w."last_seen_ts", w."expiration_ts", w."ts",
+    w."user_device_technical_id",
+    w."last_seen_ts",
+    w."expiration_ts",
+    w."ts",
     (w."user_point_id" IS NULL) AS "gone"
   FROM wanted AS w
-  FULL JOIN shown AS c ON w."user_point_id" = c."user_point_id" AND w."registry_type" = c."registry_type" AND w."registry_id" = c."registry_id" AND w."id" = c."id" AND w."user_device_point_id" = c."user_device_point_id"
-  WHERE w."user_point_id" IS NULL OR c."user_point_id" IS NULL
+  FULL JOIN (
+    SELECT c.rowid AS "address", c.* FROM "main"."user_device_technical_id" AS c
+    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
+  ) AS c ON w."user_point_id" = c."user_point_id" AND w."registry_type" = c."registry_type" AND w."registry_id" = c."registry_id" AND w."id" = c."id" AND w."user_device_point_id" = c."user_device_point_id"
+  WHERE w."user_point_id" IS NULL
+    OR c."user_point_id" IS NULL
     OR w."user_device_technical_id" IS DISTINCT FROM c."user_device_technical_id"
     OR w."last_seen_ts" IS DISTINCT FROM c."last_seen_ts"
     OR w."expiration_ts" IS DISTINCT FROM c."expiration_ts"
     OR w."ts" IS DISTINCT FROM c."ts"
 ) AS s
-ON t.rowid = s.row_id
+ON t.rowid = s."address"
 WHEN MATCHED AND s."gone" THEN DELETE
 WHEN MATCHED THEN
   UPDATE SET "user_device_technical_id" = s."user_device_technical_id", "last_seen_ts" = s."last_seen_ts", "expiration_ts" = s."expiration_ts", "ts" = s."ts"
@@ -4478,64 +4638,51 @@ WHEN NOT MATCHED AND NOT s."gone" THEN
 -- merge_user_agent
 MERGE INTO "main"."user_agent" AS t
 USING (
-  WITH touched AS (
-    SELECT "user_point_id" FROM "martsync_internal"."memory_user_agent" WHERE "batch" > 0
-    UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id"
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = t."user_point_id"
-  ), family AS (
-    SELECT "user_point_id" FROM touched_survivors
-    UNION ALL
-    SELECT s."user_point_id" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-    JOIN touched_survivors AS t ON t."user_point_id" = s."survivor_id"
-    WHERE s."user_point_id" <> s."survivor_id"
-  ), family_links AS (
-    SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
+  WITH family AS (
+    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_agent'
   ), records_user_agent AS (
     SELECT * FROM "martsync_internal"."memory_user_agent" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deletes_user_agent AS (
-    SELECT "user_point_id", "vector_id", "ts" FROM records_user_agent WHERE "op" = 'DELETE'
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_agent)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM family_links WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_agent AS (
     SELECT "user_point_id", "vector_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "vector_id", "ts" FROM deletes_user_agent
-      UNION ALL
-      SELECT r."user_point_id", d."vector_id", d."ts"
-      FROM deletes_user_agent AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+      SELECT "user_point_id", "vector_id", "ts" FROM records_user_agent WHERE "op" = 'DELETE'
+      UNION ALL SELECT m."user_point_id", m."vector_id", d."ts"
+      FROM records_user_agent AS m
+      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+      JOIN (
+        SELECT "user_point_id", "vector_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."vector_id", d."ts"
+          FROM (
+            SELECT "user_point_id", "vector_id", "ts" FROM records_user_agent WHERE "op" = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id", "vector_id"
+      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."vector_id" = m."vector_id"
       WHERE d."ts" >= r."since_ts"
-    ) AS reached
+    ) AS deletes
     GROUP BY "user_point_id", "vector_id"
   ), living_user_agent AS (
     SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_agent AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
     LEFT JOIN deleted_user_agent ON deleted_user_agent."user_point_id" = m."user_point_id" AND deleted_user_agent."vector_id" = m."vector_id"
     WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
       AND (deleted_user_agent."ts" IS NULL OR m."ts" > deleted_user_agent."ts")
   ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l."survivor_id", l."vector_id"
-        ORDER BY l."ts" DESC, md5(CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC
-      ) AS "place"
-      FROM living_user_agent AS l
-    ) AS ranked
-    WHERE "place" = 1
+    WITH candidates AS NOT MATERIALIZED (
+      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_agent AS m
+      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+      LEFT JOIN deleted_user_agent ON deleted_user_agent."user_point_id" = m."user_point_id" AND deleted_user_agent."vector_id" = m."vector_id"
+      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+        AND (deleted_user_agent."ts" IS NULL OR m."ts" > deleted_user_agent."ts")
+    ), contested AS (
+      SELECT hash(l."survivor_id", l."vector_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+    )
+    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."vector_id")
+    UNION ALL
+    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."vector_id")
+    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."vector_id" ORDER BY l."ts" DESC, md5(CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC) = 1
   ), winners AS (
     SELECT * FROM newest WHERE TRUE
   ), wanted AS (
@@ -4544,20 +4691,24 @@ USING (
       TRY_CAST(w."data" AS JSON) AS "data",
       w."ts" AS "ts"
     FROM winners AS w
-  ), shown AS (
-    SELECT c.rowid AS row_id, c.* FROM "main"."user_agent" AS c WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
   )
-  SELECT c.row_id, COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  SELECT c."address",
+    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
     COALESCE(w."vector_id", c."vector_id") AS "vector_id",
-    w."data", w."ts",
+    w."data",
+    w."ts",
     (w."user_point_id" IS NULL) AS "gone"
   FROM wanted AS w
-  FULL JOIN shown AS c ON w."user_point_id" = c."user_point_id" AND w."vector_id" = c."vector_id"
-  WHERE w."user_point_id" IS NULL OR c."user_point_id" IS NULL
+  FULL JOIN (
+    SELECT c.rowid AS "address", c.* FROM "main"."user_agent" AS c
+    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
+  ) AS c ON w."user_point_id" = c."user_point_id" AND w."vector_id" = c."vector_id"
+  WHERE w."user_point_id" IS NULL
+    OR c."user_point_id" IS NULL
     OR CAST(CAST(w."data" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."data" AS JSON) AS VARCHAR)
     OR w."ts" IS DISTINCT FROM c."ts"
 ) AS s
-ON t.rowid = s.row_id
+ON t.rowid = s."address"
 WHEN MATCHED AND s."gone" THEN DELETE
 WHEN MATCHED THEN
   UPDATE SET "data" = s."data", "ts" = s."ts"
@@ -4567,60 +4718,60 @@ WHEN NOT MATCHED AND NOT s."gone" THEN
 
 -- find_activity_keys
 CREATE OR REPLACE TEMP TABLE temp."work_run_activity_keys" AS
-WITH their_keys AS (
-  SELECT v."key_hash", MAX(CASE WHEN s."reread_batch" > 0 THEN 1 ELSE 0 END) AS "reread"
-  FROM "martsync_internal"."activity_days" AS v
-  JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON CAST(md5_number_lower(s."user_point_id") >> 1 AS BIGINT) = v."user_hash"
-  WHERE s."batch" > 0
-  GROUP BY v."key_hash"
-), family_keys AS (
-  SELECT v."key_hash" FROM "martsync_internal"."activity_days" AS v
-  JOIN their_keys AS k ON k."key_hash" = v."key_hash"
-  GROUP BY v."key_hash"
-  HAVING (MAX(k."reread") = 1 OR MIN(v."user_hash") <> MAX(v."user_hash"))
+WITH every_key AS (
+  SELECT "key_hash", "user_hash", "day" FROM "martsync_internal"."activity_days"
+  UNION ALL SELECT DISTINCT "key_hash", CAST(md5_number_lower("user_point_id") >> 1 AS BIGINT) AS "user_hash", "day"
+  FROM (
+    SELECT "key_hash", "user_point_id", "day" FROM "martsync_internal"."new_ids"
+  ) AS m
+  WHERE "key_hash" IS NOT NULL
 ), changed AS (
-  SELECT "key_hash" FROM "martsync_internal"."activity_days" WHERE "batch" > 0
+  SELECT "key_hash" FROM "martsync_internal"."new_ids" WHERE "batch" > 0 AND "key_hash" IS NOT NULL
   UNION ALL SELECT "key_hash" FROM "martsync_internal"."memory_by_day_user_event" WHERE "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000'
-  UNION ALL SELECT "key_hash" FROM family_keys
+  UNION ALL SELECT v."key_hash" FROM every_key AS v
+  JOIN (
+    SELECT v."key_hash", MAX(CASE WHEN s."reread_batch" > 0 THEN 1 ELSE 0 END) AS "reread"
+    FROM every_key AS v
+    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON CAST(md5_number_lower(s."user_point_id") >> 1 AS BIGINT) = v."user_hash"
+    WHERE s."batch" > 0
+    GROUP BY v."key_hash"
+  ) AS k ON k."key_hash" = v."key_hash"
+  GROUP BY v."key_hash"
+  HAVING MAX(k."reread") = 1 OR MIN(v."user_hash") <> MAX(v."user_hash")
 )
-SELECT DISTINCT "key_hash", "day" FROM "martsync_internal"."activity_days" AS v
+SELECT DISTINCT "key_hash", "day" FROM every_key
 WHERE "key_hash" IN (SELECT "key_hash" FROM changed);
 
 -- read_activity_days
 SELECT DISTINCT epoch_us("day") AS "micros" FROM temp."work_run_activity_keys";
 
 -- merge_user_activity
-MERGE INTO "main"."user_activity" AS t
+MERGE INTO "martsync_internal"."base_user_activity" AS t
 USING (
   WITH records_user_activity AS (
     SELECT * FROM "martsync_internal"."memory_by_day_user_activity"
     WHERE ("day" >= TIMESTAMP '2026-07-01 00:00:00.000' AND "day" < TIMESTAMP '2026-07-02 00:00:00.000')
       AND "key_hash" IN (SELECT "key_hash" FROM temp."work_run_activity_keys")
-  ), deletes_user_activity AS (
-    SELECT "user_point_id", "activity_key", "ts" FROM records_user_activity WHERE "op" = 'DELETE'
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_activity)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM "martsync_internal"."links" AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_activity AS (
     SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "activity_key", "ts" FROM deletes_user_activity
-      UNION ALL
-      SELECT r."user_point_id", d."activity_key", d."ts"
-      FROM deletes_user_activity AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+      SELECT "user_point_id", "activity_key", "ts" FROM records_user_activity WHERE "op" = 'DELETE'
+      UNION ALL SELECT m."user_point_id", m."activity_key", d."ts"
+      FROM records_user_activity AS m
+      JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+      JOIN (
+        SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."activity_key", d."ts"
+          FROM (
+            SELECT "user_point_id", "activity_key", "ts" FROM records_user_activity WHERE "op" = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id", "activity_key"
+      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."activity_key" = m."activity_key"
       WHERE d."ts" >= r."since_ts"
-    ) AS reached
+    ) AS deletes
     GROUP BY "user_point_id", "activity_key"
   ), living_user_activity AS (
     SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_activity AS m
@@ -4629,14 +4780,19 @@ USING (
     WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
       AND (deleted_user_activity."ts" IS NULL OR m."ts" > deleted_user_activity."ts")
   ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l."survivor_id", l."activity_key"
-        ORDER BY l."ts" DESC, md5(COALESCE('=' || l."channel_id", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) || md5(COALESCE('=' || l."user_identifiers", '-')) DESC
-      ) AS "place"
-      FROM living_user_activity AS l
-    ) AS ranked
-    WHERE "place" = 1
+    WITH candidates AS NOT MATERIALIZED (
+      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_activity AS m
+      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+      LEFT JOIN deleted_user_activity ON deleted_user_activity."user_point_id" = m."user_point_id" AND deleted_user_activity."activity_key" = m."activity_key"
+      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+        AND (deleted_user_activity."ts" IS NULL OR m."ts" > deleted_user_activity."ts")
+    ), contested AS (
+      SELECT hash(l."survivor_id", l."activity_key") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+    )
+    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key")
+    UNION ALL
+    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key")
+    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."activity_key" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."channel_id", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) || md5(COALESCE('=' || l."user_identifiers", '-')) DESC) = 1
   ), winners AS (
     SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > TIMESTAMP '2026-07-01 12:00:00.000')
   ), wanted AS (
@@ -4648,24 +4804,30 @@ USING (
       TRY_CAST(w."data" AS JSON) AS "data",
       w."ts" AS "ts"
     FROM winners AS w
-  ), shown AS (
-    SELECT c.rowid AS row_id, c.* FROM "main"."user_activity" AS c WHERE (c."ts" >= TIMESTAMP '2026-07-01 00:00:00.000' AND c."ts" < TIMESTAMP '2026-07-02 00:00:00.000')
-    AND c."activity_key" IN (SELECT "activity_key" FROM records_user_activity)
   )
-  SELECT c.row_id, COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  SELECT c."address",
+    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
     COALESCE(w."activity_key", c."activity_key") AS "activity_key",
     COALESCE(w."ts", c."ts") AS "ts",
-    w."channel_id", w."user_identifiers", w."expiration_ts", w."data",
+    w."channel_id",
+    w."user_identifiers",
+    w."expiration_ts",
+    w."data",
     (w."user_point_id" IS NULL) AS "gone"
   FROM wanted AS w
-  FULL JOIN shown AS c ON w."user_point_id" = c."user_point_id" AND w."activity_key" = c."activity_key" AND w."ts" = c."ts"
-  WHERE w."user_point_id" IS NULL OR c."user_point_id" IS NULL
+  FULL JOIN (
+    SELECT c.rowid AS "address", c.* FROM "martsync_internal"."base_user_activity" AS c
+    WHERE (c."ts" >= TIMESTAMP '2026-07-01 00:00:00.000' AND c."ts" < TIMESTAMP '2026-07-02 00:00:00.000')
+      AND c."activity_key" IN (SELECT "activity_key" FROM records_user_activity)
+  ) AS c ON w."user_point_id" = c."user_point_id" AND w."activity_key" = c."activity_key" AND w."ts" = c."ts"
+  WHERE w."user_point_id" IS NULL
+    OR c."user_point_id" IS NULL
     OR w."channel_id" IS DISTINCT FROM c."channel_id"
     OR CAST(CAST(w."user_identifiers" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."user_identifiers" AS JSON) AS VARCHAR)
     OR w."expiration_ts" IS DISTINCT FROM c."expiration_ts"
     OR CAST(CAST(w."data" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."data" AS JSON) AS VARCHAR)
 ) AS s
-ON t.rowid = s.row_id
+ON t.rowid = s."address"
 WHEN MATCHED AND s."gone" THEN DELETE
 WHEN MATCHED THEN
   UPDATE SET "channel_id" = s."channel_id", "user_identifiers" = s."user_identifiers", "expiration_ts" = s."expiration_ts", "data" = s."data"
@@ -4673,17 +4835,79 @@ WHEN NOT MATCHED AND NOT s."gone" THEN
   INSERT ("user_point_id", "activity_key", "channel_id", "user_identifiers", "expiration_ts", "data", "ts")
   VALUES (s."user_point_id", s."activity_key", s."channel_id", s."user_identifiers", s."expiration_ts", s."data", s."ts");
 
--- follow_user_activity
-MERGE INTO "main"."user_activity" AS t
+-- overlay_user_activity
+MERGE INTO "martsync_internal"."overlay_user_activity" AS t
 USING (
-  SELECT "user_point_id", "survivor_id", "family_deleted_ts" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS l WHERE "batch" > 0
+  WITH wanted AS (
+    SELECT "user_point_id", "survivor_id", "family_deleted_ts" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
+    WHERE "user_point_id" <> "survivor_id" OR "family_deleted_ts" IS NOT NULL
+  )
+  SELECT c."address",
+    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+    w."survivor_id",
+    w."family_deleted_ts",
+    (w."user_point_id" IS NULL) AS "gone"
+  FROM wanted AS w
+  FULL JOIN (
+    SELECT c.rowid AS "address", c.* FROM "martsync_internal"."overlay_user_activity" AS c
+    WHERE TRUE
+  ) AS c ON w."user_point_id" = c."user_point_id"
+  WHERE w."user_point_id" IS NULL
+    OR c."user_point_id" IS NULL
+    OR w."survivor_id" IS DISTINCT FROM c."survivor_id"
+    OR w."family_deleted_ts" IS DISTINCT FROM c."family_deleted_ts"
 ) AS s
-ON t."user_point_id" = s."user_point_id"
-WHEN MATCHED AND t."ts" <= s."family_deleted_ts" THEN DELETE
-WHEN MATCHED AND t."user_point_id" <> s."survivor_id" THEN UPDATE SET "user_point_id" = s."survivor_id";
+ON t.rowid = s."address"
+WHEN MATCHED AND s."gone" THEN DELETE
+WHEN MATCHED THEN
+  UPDATE SET "survivor_id" = s."survivor_id", "family_deleted_ts" = s."family_deleted_ts"
+WHEN NOT MATCHED AND NOT s."gone" THEN
+  INSERT ("user_point_id", "survivor_id", "family_deleted_ts")
+  VALUES (s."user_point_id", s."survivor_id", s."family_deleted_ts");
+
+-- find_newest_activities
+CREATE OR REPLACE TEMP TABLE temp."work_run_newest_activities" AS
+WITH records_user_event AS (
+  SELECT * FROM "martsync_internal"."memory_by_day_user_event"
+  WHERE ("day" >= TIMESTAMP '2026-07-01 00:00:00.000' AND "day" < TIMESTAMP '2026-07-02 00:00:00.000')
+    AND "key_hash" IN (SELECT "key_hash" FROM temp."work_run_activity_keys")
+), records_user_activity AS (
+  SELECT * FROM "martsync_internal"."memory_by_day_user_activity"
+  WHERE ("day" >= TIMESTAMP '2026-07-01 00:00:00.000' AND "day" < TIMESTAMP '2026-07-02 00:00:00.000')
+    AND "key_hash" IN (SELECT "key_hash" FROM temp."work_run_activity_keys")
+), deleted_user_activity AS (
+  SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
+    SELECT "user_point_id", "activity_key", "ts" FROM records_user_activity WHERE "op" = 'DELETE'
+    UNION ALL SELECT m."user_point_id", m."activity_key", d."ts"
+    FROM records_user_activity AS m
+    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (
+      SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."activity_key", d."ts"
+        FROM (
+          SELECT "user_point_id", "activity_key", "ts" FROM records_user_activity WHERE "op" = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "activity_key"
+    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."activity_key" = m."activity_key"
+    WHERE d."ts" >= r."since_ts"
+  ) AS deletes
+  GROUP BY "user_point_id", "activity_key"
+), living_user_activity AS (
+  SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_activity AS m
+  LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN deleted_user_activity ON deleted_user_activity."user_point_id" = m."user_point_id" AND deleted_user_activity."activity_key" = m."activity_key"
+  WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+    AND (deleted_user_activity."ts" IS NULL OR m."ts" > deleted_user_activity."ts")
+)
+SELECT "survivor_id", "activity_key", MAX("ts") AS "ts" FROM living_user_activity
+GROUP BY "survivor_id", "activity_key";
 
 -- merge_user_event
-MERGE INTO "main"."user_event" AS t
+MERGE INTO "martsync_internal"."base_user_event" AS t
 USING (
   WITH records_user_event AS (
     SELECT * FROM "martsync_internal"."memory_by_day_user_event"
@@ -4693,73 +4917,75 @@ USING (
     SELECT * FROM "martsync_internal"."memory_by_day_user_activity"
     WHERE ("day" >= TIMESTAMP '2026-07-01 00:00:00.000' AND "day" < TIMESTAMP '2026-07-02 00:00:00.000')
       AND "key_hash" IN (SELECT "key_hash" FROM temp."work_run_activity_keys")
-  ), deletes_user_event AS (
-    SELECT "user_point_id", "activity_key", "event_id", "ts" FROM records_user_event WHERE "op" = 'DELETE'
-  ), deletes_user_activity AS (
-    SELECT "user_point_id", "activity_key", "ts" FROM records_user_activity WHERE "op" = 'DELETE'
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_event UNION ALL SELECT "user_point_id" FROM deletes_user_activity)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM "martsync_internal"."links" AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_event AS (
     SELECT "user_point_id", "activity_key", "event_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "activity_key", "event_id", "ts" FROM deletes_user_event
-      UNION ALL
-      SELECT r."user_point_id", d."activity_key", d."event_id", d."ts"
-      FROM deletes_user_event AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+      SELECT "user_point_id", "activity_key", "event_id", "ts" FROM records_user_event WHERE "op" = 'DELETE'
+      UNION ALL SELECT m."user_point_id", m."activity_key", m."event_id", d."ts"
+      FROM records_user_event AS m
+      JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+      JOIN (
+        SELECT "user_point_id", "activity_key", "event_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."activity_key", d."event_id", d."ts"
+          FROM (
+            SELECT "user_point_id", "activity_key", "event_id", "ts" FROM records_user_event WHERE "op" = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id", "activity_key", "event_id"
+      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."activity_key" = m."activity_key" AND d."event_id" = m."event_id"
       WHERE d."ts" >= r."since_ts"
-    ) AS reached
+    ) AS deletes
     GROUP BY "user_point_id", "activity_key", "event_id"
-  ), deleted_user_activity AS (
+  ), deleted_owner AS (
     SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "activity_key", "ts" FROM deletes_user_activity
-      UNION ALL
-      SELECT r."user_point_id", d."activity_key", d."ts"
-      FROM deletes_user_activity AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+      SELECT "user_point_id", "activity_key", "ts" FROM records_user_activity WHERE "op" = 'DELETE'
+      UNION ALL SELECT m."user_point_id", m."activity_key", d."ts"
+      FROM records_user_event AS m
+      JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+      JOIN (
+        SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."activity_key", d."ts"
+          FROM (
+            SELECT "user_point_id", "activity_key", "ts" FROM records_user_activity WHERE "op" = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id", "activity_key"
+      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."activity_key" = m."activity_key"
       WHERE d."ts" >= r."since_ts"
-    ) AS reached
+    ) AS deletes
     GROUP BY "user_point_id", "activity_key"
   ), living_user_event AS (
     SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_event AS m
     LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
     LEFT JOIN deleted_user_event ON deleted_user_event."user_point_id" = m."user_point_id" AND deleted_user_event."activity_key" = m."activity_key" AND deleted_user_event."event_id" = m."event_id"
-    LEFT JOIN deleted_user_activity ON deleted_user_activity."user_point_id" = m."user_point_id" AND deleted_user_activity."activity_key" = m."activity_key"
+    LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."activity_key" = m."activity_key"
     WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
       AND (deleted_user_event."ts" IS NULL OR m."ts" > deleted_user_event."ts")
-      AND (deleted_user_activity."ts" IS NULL OR m."ts" > deleted_user_activity."ts")
+      AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
   ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l."survivor_id", l."activity_key", l."event_id"
-        ORDER BY l."ts" DESC, md5(COALESCE('=' || l."channel_id", '-') || '|' || COALESCE('=' || l."event_name", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) || md5(COALESCE('=' || l."user_identifiers", '-')) DESC
-      ) AS "place"
-      FROM living_user_event AS l
-    ) AS ranked
-    WHERE "place" = 1
-  ), living_user_activity AS (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_activity AS m
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_activity ON deleted_user_activity."user_point_id" = m."user_point_id" AND deleted_user_activity."activity_key" = m."activity_key"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_activity."ts" IS NULL OR m."ts" > deleted_user_activity."ts")
-  ), newest_activities AS (
-    SELECT "survivor_id", "activity_key", MAX("ts") AS "ts" FROM living_user_activity
-    GROUP BY "survivor_id", "activity_key"
+    WITH candidates AS NOT MATERIALIZED (
+      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_event AS m
+      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+      LEFT JOIN deleted_user_event ON deleted_user_event."user_point_id" = m."user_point_id" AND deleted_user_event."activity_key" = m."activity_key" AND deleted_user_event."event_id" = m."event_id"
+      LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."activity_key" = m."activity_key"
+      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+        AND (deleted_user_event."ts" IS NULL OR m."ts" > deleted_user_event."ts")
+        AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
+    ), contested AS (
+      SELECT hash(l."survivor_id", l."activity_key", l."event_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+    )
+    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key", l."event_id")
+    UNION ALL
+    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key", l."event_id")
+    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."activity_key", l."event_id" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."channel_id", '-') || '|' || COALESCE('=' || l."event_name", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) || md5(COALESCE('=' || l."user_identifiers", '-')) DESC) = 1
   ), not_superseded AS (
     SELECT e.* FROM newest AS e
-    LEFT JOIN newest_activities AS a ON a."survivor_id" = e."survivor_id" AND a."activity_key" = e."activity_key"
+    LEFT JOIN temp."work_run_newest_activities" AS a ON a."survivor_id" = e."survivor_id" AND a."activity_key" = e."activity_key"
     WHERE a."ts" IS NULL OR a."ts" <= e."ts" OR SUBSTR(e."event_id", 15, 1) <> '5'
   ), winners AS (
     SELECT * FROM not_superseded WHERE ("expiration_ts" IS NULL OR "expiration_ts" > TIMESTAMP '2026-07-01 12:00:00.000')
@@ -4774,26 +5000,33 @@ USING (
       TRY_CAST(w."data" AS JSON) AS "data",
       w."ts" AS "ts"
     FROM winners AS w
-  ), shown AS (
-    SELECT c.rowid AS row_id, c.* FROM "main"."user_event" AS c WHERE (c."ts" >= TIMESTAMP '2026-07-01 00:00:00.000' AND c."ts" < TIMESTAMP '2026-07-02 00:00:00.000')
-    AND c."activity_key" IN (SELECT "activity_key" FROM records_user_event)
   )
-  SELECT c.row_id, COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  SELECT c."address",
+    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
     COALESCE(w."event_id", c."event_id") AS "event_id",
     COALESCE(w."activity_key", c."activity_key") AS "activity_key",
     COALESCE(w."ts", c."ts") AS "ts",
-    w."channel_id", w."event_name", w."user_identifiers", w."expiration_ts", w."data",
+    w."channel_id",
+    w."event_name",
+    w."user_identifiers",
+    w."expiration_ts",
+    w."data",
     (w."user_point_id" IS NULL) AS "gone"
   FROM wanted AS w
-  FULL JOIN shown AS c ON w."user_point_id" = c."user_point_id" AND w."event_id" = c."event_id" AND w."activity_key" = c."activity_key" AND w."ts" = c."ts"
-  WHERE w."user_point_id" IS NULL OR c."user_point_id" IS NULL
+  FULL JOIN (
+    SELECT c.rowid AS "address", c.* FROM "martsync_internal"."base_user_event" AS c
+    WHERE (c."ts" >= TIMESTAMP '2026-07-01 00:00:00.000' AND c."ts" < TIMESTAMP '2026-07-02 00:00:00.000')
+      AND c."activity_key" IN (SELECT "activity_key" FROM records_user_event)
+  ) AS c ON w."user_point_id" = c."user_point_id" AND w."event_id" = c."event_id" AND w."activity_key" = c."activity_key" AND w."ts" = c."ts"
+  WHERE w."user_point_id" IS NULL
+    OR c."user_point_id" IS NULL
     OR w."channel_id" IS DISTINCT FROM c."channel_id"
     OR w."event_name" IS DISTINCT FROM c."event_name"
     OR CAST(CAST(w."user_identifiers" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."user_identifiers" AS JSON) AS VARCHAR)
     OR w."expiration_ts" IS DISTINCT FROM c."expiration_ts"
     OR CAST(CAST(w."data" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."data" AS JSON) AS VARCHAR)
 ) AS s
-ON t.rowid = s.row_id
+ON t.rowid = s."address"
 WHEN MATCHED AND s."gone" THEN DELETE
 WHEN MATCHED THEN
   UPDATE SET "channel_id" = s."channel_id", "event_name" = s."event_name", "user_identifiers" = s."user_identifiers", "expiration_ts" = s."expiration_ts", "data" = s."data"
@@ -4801,76 +5034,84 @@ WHEN NOT MATCHED AND NOT s."gone" THEN
   INSERT ("user_point_id", "event_id", "activity_key", "channel_id", "event_name", "user_identifiers", "expiration_ts", "data", "ts")
   VALUES (s."user_point_id", s."event_id", s."activity_key", s."channel_id", s."event_name", s."user_identifiers", s."expiration_ts", s."data", s."ts");
 
--- follow_user_event
-MERGE INTO "main"."user_event" AS t
+-- overlay_user_event
+MERGE INTO "martsync_internal"."overlay_user_event" AS t
 USING (
-  SELECT "user_point_id", "survivor_id", "family_deleted_ts" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS l WHERE "batch" > 0
+  WITH wanted AS (
+    SELECT "user_point_id", "survivor_id", "family_deleted_ts" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
+    WHERE "user_point_id" <> "survivor_id" OR "family_deleted_ts" IS NOT NULL
+  )
+  SELECT c."address",
+    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+    w."survivor_id",
+    w."family_deleted_ts",
+    (w."user_point_id" IS NULL) AS "gone"
+  FROM wanted AS w
+  FULL JOIN (
+    SELECT c.rowid AS "address", c.* FROM "martsync_internal"."overlay_user_event" AS c
+    WHERE TRUE
+  ) AS c ON w."user_point_id" = c."user_point_id"
+  WHERE w."user_point_id" IS NULL
+    OR c."user_point_id" IS NULL
+    OR w."survivor_id" IS DISTINCT FROM c."survivor_id"
+    OR w."family_deleted_ts" IS DISTINCT FROM c."family_deleted_ts"
 ) AS s
-ON t."user_point_id" = s."user_point_id"
-WHEN MATCHED AND t."ts" <= s."family_deleted_ts" THEN DELETE
-WHEN MATCHED AND t."user_point_id" <> s."survivor_id" THEN UPDATE SET "user_point_id" = s."survivor_id";
+ON t.rowid = s."address"
+WHEN MATCHED AND s."gone" THEN DELETE
+WHEN MATCHED THEN
+  UPDATE SET "survivor_id" = s."survivor_id", "family_deleted_ts" = s."family_deleted_ts"
+WHEN NOT MATCHED AND NOT s."gone" THEN
+  INSERT ("user_point_id", "survivor_id", "family_deleted_ts")
+  VALUES (s."user_point_id", s."survivor_id", s."family_deleted_ts");
 
 -- merge_user_computed_field
 MERGE INTO "main"."user_computed_field" AS t
 USING (
-  WITH touched AS (
-    SELECT "user_point_id" FROM "martsync_internal"."memory_user_computed_field" WHERE "batch" > 0
-    UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id"
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = t."user_point_id"
-  ), family AS (
-    SELECT "user_point_id" FROM touched_survivors
-    UNION ALL
-    SELECT s."user_point_id" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-    JOIN touched_survivors AS t ON t."user_point_id" = s."survivor_id"
-    WHERE s."user_point_id" <> s."survivor_id"
-  ), family_links AS (
-    SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
+  WITH family AS (
+    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_computed_field'
   ), records_user_computed_field AS (
     SELECT * FROM "martsync_internal"."memory_user_computed_field" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deletes_user_computed_field AS (
-    SELECT "user_point_id", "plugin_instance_id", "ts" FROM records_user_computed_field WHERE "op" = 'DELETE'
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_computed_field)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM family_links WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_computed_field AS (
     SELECT "user_point_id", "plugin_instance_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "plugin_instance_id", "ts" FROM deletes_user_computed_field
-      UNION ALL
-      SELECT r."user_point_id", d."plugin_instance_id", d."ts"
-      FROM deletes_user_computed_field AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+      SELECT "user_point_id", "plugin_instance_id", "ts" FROM records_user_computed_field WHERE "op" = 'DELETE'
+      UNION ALL SELECT m."user_point_id", m."plugin_instance_id", d."ts"
+      FROM records_user_computed_field AS m
+      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+      JOIN (
+        SELECT "user_point_id", "plugin_instance_id", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."plugin_instance_id", d."ts"
+          FROM (
+            SELECT "user_point_id", "plugin_instance_id", "ts" FROM records_user_computed_field WHERE "op" = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id", "plugin_instance_id"
+      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."plugin_instance_id" = m."plugin_instance_id"
       WHERE d."ts" >= r."since_ts"
-    ) AS reached
+    ) AS deletes
     GROUP BY "user_point_id", "plugin_instance_id"
   ), living_user_computed_field AS (
     SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_computed_field AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
     LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field."user_point_id" = m."user_point_id" AND deleted_user_computed_field."plugin_instance_id" = m."plugin_instance_id"
     WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
       AND (deleted_user_computed_field."ts" IS NULL OR m."ts" > deleted_user_computed_field."ts")
   ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l."survivor_id", l."plugin_instance_id"
-        ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC
-      ) AS "place"
-      FROM living_user_computed_field AS l
-    ) AS ranked
-    WHERE "place" = 1
+    WITH candidates AS NOT MATERIALIZED (
+      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_computed_field AS m
+      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+      LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field."user_point_id" = m."user_point_id" AND deleted_user_computed_field."plugin_instance_id" = m."plugin_instance_id"
+      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+        AND (deleted_user_computed_field."ts" IS NULL OR m."ts" > deleted_user_computed_field."ts")
+    ), contested AS (
+      SELECT hash(l."survivor_id", l."plugin_instance_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+    )
+    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."plugin_instance_id")
+    UNION ALL
+    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."plugin_instance_id")
+    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."plugin_instance_id" ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC) = 1
   ), winners AS (
     SELECT * FROM newest WHERE TRUE
   ), wanted AS (
@@ -4879,20 +5120,24 @@ USING (
       TRY_CAST(w."data" AS JSON) AS "data",
       w."ts" AS "ts"
     FROM winners AS w
-  ), shown AS (
-    SELECT c.rowid AS row_id, c.* FROM "main"."user_computed_field" AS c WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
   )
-  SELECT c.row_id, COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  SELECT c."address",
+    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
     COALESCE(w."plugin_instance_id", c."plugin_instance_id") AS "plugin_instance_id",
-    w."data", w."ts",
+    w."data",
+    w."ts",
     (w."user_point_id" IS NULL) AS "gone"
   FROM wanted AS w
-  FULL JOIN shown AS c ON w."user_point_id" = c."user_point_id" AND w."plugin_instance_id" = c."plugin_instance_id"
-  WHERE w."user_point_id" IS NULL OR c."user_point_id" IS NULL
+  FULL JOIN (
+    SELECT c.rowid AS "address", c.* FROM "main"."user_computed_field" AS c
+    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
+  ) AS c ON w."user_point_id" = c."user_point_id" AND w."plugin_instance_id" = c."plugin_instance_id"
+  WHERE w."user_point_id" IS NULL
+    OR c."user_point_id" IS NULL
     OR CAST(CAST(w."data" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."data" AS JSON) AS VARCHAR)
     OR w."ts" IS DISTINCT FROM c."ts"
 ) AS s
-ON t.rowid = s.row_id
+ON t.rowid = s."address"
 WHEN MATCHED AND s."gone" THEN DELETE
 WHEN MATCHED THEN
   UPDATE SET "data" = s."data", "ts" = s."ts"
@@ -4903,64 +5148,51 @@ WHEN NOT MATCHED AND NOT s."gone" THEN
 -- merge_user_ml_function
 MERGE INTO "main"."user_ml_function" AS t
 USING (
-  WITH touched AS (
-    SELECT "user_point_id" FROM "martsync_internal"."memory_user_ml_function" WHERE "batch" > 0
-    UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-  ), touched_survivors AS (
-    SELECT DISTINCT COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id"
-    FROM touched AS t
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = t."user_point_id"
-  ), family AS (
-    SELECT "user_point_id" FROM touched_survivors
-    UNION ALL
-    SELECT s."user_point_id" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-    JOIN touched_survivors AS t ON t."user_point_id" = s."survivor_id"
-    WHERE s."user_point_id" <> s."survivor_id"
-  ), family_links AS (
-    SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
+  WITH family AS (
+    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_ml_function'
   ), records_user_ml_function AS (
     SELECT * FROM "martsync_internal"."memory_user_ml_function" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deletes_user_ml_function AS (
-    SELECT "user_point_id", "ml_function_id", "field_type_name", "ts" FROM records_user_ml_function WHERE "op" = 'DELETE'
-  ), chain_reach AS (
-    SELECT below."user_point_id", above."user_point_id" AS "ancestor_id",
-      MAX(below."link_ts") OVER (PARTITION BY above."user_point_id" ORDER BY below."depth") AS "since_ts"
-    FROM (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS above
-    JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS below ON below."chain_id" = above."chain_id" AND below."depth" > above."depth"
-    WHERE above."user_point_id" IN (SELECT "user_point_id" FROM deletes_user_ml_function)
-  ), reach AS (
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM family_links WHERE "user_point_id" <> "ancestor_id"
-    UNION ALL
-    SELECT "user_point_id", "ancestor_id", "since_ts" FROM chain_reach
-    UNION ALL
-    SELECT l."user_point_id", c."ancestor_id", GREATEST(l."since_ts", c."since_ts")
-    FROM family_links AS l
-    JOIN chain_reach AS c ON c."user_point_id" = l."ancestor_id"
   ), deleted_user_ml_function AS (
     SELECT "user_point_id", "ml_function_id", "field_type_name", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "ml_function_id", "field_type_name", "ts" FROM deletes_user_ml_function
-      UNION ALL
-      SELECT r."user_point_id", d."ml_function_id", d."field_type_name", d."ts"
-      FROM deletes_user_ml_function AS d
-      JOIN reach AS r ON r."ancestor_id" = d."user_point_id"
+      SELECT "user_point_id", "ml_function_id", "field_type_name", "ts" FROM records_user_ml_function WHERE "op" = 'DELETE'
+      UNION ALL SELECT m."user_point_id", m."ml_function_id", m."field_type_name", d."ts"
+      FROM records_user_ml_function AS m
+      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+      JOIN (
+        SELECT "user_point_id", "ml_function_id", "field_type_name", MAX("ts") AS "ts" FROM (
+          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ml_function_id", d."field_type_name", d."ts"
+          FROM (
+            SELECT "user_point_id", "ml_function_id", "field_type_name", "ts" FROM records_user_ml_function WHERE "op" = 'DELETE'
+          ) AS d
+          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+          WHERE side."itself" OR d."ts" >= r."since_ts"
+        ) AS deletes
+        GROUP BY "user_point_id", "ml_function_id", "field_type_name"
+      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."ml_function_id" = m."ml_function_id" AND d."field_type_name" = m."field_type_name"
       WHERE d."ts" >= r."since_ts"
-    ) AS reached
+    ) AS deletes
     GROUP BY "user_point_id", "ml_function_id", "field_type_name"
   ), living_user_ml_function AS (
     SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_ml_function AS m
-    LEFT JOIN (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
     LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function."user_point_id" = m."user_point_id" AND deleted_user_ml_function."ml_function_id" = m."ml_function_id" AND deleted_user_ml_function."field_type_name" = m."field_type_name"
     WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
       AND (deleted_user_ml_function."ts" IS NULL OR m."ts" > deleted_user_ml_function."ts")
   ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l."survivor_id", l."ml_function_id", l."field_type_name"
-        ORDER BY l."ts" DESC, md5(CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC
-      ) AS "place"
-      FROM living_user_ml_function AS l
-    ) AS ranked
-    WHERE "place" = 1
+    WITH candidates AS NOT MATERIALIZED (
+      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_ml_function AS m
+      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+      LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function."user_point_id" = m."user_point_id" AND deleted_user_ml_function."ml_function_id" = m."ml_function_id" AND deleted_user_ml_function."field_type_name" = m."field_type_name"
+      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+        AND (deleted_user_ml_function."ts" IS NULL OR m."ts" > deleted_user_ml_function."ts")
+    ), contested AS (
+      SELECT hash(l."survivor_id", l."ml_function_id", l."field_type_name") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+    )
+    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."ml_function_id", l."field_type_name")
+    UNION ALL
+    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."ml_function_id", l."field_type_name")
+    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."ml_function_id", l."field_type_name" ORDER BY l."ts" DESC, md5(CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC) = 1
   ), winners AS (
     SELECT * FROM newest WHERE TRUE
   ), wanted AS (
@@ -4970,21 +5202,25 @@ USING (
       TRY_CAST(w."data" AS JSON) AS "data",
       w."ts" AS "ts"
     FROM winners AS w
-  ), shown AS (
-    SELECT c.rowid AS row_id, c.* FROM "main"."user_ml_function" AS c WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
   )
-  SELECT c.row_id, COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  SELECT c."address",
+    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
     COALESCE(w."ml_function_id", c."ml_function_id") AS "ml_function_id",
     COALESCE(w."field_type_name", c."field_type_name") AS "field_type_name",
-    w."data", w."ts",
+    w."data",
+    w."ts",
     (w."user_point_id" IS NULL) AS "gone"
   FROM wanted AS w
-  FULL JOIN shown AS c ON w."user_point_id" = c."user_point_id" AND w."ml_function_id" = c."ml_function_id" AND w."field_type_name" = c."field_type_name"
-  WHERE w."user_point_id" IS NULL OR c."user_point_id" IS NULL
+  FULL JOIN (
+    SELECT c.rowid AS "address", c.* FROM "main"."user_ml_function" AS c
+    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
+  ) AS c ON w."user_point_id" = c."user_point_id" AND w."ml_function_id" = c."ml_function_id" AND w."field_type_name" = c."field_type_name"
+  WHERE w."user_point_id" IS NULL
+    OR c."user_point_id" IS NULL
     OR CAST(CAST(w."data" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."data" AS JSON) AS VARCHAR)
     OR w."ts" IS DISTINCT FROM c."ts"
 ) AS s
-ON t.rowid = s.row_id
+ON t.rowid = s."address"
 WHEN MATCHED AND s."gone" THEN DELETE
 WHEN MATCHED THEN
   UPDATE SET "data" = s."data", "ts" = s."ts"
@@ -4992,111 +5228,57 @@ WHEN NOT MATCHED AND NOT s."gone" THEN
   INSERT ("user_point_id", "ml_function_id", "field_type_name", "data", "ts")
   VALUES (s."user_point_id", s."ml_function_id", s."field_type_name", s."data", s."ts");
 
--- drop_work_table
-DROP TABLE IF EXISTS temp."work_run_activity_keys";
-
 -- name_changes
 INSERT INTO "main"."martsync_changes" ("table_name", "user_point_id", "merged_at")
-SELECT "table_name", "user_point_id", TIMESTAMP '2026-07-01 12:00:00.000' FROM (
-  SELECT DISTINCT t."table_name",
-    CASE WHEN side."own" THEN t."user_point_id" ELSE COALESCE(s."survivor_id", t."user_point_id") END AS "user_point_id"
+SELECT DISTINCT t."table_name", COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id",
+  TIMESTAMP '2026-07-01 12:00:00.000' AS "merged_at"
+FROM (
+  SELECT t."table_name", n."user_point_id"
   FROM (
-    SELECT 'user_point' AS "table_name", "user_point_id" FROM (
-      SELECT DISTINCT "user_point_id" FROM (
-        SELECT "user_point_id" FROM "martsync_internal"."new_ids" WHERE "batch" > 0 AND "table_name" = 'user_point'
-        UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_point_parent' AS "table_name", "user_point_id" FROM (
-      SELECT DISTINCT "user_point_id" FROM (
-        SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_segment' AS "table_name", "user_point_id" FROM (
-      SELECT DISTINCT "user_point_id" FROM (
-        SELECT "user_point_id" FROM "martsync_internal"."new_ids" WHERE "batch" > 0 AND "table_name" = 'user_segment'
-        UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_profile' AS "table_name", "user_point_id" FROM (
-      SELECT DISTINCT "user_point_id" FROM (
-        SELECT "user_point_id" FROM "martsync_internal"."new_ids" WHERE "batch" > 0 AND "table_name" = 'user_profile'
-        UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_account' AS "table_name", "user_point_id" FROM (
-      SELECT DISTINCT "user_point_id" FROM (
-        SELECT "user_point_id" FROM "martsync_internal"."new_ids" WHERE "batch" > 0 AND "table_name" = 'user_account'
-        UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_email' AS "table_name", "user_point_id" FROM (
-      SELECT DISTINCT "user_point_id" FROM (
-        SELECT "user_point_id" FROM "martsync_internal"."new_ids" WHERE "batch" > 0 AND "table_name" = 'user_email'
-        UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_device_point' AS "table_name", "user_point_id" FROM (
-      SELECT DISTINCT "user_point_id" FROM (
-        SELECT "user_point_id" FROM "martsync_internal"."new_ids" WHERE "batch" > 0 AND "table_name" = 'user_device_point'
-        UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_device_technical_id' AS "table_name", "user_point_id" FROM (
-      SELECT DISTINCT "user_point_id" FROM (
-        SELECT "user_point_id" FROM "martsync_internal"."new_ids" WHERE "batch" > 0 AND "table_name" = 'user_device_technical_id'
-        UNION ALL SELECT "user_point_id" FROM "martsync_internal"."new_ids" WHERE "batch" > 0 AND "table_name" = 'user_device_point'
-        UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_agent' AS "table_name", "user_point_id" FROM (
-      SELECT DISTINCT "user_point_id" FROM (
-        SELECT "user_point_id" FROM "martsync_internal"."new_ids" WHERE "batch" > 0 AND "table_name" = 'user_agent'
-        UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_activity' AS "table_name", "user_point_id" FROM (
-      SELECT DISTINCT "user_point_id" FROM (
-        SELECT "user_point_id" FROM "martsync_internal"."memory_by_day_user_activity"
-        WHERE ("batch" > 0) AND ("day" >= TIMESTAMP '2026-07-01 00:00:00.000' AND "day" < TIMESTAMP '2026-07-02 00:00:00.000')
-        UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_event' AS "table_name", "user_point_id" FROM (
-      SELECT DISTINCT "user_point_id" FROM (
-        SELECT "user_point_id" FROM "martsync_internal"."memory_by_day_user_event"
-        WHERE ("batch" > 0) AND ("day" >= TIMESTAMP '2026-07-01 00:00:00.000' AND "day" < TIMESTAMP '2026-07-02 00:00:00.000')
-        UNION ALL SELECT "user_point_id" FROM "martsync_internal"."memory_by_day_user_activity"
-        WHERE ("batch" > 0) AND ("day" >= TIMESTAMP '2026-07-01 00:00:00.000' AND "day" < TIMESTAMP '2026-07-02 00:00:00.000')
-        UNION ALL SELECT "user_point_id" FROM "martsync_internal"."memory_by_day_user_event"
-        WHERE ("expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000') AND ("day" >= TIMESTAMP '2026-07-01 00:00:00.000' AND "day" < TIMESTAMP '2026-07-02 00:00:00.000')
-        UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_computed_field' AS "table_name", "user_point_id" FROM (
-      SELECT DISTINCT "user_point_id" FROM (
-        SELECT "user_point_id" FROM "martsync_internal"."new_ids" WHERE "batch" > 0 AND "table_name" = 'user_computed_field'
-        UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-      ) AS ids
-    ) AS once
-    UNION ALL SELECT 'user_ml_function' AS "table_name", "user_point_id" FROM (
-      SELECT DISTINCT "user_point_id" FROM (
-        SELECT "user_point_id" FROM "martsync_internal"."new_ids" WHERE "batch" > 0 AND "table_name" = 'user_ml_function'
-        UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links" WHERE "batch" > 0
-      ) AS ids
-    ) AS once
-  ) AS t
-  LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = t."user_point_id"
-  CROSS JOIN (SELECT TRUE AS "own" UNION ALL SELECT FALSE) AS side
-) AS named;
+    SELECT "table_name" AS "source", "user_point_id", "batch" FROM "martsync_internal"."new_ids"
+    UNION ALL
+    SELECT 'links', "user_point_id", "batch" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS l WHERE "batch" > 0
+  ) AS n
+  JOIN (
+    SELECT 'user_point' AS "table_name", 'user_point' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_point' AS "table_name", 'links' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_point_parent' AS "table_name", 'user_point_parent' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_point_parent' AS "table_name", 'links' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_segment' AS "table_name", 'user_segment' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_segment' AS "table_name", 'links' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_profile' AS "table_name", 'user_profile' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_profile' AS "table_name", 'links' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_account' AS "table_name", 'user_account' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_account' AS "table_name", 'links' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_email' AS "table_name", 'user_email' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_email' AS "table_name", 'links' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_device_point' AS "table_name", 'user_device_point' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_device_point' AS "table_name", 'links' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_device_technical_id' AS "table_name", 'user_device_technical_id' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_device_technical_id' AS "table_name", 'user_device_point' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_device_technical_id' AS "table_name", 'links' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_agent' AS "table_name", 'user_agent' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_agent' AS "table_name", 'links' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_activity' AS "table_name", 'user_activity' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_activity' AS "table_name", 'links' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_event' AS "table_name", 'user_event' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_event' AS "table_name", 'user_activity' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_event' AS "table_name", 'links' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_computed_field' AS "table_name", 'user_computed_field' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_computed_field' AS "table_name", 'links' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_ml_function' AS "table_name", 'user_ml_function' AS "source", 0 AS "settled"
+    UNION ALL SELECT 'user_ml_function' AS "table_name", 'links' AS "source", 0 AS "settled"
+  ) AS t ON t."source" = n."source"
+  WHERE n."batch" > t."settled"
+  UNION ALL SELECT 'user_event', "user_point_id" FROM "martsync_internal"."memory_by_day_user_event" WHERE "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000'
+) AS t
+CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = CASE WHEN NOT side."itself" THEN t."user_point_id" END;
 
 -- write_meta
 MERGE INTO "martsync_internal"."meta" AS t
 USING (
-  SELECT 'views' AS "name", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_point":"e1ed805abec0","user_point_live":"16b3a7785a89","user_point_parent":"0aad1f8945db","user_point_parent_live":"ce938f0a87d0","user_segment":"11e54edc973e","user_segment_live":"8d1d5120fa90","user_profile":"486863209fac","user_profile_live":"17c53ea0c84e","user_account":"d879bf0df77f","user_account_live":"71988075d2a3","user_email":"270b1f43da52","user_email_live":"8d3014c2f925","user_device_point":"3b853d355aac","user_device_point_live":"52f76f63304c","user_device_technical_id":"7a112f84b50a","user_device_technical_id_live":"4bf500c9eaa0","user_agent":"98d1ede1d9dd","user_agent_live":"642c184ca6a4","user_activity":"1fb59853252c","user_activity_live":"7e8903e9e3eb","user_event":"868d884a39bf","user_event_live":"e12c966bc61d","user_computed_field":"ce9aaf1eb6f6","user_computed_field_live":"862ebffb6e07","user_ml_function":"8524d6313ee5","user_ml_function_live":"d7e2580ad443","user_segment_history":"2e9e972a98d2","user_segment_daily":"13cd5b28bdd8","user_identity":"0f6151e9e8d7","martsync_changes":"8eedb3bd181c","martsync_freshness":"f984057598eb"},"log_read_at":1782906300000}' AS "value"
-  UNION ALL SELECT 'merge' AS "name", '{"batch":1,"links_changed":1,"finished_at":"2026-07-01T12:00:00.000Z","prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]"}' AS "value"
-  UNION ALL SELECT 'table:user_segment_history' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:links' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
+  SELECT 'views' AS "name", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"b96f29e1d630","user_event":"a3bd9cb57ade","user_point":"e90bec636c06","user_point_live":"3af80a46cf2e","user_point_parent":"a8e6d8593cab","user_point_parent_live":"f6462630a823","user_segment":"716506a422ee","user_segment_live":"1e5dc6667c8d","user_profile":"fbf7f05e7021","user_profile_live":"3b4529c8f7c4","user_account":"681839a54812","user_account_live":"ca1af91c6b76","user_email":"f7ed1379adec","user_email_live":"8d17530f6941","user_device_point":"eb98cac97556","user_device_point_live":"9a0ccdae56a4","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"26846edf86cd","user_agent":"e0b3468ff167","user_agent_live":"13116371edbd","user_activity_live":"a0e7c45262be","user_event_live":"cfa501ec4a77","user_computed_field":"b7618d110bb8","user_computed_field_live":"fed47d87a312","user_ml_function":"0774edbb340b","user_ml_function_live":"a9c959293fe0","user_segment_history":"2412d972d7c6","user_segment_daily":"c76df7f8cdef","user_identity":"1f0c5a268d19","martsync_changes":"2f7380614c14","martsync_freshness":"cafe98d42352"},"log_read_at":1782906300000}' AS "value"
   UNION ALL SELECT 'table:user_point' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
   UNION ALL SELECT 'table:user_point_parent' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
   UNION ALL SELECT 'table:user_segment' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
@@ -5110,7 +5292,9 @@ USING (
   UNION ALL SELECT 'table:user_event' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
   UNION ALL SELECT 'table:user_computed_field' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
   UNION ALL SELECT 'table:user_ml_function' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'changes' AS "name", '{"days":[20635]}' AS "value"
+  UNION ALL SELECT 'merge' AS "name", '{"batch":1,"finished_at":"2026-07-01T12:00:00.000Z","prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]"}' AS "value"
+  UNION ALL SELECT 'table:user_segment_history' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'table:links' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
   UNION ALL SELECT 'merged_at:user_point' AS "name", '1782907200000000' AS "value"
   UNION ALL SELECT 'merged_at:user_point_parent' AS "name", '1782907200000000' AS "value"
   UNION ALL SELECT 'merged_at:user_segment' AS "name", '1782907200000000' AS "value"
@@ -5124,10 +5308,60 @@ USING (
   UNION ALL SELECT 'merged_at:user_event' AS "name", '1782907200000000' AS "value"
   UNION ALL SELECT 'merged_at:user_computed_field' AS "name", '1782907200000000' AS "value"
   UNION ALL SELECT 'merged_at:user_ml_function' AS "name", '1782907200000000' AS "value"
+  UNION ALL SELECT 'memory:user_point' AS "name", '{"counted":0,"added":0}' AS "value"
+  UNION ALL SELECT 'memory:user_point_parent' AS "name", '{"counted":0,"added":0}' AS "value"
+  UNION ALL SELECT 'memory:user_profile' AS "name", '{"counted":0,"added":0}' AS "value"
+  UNION ALL SELECT 'memory:user_account' AS "name", '{"counted":0,"added":0}' AS "value"
+  UNION ALL SELECT 'memory:user_email' AS "name", '{"counted":0,"added":0}' AS "value"
+  UNION ALL SELECT 'memory:user_device_point' AS "name", '{"counted":0,"added":0}' AS "value"
+  UNION ALL SELECT 'memory:user_device_technical_id' AS "name", '{"counted":0,"added":0}' AS "value"
+  UNION ALL SELECT 'memory:user_agent' AS "name", '{"counted":0,"added":0}' AS "value"
+  UNION ALL SELECT 'memory:user_activity' AS "name", '{"counted":0,"added":0}' AS "value"
+  UNION ALL SELECT 'memory:user_event' AS "name", '{"counted":0,"added":0}' AS "value"
+  UNION ALL SELECT 'memory:user_computed_field' AS "name", '{"counted":0,"added":0}' AS "value"
+  UNION ALL SELECT 'memory:user_ml_function' AS "name", '{"counted":0,"added":0}' AS "value"
 ) AS s
 ON t."name" = s."name"
 WHEN MATCHED THEN UPDATE SET "value" = s."value"
 WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
+
+-- drop_work_table
+DROP TABLE IF EXISTS temp."work_run_linked";
+
+-- drop_work_table
+DROP TABLE IF EXISTS temp."work_run_tree";
+
+-- drop_work_table
+DROP TABLE IF EXISTS temp."work_run_paths";
+
+-- drop_work_table
+DROP TABLE IF EXISTS temp."work_run_families";
+
+-- drop_work_table
+DROP TABLE IF EXISTS temp."work_run_family_links";
+
+-- drop_work_table
+DROP TABLE IF EXISTS temp."work_run_lives_user_segment";
+
+-- drop_work_table
+DROP TABLE IF EXISTS temp."work_run_activity_keys";
+
+-- drop_work_table
+DROP TABLE IF EXISTS temp."work_run_newest_activities";
+
+-- index_new_keys
+INSERT INTO "martsync_internal"."activity_days" ("key_hash", "user_hash", "day")
+SELECT s."key_hash", s."user_hash", s."day"
+FROM (
+  SELECT DISTINCT "key_hash", CAST(md5_number_lower("user_point_id") >> 1 AS BIGINT) AS "user_hash", "day"
+  FROM (
+    SELECT "key_hash", "user_point_id", "day" FROM "martsync_internal"."new_ids"
+  ) AS m
+  WHERE "key_hash" IS NOT NULL
+) AS s;
+
+-- clear_new_ids
+DELETE FROM "martsync_internal"."new_ids" WHERE TRUE;
 
 -- read_meta
 SELECT "name", "value" FROM "martsync_internal"."meta";

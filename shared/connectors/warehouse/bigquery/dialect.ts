@@ -8,6 +8,7 @@ import {
   type TableDefinition,
   type TableRef,
 } from "../dialect.js";
+import { withStandardSql } from "../standard-sql.js";
 import { identifier, string, tablePath } from "./quoting.js";
 import type { BigQuerySettings } from "./settings.js";
 
@@ -33,12 +34,9 @@ export const PLACEHOLDER_SETTINGS: BigQuerySettings = {
 // Work tables hold payloads, so those of a run that died must not wait for another run.
 const WORK_TABLE_EXPIRY = fragment`TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)`;
 
-function layoutOf({ partitionBy, partitionedByWriter, clusterBy }: TableDefinition): Sql {
-  const partition =
-    partitionBy &&
-    (partitionedByWriter ? fragment`_PARTITIONDATE` : fragment`DATE(${identifier(partitionBy)})`);
+function layoutOf({ partitionBy, clusterBy }: TableDefinition): Sql {
   const clustering = clusterBy ? fragment`\nCLUSTER BY ${identifier(clusterBy)}` : "";
-  return partition ? fragment`\nPARTITION BY ${partition}${clustering}` : clustering;
+  return partitionBy ? fragment`\nPARTITION BY DATE(${identifier(partitionBy)})${clustering}` : clustering;
 }
 
 function describedColumns(table: Described, write: (name: Sql, options: Sql) => Sql): Sql {
@@ -52,10 +50,10 @@ function describedColumns(table: Described, write: (name: Sql, options: Sql) => 
 
 export function bigqueryDialect(settings: BigQuerySettings): Dialect {
   const table = (ref: TableRef): Sql => identifier(tablePath(settings, ref));
-  return {
+  return withStandardSql<unknown>({
     name: "bigquery",
     extraStateColumns: [],
-    partitionTime: fragment`_PARTITIONTIME`,
+    limitsPartitions: true,
     runsScripts: true,
     identifier,
     table,
@@ -71,6 +69,8 @@ export function bigqueryDialect(settings: BigQuerySettings): Dialect {
     sha256: (sql) => fragment`TO_HEX(SHA256(${sql}))`,
     parseJson: (sql) => fragment`SAFE.PARSE_JSON(${sql}, wide_number_mode => 'round')`,
     jsonText: (sql) => fragment`TO_JSON_STRING(${sql})`,
+    // Its JSON keeps no order of keys.
+    sortedJsonText: (sql) => fragment`TO_JSON_STRING(${sql})`,
 
     createTable(definition) {
       const columns = definition.columns.map(
@@ -82,10 +82,10 @@ export function bigqueryDialect(settings: BigQuerySettings): Dialect {
     replaceTable: (definition, select) =>
       fragment`CREATE OR REPLACE TABLE ${table(definition)}${layoutOf(definition)} AS\n${select}`,
 
-    createWorkTable: (ref, select) =>
-      fragment`CREATE OR REPLACE TABLE ${table(ref)}\nOPTIONS (expiration_timestamp = ${WORK_TABLE_EXPIRY}) AS\n${select}`,
+    createWorkTable: (ref, select, clusterBy) =>
+      fragment`CREATE OR REPLACE TABLE ${table(ref)}${clusterBy ? fragment`\nCLUSTER BY ${identifier(clusterBy)}` : ""}\nOPTIONS (expiration_timestamp = ${WORK_TABLE_EXPIRY}) AS\n${select}`,
 
-    replaceView(view, select) {
+    defineView(view, select) {
       const columns = describedColumns(view, (name, options) => fragment`${name} ${options}`);
       return [
         fragment`CREATE OR REPLACE VIEW ${table(view)} (\n  ${columns}\n)\nOPTIONS (description = ${string(view.description)}) AS\n${select}`,
@@ -96,5 +96,5 @@ export function bigqueryDialect(settings: BigQuerySettings): Dialect {
       fragment`ALTER TABLE ${table(ref)} SET OPTIONS (description = ${string(ref.description)})`,
       fragment`ALTER TABLE ${table(ref)}\n  ${describedColumns(ref, (name, options) => fragment`ALTER COLUMN ${name} SET ${options}`)}`,
     ],
-  };
+  });
 }

@@ -6,8 +6,15 @@ import { datasetOf } from "./quoting.js";
 import type { BigQuerySettings } from "./settings.js";
 
 interface Policy {
-  readonly bindings?: readonly { role: string; members: readonly string[] }[];
+  readonly bindings?: readonly {
+    role: string;
+    members: readonly string[];
+    condition?: Record<string, string>;
+  }[];
 }
+
+// Earlier versions of a policy leave out its conditions.
+const POLICY_VERSION = 3;
 
 export function bigqueryTableAdmin(api: Api, settings: BigQuerySettings): TableAdmin {
   const pathOf = ({ area, name }: TableRef): string =>
@@ -29,15 +36,33 @@ export function bigqueryTableAdmin(api: Api, settings: BigQuerySettings): TableA
       ];
     },
 
-    async copyGrants(from, to) {
-      const { bindings = [] } = await api.request<Policy>("POST", `${pathOf(from)}:getIamPolicy`, {}, {});
-      if (bindings.length === 0) return;
-      await api
-        .request("POST", `${pathOf(to)}:setIamPolicy`, {}, { policy: { bindings } })
-        .catch((error: unknown) => {
-          const grants = bindings.map(({ role, members }) => `${role} to ${members.join(", ")}`);
-          throw new Error(`${messageOf(error)}. Grant ${grants.join("; ")} again`, { cause: error });
-        });
+    async grants(table) {
+      const options = { requestedPolicyVersion: POLICY_VERSION };
+      const { bindings = [] } = await api.request<Policy>(
+        "POST",
+        `${pathOf(table)}:getIamPolicy`,
+        {},
+        { options },
+      );
+      return bindings.flatMap(({ role, members, condition }) =>
+        members.map((grantee) => ({ privilege: role, grantee, terms: condition })),
+      );
     },
+
+    async grant(view, grants) {
+      const bindings = grants.map(({ privilege, grantee, terms }) => ({
+        role: privilege,
+        members: [grantee],
+        condition: terms,
+      }));
+      await api.request(
+        "POST",
+        `${pathOf(view)}:setIamPolicy`,
+        {},
+        { policy: { version: POLICY_VERSION, bindings } },
+      );
+    },
+
+    refusedToReplace: (error) => messageOf(error).includes("bigquery.datasets.update"),
   };
 }

@@ -1,4 +1,4 @@
-import { fragment, joined, type Sql, trustedSql } from "../../../base/sql.js";
+import { bare, fragment, joined, type Sql, trustedSql } from "../../../base/sql.js";
 import { formatMicros } from "../../../base/time.js";
 import {
   type Area,
@@ -10,6 +10,7 @@ import {
   type TableRef,
 } from "../dialect.js";
 import { backslashLiteral, checkName } from "../remote/literals.js";
+import { withStandardSql } from "../standard-sql.js";
 import type { DatabricksSettings } from "./settings.js";
 
 export type DatabricksNames = Pick<DatabricksSettings, "catalog" | "schema" | "internal_schema">;
@@ -21,7 +22,10 @@ export const PLACEHOLDER_NAMES: DatabricksNames = {
 };
 
 export interface DatabricksDialect extends Dialect {
-  selectTables(area: Area): Sql;
+  /** One of the views of information_schema. */
+  catalogView(name: string): Sql;
+  /** The name of an area's schema as those views have it. */
+  storedSchema(area: Area): Sql;
 }
 
 const TYPES: Record<ColumnType, Sql> = {
@@ -56,7 +60,7 @@ export function databricksDialect(names: DatabricksNames): DatabricksDialect {
       ",\n  ",
     );
 
-  const dialect: DatabricksDialect = {
+  const dialect: DatabricksDialect = withStandardSql<Omit<DatabricksDialect, keyof Dialect>>({
     name: "databricks",
     extraStateColumns: [],
     identifier,
@@ -75,6 +79,8 @@ export function databricksDialect(names: DatabricksNames): DatabricksDialect {
     parseJson: (sql) =>
       fragment`coalesce(try_parse_json(${sql}), try_cast(get_json_object(${sql}, '$') AS VARIANT))`,
     jsonText: (sql) => fragment`to_json(${sql}, map('ignoreNullFields', 'false'))`,
+    // A VARIANT keeps an object's keys sorted.
+    sortedJsonText: (sql) => dialect.jsonText(sql),
 
     createTable(definition) {
       const columns = definition.columns.map(
@@ -86,14 +92,25 @@ export function databricksDialect(names: DatabricksNames): DatabricksDialect {
     replaceTable: (definition, select) =>
       fragment`CREATE OR REPLACE TABLE ${table(definition)} USING DELTA${clusteringOf(definition)} AS\n${select}`,
 
-    clusterTable: (definition) => fragment`ALTER TABLE ${table(definition)}${clusteringOf(definition)}`,
+    // Delta skips files by each column's least and greatest value, so sorting is enough.
+    createWorkTable: (ref, select, clusterBy) =>
+      fragment`CREATE OR REPLACE TABLE ${table(ref)} USING DELTA AS\n${clusterBy ? fragment`SELECT * FROM (${select}) AS unsorted ORDER BY ${dialect.identifier(clusterBy)}` : select}`,
 
-    createWorkTable: (ref, select) =>
-      fragment`CREATE OR REPLACE TABLE ${table(ref)} USING DELTA AS\n${select}`,
-
-    replaceView: (view, select) => [
-      fragment`CREATE OR REPLACE VIEW ${table(view)} (\n  ${comments(view)}\n)\nCOMMENT ${dialect.string(view.description)} AS\n${select}`,
-    ],
+    // CREATE OR REPLACE would drop the view's grants. ALTER keeps them, and drops the columns' comments.
+    defineView: (view, select, exists) =>
+      exists
+        ? [
+            fragment`ALTER VIEW ${table(view)} AS\n${select}`,
+            fragment`COMMENT ON TABLE ${table(view)} IS ${dialect.string(view.description)}`,
+            ...eachDescribed(
+              dialect,
+              view,
+              (name, text) => fragment`COMMENT ON COLUMN ${table(view)}.${name} IS ${text}`,
+            ),
+          ]
+        : [
+            fragment`CREATE VIEW ${table(view)} (\n  ${comments(view)}\n)\nCOMMENT ${dialect.string(view.description)} AS\n${select}`,
+          ],
 
     describeTable: (ref) => [
       fragment`COMMENT ON TABLE ${table(ref)} IS ${dialect.string(ref.description)}`,
@@ -101,8 +118,8 @@ export function databricksDialect(names: DatabricksNames): DatabricksDialect {
     ],
 
     // Unity Catalog stores names in lower case.
-    selectTables: (area) =>
-      fragment`SELECT table_name FROM ${catalog}.information_schema.tables WHERE table_schema = ${dialect.string(schemaOf(area).toLowerCase())}`,
-  };
+    storedSchema: (area) => dialect.string(schemaOf(area).toLowerCase()),
+    catalogView: (name) => fragment`${catalog}.information_schema.${bare(name)}`,
+  });
   return dialect;
 }

@@ -1,3 +1,4 @@
+import { fragment } from "../../../base/sql.js";
 import type { WarehouseContext } from "../context.js";
 import { copyingLogLoader } from "../remote/copy-loader.js";
 import { changesRows } from "../remote/failures.js";
@@ -9,6 +10,7 @@ import { databricksCopier } from "./copier.js";
 import { databricksDialect } from "./dialect.js";
 import type { DatabricksSettings } from "./settings.js";
 import { type Execution, StatementApi } from "./statement-api.js";
+import { databricksTableAdmin } from "./table-admin.js";
 
 /** One of the counts that a change answers with. A change of nothing may answer with no row. */
 function countOf({ manifest, result }: Execution, column: string): number | undefined {
@@ -56,9 +58,11 @@ export function openDatabricks(
       place.map((name) => name.toLowerCase()),
     ),
     exclusive: false,
+    tables: databricksTableAdmin(connection, dialect),
 
     async listTables(area) {
-      const rows = await queryRows(connection, { step: "list_tables", sql: dialect.selectTables(area) });
+      const sql = fragment`SELECT table_name FROM ${dialect.catalogView("tables")} WHERE table_schema = ${dialect.storedSchema(area)}`;
+      const rows = await queryRows(connection, { step: "list_tables", sql });
       return rows.map(([name]) => String(name));
     },
 

@@ -1,5 +1,6 @@
 import {
   DuckDBBlobValue,
+  DuckDBBlobVector,
   DuckDBDataChunk,
   DuckDBDecimalValue,
   type DuckDBResult,
@@ -8,10 +9,12 @@ import {
   DuckDBTimestampSecondsValue,
   DuckDBTimestampTZValue,
   DuckDBTimestampValue,
+  DuckDBTypeId,
   type DuckDBValue,
   type DuckDBValueConverter,
   JsonDuckDBValueConverter,
 } from "@duckdb/node-api";
+import bindings from "@duckdb/node-bindings";
 import { formatMicros, MAX_MICROS, MIN_MICROS } from "../../../base/time.js";
 import { type Cell, JsonText, type ResultPage } from "../warehouse.js";
 
@@ -33,6 +36,20 @@ export const toCell: DuckDBValueConverter<Cell> = (value, type, converter) => {
   return (JsonDuckDBValueConverter as DuckDBValueConverter<Cell>)(value, type, converter);
 };
 
+// The client's own decoder drops a leading U+FEFF, which may be part of a key.
+const UTF_8 = new TextDecoder("utf-8", { ignoreBOM: true });
+
+function columnReader(chunk: DuckDBDataChunk, column: number): (row: number) => DuckDBValue {
+  const values = chunk.getColumnVector(column);
+  if (values.type.typeId !== DuckDBTypeId.VARCHAR) return (row) => values.getItem(row);
+  const raw = bindings.data_chunk_get_vector(chunk.chunk, column);
+  const texts = DuckDBBlobVector.fromRawVector(raw, chunk.rowCount);
+  return (row) => {
+    const bytes = texts.getItemBytes(row);
+    return bytes && UTF_8.decode(bytes);
+  };
+}
+
 export async function* pagesOf(result: DuckDBResult): AsyncGenerator<ResultPage> {
   const columns = result.deduplicatedColumnNames();
   yield { columns, rows: [] };
@@ -48,9 +65,10 @@ export async function* pagesOf(result: DuckDBResult): AsyncGenerator<ResultPage>
     for (let index = 0, count = chunk.rowCount; index < count; size = 0) {
       // A view of its own for each page, since a chunk keeps every value that was read from it.
       const view = new DuckDBDataChunk(chunk.chunk);
+      const readers = types.map((type, i) => ({ type, read: columnReader(view, i) }));
       const rows: Cell[][] = [];
       for (; index < count && size < PAGE_CHARACTERS; index++)
-        rows.push(types.map((type, i) => measured(view.getColumnVector(i).getItem(index), type, measured)));
+        rows.push(readers.map(({ type, read }) => measured(read(index), type, measured)));
       yield { columns, rows };
     }
   }

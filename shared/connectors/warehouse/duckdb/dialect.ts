@@ -9,7 +9,7 @@ import {
   type TableDefinition,
   type TableRef,
 } from "../dialect.js";
-import { sqlTemplate } from "../sql.js";
+import { latestRows, syncRows, winningRows } from "./row-statements.js";
 
 export const TYPES: Record<ColumnType, Sql> = {
   string: fragment`VARCHAR`,
@@ -71,8 +71,6 @@ export const duckdbDialect: Dialect = {
   name: "duckdb",
   extraStateColumns: [],
   runsScripts: true,
-  rowId: fragment`rowid`,
-  rereadsCheaply: true,
   identifier,
   table,
   string,
@@ -88,20 +86,11 @@ export const duckdbDialect: Dialect = {
   sha256: (sql) => fragment`sha256(${sql})`,
   parseJson: (sql) => fragment`TRY_CAST(${sql} AS JSON)`,
   jsonText: (sql) => fragment`CAST(CAST(${sql} AS JSON) AS VARCHAR)`,
+  sortedJsonText: (sql) => fragment`CAST(json_normalize(${sql}) AS VARCHAR)`,
 
-  firstOfEach(rows, key, order) {
-    const sql = sqlTemplate(duckdbDialect);
-    // Most keys have one row, which is then neither sorted nor copied.
-    return sql`
-      WITH candidates AS NOT MATERIALIZED (
-        ${rows}
-      ), losers AS (
-        SELECT row_id FROM candidates AS l
-        WHERE hash(${key}) IN (SELECT hash(${key}) FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1)
-        QUALIFY ROW_NUMBER() OVER (PARTITION BY ${key} ORDER BY ${order}) > 1
-      )
-      SELECT * FROM candidates ANTI JOIN losers USING (row_id)`;
-  },
+  latestRows: (rows, key) => latestRows(duckdbDialect, rows, key),
+  winningRows: (rows, key, order) => winningRows(duckdbDialect, rows, key, order),
+  syncRows: (sync) => syncRows(duckdbDialect, sync),
 
   createTable: (definition) => createTable(definition, ZSTD),
 
@@ -110,7 +99,7 @@ export const duckdbDialect: Dialect = {
   createWorkTable: (ref, select) =>
     fragment`CREATE OR REPLACE ${ref.transient ? fragment`TEMP ` : ""}TABLE ${table(ref)} AS\n${select}`,
 
-  replaceView: (view, select) => [
+  defineView: (view, select) => [
     fragment`CREATE OR REPLACE VIEW ${table(view)} AS\n${select}`,
     ...comments("VIEW", view),
   ],

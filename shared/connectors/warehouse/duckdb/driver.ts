@@ -42,13 +42,12 @@ export async function openDuckDb(
   // At the first change, so that a session that only runs a user's query is planned as usual.
   let tuned: Promise<DuckDBResult> | undefined;
   // No time-out: a statement dies with its process, and so can't outlive the lease.
-  const execute: Warehouse["execute"] = async ({ sql, beside }) => {
+  const execute: Warehouse["execute"] = async ({ sql }) => {
     tuned ??= second.run(KEEP_JOIN_SIDES);
     await tuned;
-    const session = beside ? second : connection;
-    const run = (): Promise<DuckDBResult> => session.run(sql);
+    const run = (): Promise<DuckDBResult> => connection.run(sql);
     // Or each statement of a script would wait for the disk.
-    const result = sql.includes(";\n") ? inTransaction(session, run) : run();
+    const result = sql.includes(";\n") ? inTransaction(connection, run) : run();
     return { rowsChanged: (await result.catch(explain)).rowsChanged };
   };
 
@@ -57,7 +56,6 @@ export async function openDuckDb(
     dialect,
     id: `duckdb-${basename(settings.path, ".duckdb").replace(/\W/g, "_")}`,
     exclusive: true,
-    runsBeside: true,
     logs: duckdbLogLoader(
       { execute },
       (type, files, options) => appender.append(type, files, options?.reload ?? false).catch(explain),

@@ -9,6 +9,7 @@ import {
   type TableRef,
 } from "../dialect.js";
 import { backslashLiteral } from "../remote/literals.js";
+import { withStandardSql } from "../standard-sql.js";
 import { identifier, quoted, storedName } from "./names.js";
 import type { SnowflakeSettings } from "./settings.js";
 
@@ -37,17 +38,32 @@ const TYPES: Record<ColumnType, Sql> = {
   json: fragment`VARIANT`,
 };
 
-function clusteringOf({ area, partitionBy, partitionedByWriter, clusterBy }: TableDefinition): Sql {
+const PARTITION_DATE = {
+  name: "partition_date",
+  type: fragment`DATE`,
+  sql: (ts: Sql) => fragment`CAST(${ts} AS DATE)`,
+};
+
+function clusteringOf({ area, partitionBy, isState, clusterBy }: TableDefinition): Sql {
   // Reclustering is billed. It would never end on memory's random ids, nor on state's exact times.
   const keys = [
-    partitionedByWriter ? "partition_date" : partitionBy,
-    area === "internal" ? undefined : clusterBy,
+    isState && partitionBy ? PARTITION_DATE.name : partitionBy,
+    area === "internal" && !isState ? undefined : clusterBy,
   ];
   const list = joined(
     keys.flatMap((key) => (key ? [identifier(key)] : [])),
     ", ",
   );
   return list && fragment`\nCLUSTER BY (${list})`;
+}
+
+function layoutOf(definition: TableDefinition): Sql {
+  const columns = [
+    ...definition.columns.map(({ name, type }) => ({ name, type: TYPES[type] })),
+    ...(definition.isState ? [PARTITION_DATE] : []),
+  ];
+  const lines = columns.map(({ name, type }) => fragment`  ${identifier(name)} ${type}`);
+  return fragment`(\n${joined(lines, ",\n")}\n)${clusteringOf(definition)}`;
 }
 
 export function snowflakeDialect(names: SnowflakeNames): SnowflakeDialect {
@@ -64,11 +80,9 @@ export function snowflakeDialect(names: SnowflakeNames): SnowflakeDialect {
       ",\n  ",
     );
 
-  const dialect: SnowflakeDialect = {
+  const dialect: SnowflakeDialect = withStandardSql<Omit<SnowflakeDialect, keyof Dialect>>({
     name: "snowflake",
-    extraStateColumns: [
-      { name: "partition_date", type: fragment`DATE`, sql: (ts) => fragment`CAST(${ts} AS DATE)` },
-    ],
+    extraStateColumns: [PARTITION_DATE],
     identifier,
     table,
     string: (value) => backslashLiteral(value),
@@ -84,25 +98,22 @@ export function snowflakeDialect(names: SnowflakeNames): SnowflakeDialect {
     // Without 'd', a repeated key would make the whole value NULL.
     parseJson: (sql) => fragment`TRY_PARSE_JSON(${sql}, 'd')`,
     jsonText: (sql) => fragment`TO_JSON(CAST(${sql} AS VARIANT))`,
+    // An object in a VARIANT keeps no order of keys.
+    sortedJsonText: (sql) => dialect.jsonText(sql),
 
-    createTable(definition, extraColumns = []) {
-      const columns = [
-        ...definition.columns.map(({ name, type }) => ({ name, type: TYPES[type] })),
-        ...extraColumns,
-      ];
-      const lines = columns.map(({ name, type }) => fragment`  ${identifier(name)} ${type}`);
-      return fragment`CREATE TABLE IF NOT EXISTS ${table(definition)} (\n${joined(lines, ",\n")}\n)${clusteringOf(definition)}`;
-    },
+    createTable: (definition) =>
+      fragment`CREATE TABLE IF NOT EXISTS ${table(definition)} ${layoutOf(definition)}`,
 
+    // With clustering keys, CREATE TABLE AS needs its columns listed.
     replaceTable: (definition, select) =>
-      fragment`CREATE OR REPLACE TABLE ${table(definition)}${clusteringOf(definition)} AS\n${select}`,
-
-    clusterTable: (definition) => fragment`ALTER TABLE ${table(definition)}${clusteringOf(definition)}`,
+      fragment`CREATE OR REPLACE TABLE ${table(definition)} ${layoutOf(definition)} AS\n${select}`,
 
     // Each request is a session of its own, which a temporary table wouldn't outlive.
-    createWorkTable: (ref, select) => fragment`CREATE OR REPLACE TRANSIENT TABLE ${table(ref)} AS\n${select}`,
+    // Sorted, since a clustering key would have Snowflake recluster it, and bill for that.
+    createWorkTable: (ref, select, clusterBy) =>
+      fragment`CREATE OR REPLACE TRANSIENT TABLE ${table(ref)} AS\n${clusterBy ? fragment`SELECT * FROM (${select}) AS unsorted ORDER BY ${dialect.identifier(clusterBy)}` : select}`,
 
-    replaceView: (view, select) => [
+    defineView: (view, select) => [
       fragment`CREATE OR REPLACE VIEW ${table(view)} (\n  ${comments(view)}\n)\nCOPY GRANTS COMMENT = ${dialect.string(view.description)} AS\n${select}`,
     ],
 
@@ -113,6 +124,6 @@ export function snowflakeDialect(names: SnowflakeNames): SnowflakeDialect {
 
     selectTables: (area) =>
       fragment`SELECT TABLE_NAME FROM ${database}.INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ${dialect.string(schemaOf(area))}`,
-  };
+  });
   return dialect;
 }

@@ -11,6 +11,7 @@ import { snowflakeDialect } from "./dialect.js";
 import { accountName, shownName, storedName } from "./names.js";
 import type { SnowflakeSettings } from "./settings.js";
 import { type ResultSet, SqlApi } from "./sql-api.js";
+import { snowflakeTableAdmin } from "./table-admin.js";
 
 function rowsChanged(statement: Statement, { resultSetMetaData, data, stats }: ResultSet): number {
   const counts = resultSetMetaData.rowType.flatMap(({ name }, index) =>
@@ -57,6 +58,7 @@ export function openSnowflake(
     logs: copyingLogLoader(connection, snowflakeCopier(connection, settings, context), context, timer),
     id: warehouseId("snowflake", [accountName(account), storedName(database), storedName(internal_schema)]),
     exclusive: false,
+    tables: snowflakeTableAdmin(connection),
 
     async listTables(area) {
       const rows = await queryRows(connection, { step: "list_tables", sql: dialect.selectTables(area) });

@@ -127,6 +127,7 @@ export async function startServer(engine: Engine) {
     if (kind === "datasets") {
       const tables = engine.tables(id);
       if (!tables) return refusal(404, "notFound", `Not found: Dataset ${PROJECT}:${id}`);
+      if (name?.endsWith(":getIamPolicy") || path.endsWith("/rowAccessPolicies")) return ok({});
       if (name) return tables[name] ? ok(tables[name]) : refusal(404, "notFound", `Not found: Table ${name}`);
       const { items, next } = page(Object.keys(tables), query);
       return ok({ tables: items?.map((tableId) => ({ tableReference: { tableId } })), nextPageToken: next });

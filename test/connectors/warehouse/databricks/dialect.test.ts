@@ -8,7 +8,7 @@ import { DOCUMENT_TYPES } from "../../../../shared/model/documents/registry.js";
 import { eventTable } from "../../../../shared/tables/events/tables.js";
 import { isKeptByDay } from "../../../../shared/tables/memory/tables.js";
 import { createTable } from "../../../../shared/tables/run/tables.js";
-import { stateTable } from "../../../../shared/tables/state/tables.js";
+import { baseTables } from "../../../../shared/tables/state/tables.js";
 import { VENDOR_TABLES } from "../../../support/avsc.js";
 
 const dialect = databricksDialect(PLACEHOLDER_NAMES);
@@ -22,7 +22,7 @@ const vendorColumns = (table: string) =>
 test.each(DOCUMENT_TYPES.filter(({ table }) => table in VENDOR_TABLES))(
   "$table has the vendor's columns and clustering",
   (type) => {
-    const state = createTable(dialect, stateTable(type)).sql;
+    const state = createTable(dialect, baseTables(dialect, type)[0]).sql;
     expect(columnsIn(state)).toEqual(vendorColumns(type.table));
     // Activities and events are kept by day first.
     const keys = [isKeptByDay(type) && "ts", VENDOR_TABLES[type.table].cluster_by].filter(Boolean);

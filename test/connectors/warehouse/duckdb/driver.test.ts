@@ -29,7 +29,7 @@ test.each([
   await ingest(runtime, [update("UserActivity", `${A}:${B}`)]);
   expect(await merge(runtime)).toMatchObject({ complete: true });
   for (const table of [
-    "user_activity",
+    "martsync_internal.base_user_activity",
     "martsync_internal.records_user_activity",
     "martsync_internal.memory_by_day_user_activity",
   ]) {

@@ -1,0 +1,40 @@
+// DuckDB's faster ways to the outcomes of standard-sql.ts. Reading narrow columns twice costs it less than sorting wide rows.
+import { fragment, type Sql } from "../../../base/sql.js";
+import { columnList, sameKey } from "../columns.js";
+import type { Dialect, KeyColumn, RowSync } from "../dialect.js";
+import { cteList, sqlTemplate } from "../sql.js";
+import { insertRows, standardSyncRows } from "../standard-sql.js";
+
+export function latestRows(dialect: Dialect, rows: Sql, key: readonly KeyColumn[]): Sql {
+  const columns = columnList(dialect, undefined, key);
+  return sqlTemplate(dialect)`
+    SELECT l.* FROM (
+      ${rows}
+    ) AS l
+    JOIN (
+      SELECT ${columns}, MAX("ts") AS "ts" FROM (
+        ${rows}
+      ) AS r GROUP BY ${columns}
+    ) AS newest ON ${sameKey(dialect, "l", "newest", [...key, { name: "ts" }])}`;
+}
+
+/** Most keys have one row, which is then neither sorted nor copied. */
+export function winningRows(dialect: Dialect, rows: Sql, key: readonly KeyColumn[], order: Sql): Sql {
+  const columns = columnList(dialect, "l", key);
+  return sqlTemplate(dialect)`
+    WITH candidates AS NOT MATERIALIZED (
+      ${rows}
+    ), contested AS (
+      SELECT hash(${columns}) AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
+    )
+    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(${columns})
+    UNION ALL
+    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(${columns})
+    QUALIFY ROW_NUMBER() OVER (PARTITION BY ${columns} ORDER BY ${order}) = 1`;
+}
+
+export function syncRows(dialect: Dialect, sync: RowSync): Sql {
+  // A row's id saves reading the key's columns a second time.
+  if (!sync.isEmpty) return standardSyncRows(dialect, sync, fragment`rowid`);
+  return insertRows(dialect, sync.table, fragment`WITH ${cteList(sync.ctes)}\nSELECT * FROM wanted`);
+}
