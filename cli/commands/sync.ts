@@ -18,16 +18,32 @@ import {
 
 interface Options extends TargetFlags {
   readonly force?: boolean;
+  readonly restart?: boolean;
 }
 
-async function describePlan({ by_type, messages, merged_at, events_left_out }: SyncPlan): Promise<string> {
-  const rows = Object.entries(by_type).map(([type, count]) => [type, number(count)]);
+async function describePlan(plan: SyncPlan): Promise<string> {
+  const { by_type, deletes_by_type, messages, merged_at, events_left_out, has_erasures, resumes } = plan;
+  const rows = Object.keys({ ...by_type, ...deletes_by_type }).map((type) => [
+    type,
+    number(by_type[type] ?? 0),
+    number(deletes_by_type[type] ?? 0),
+  ]);
   return [
-    await formatTable(["doc_type", "messages"], rows),
+    ...(resumes
+      ? [
+          `Resuming the sync of ${resumes.started_at}, which sent ${counted(resumes.sent, "message")}. --restart sends those again too. What is left:`,
+        ]
+      : []),
+    await formatTable(["doc_type", "UPDATEs", "DELETEs"], rows),
     `${counted(messages, "message")} in all, from the merge of ${merged_at}.`,
     ...(events_left_out > 0
       ? [
           `Left out: ${counted(events_left_out, "event")} from the platform's own files, which no message can carry.`,
+        ]
+      : []),
+    ...(has_erasures
+      ? [
+          'No message carries the erasure list. Give it to a receiving replication with "martsync erase --export-list" and "--import-list".',
         ]
       : []),
   ].join("\n");
@@ -40,6 +56,7 @@ async function synchronise(options: Options): Promise<void> {
     mart.sync({
       ...targetOf(options),
       force: options.force,
+      restart: options.restart,
       onProgress,
       async approve(plan) {
         hideProgress();
@@ -59,8 +76,9 @@ async function synchronise(options: Options): Promise<void> {
 
 export function addSync(program: Command): void {
   withTargetOptions(program.command("sync"))
-    .description("the initial synchronisation: send every current document as an UPDATE")
+    .description("the initial synchronisation: send every current document, and the remembered DELETEs")
     .option("--force", "even if the last sync was less than a week ago")
+    .option("--restart", "send everything, though an interrupted sync to this topic or hub has sent a part")
     .addHelpText(
       "after",
       examples(

@@ -81,7 +81,10 @@ export function consoleApi(session: Session): ConsoleApi {
           return withHoldings(runtime, work, (holdings) => lookUpPerson(holdings, named, asText, limit));
         }),
       nextSync: () =>
-        call(async () => (await (await import("../admin/sync/sync.js")).weeklyLimit(runtime))?.next ?? null),
+        call(
+          async () =>
+            (await (await import("../admin/sync/sync-record.js")).weeklyLimit(runtime))?.next ?? null,
+        ),
       segmentSizes: () => call(async () => (await sizes()).readSegmentSizes(runtime)),
       countSegmentSizes: () =>
         call(async () => {

@@ -34,6 +34,8 @@ export interface PublishOptions extends TargetOptions, WorkOptions {
 export interface SyncOptions extends TargetOptions, WorkOptions {
   /** Even if the last sync was less than a week ago. */
   readonly force?: boolean;
+  /** Send everything, though an interrupted sync to this topic or hub has sent a part. */
+  readonly restart?: boolean;
   /** Called with the counts, before anything is sent. Throw to stop there. */
   readonly approve?: (plan: SyncPlan & SentTo) => void | Promise<void>;
   readonly onSkipped?: (docType: string, reason: string) => void;
@@ -45,7 +47,7 @@ export type SyncResult = SyncReport & SentTo;
 export interface PublishingApi {
   /** Sends operations to a topic or a hub. The default is the replication's own, or its bucket if it has none. */
   publish(inputs: Inputs, options?: PublishOptions): Promise<PublishResult>;
-  /** The initial synchronisation: sends every current document as an UPDATE. */
+  /** The initial synchronisation: sends every current document, and the DELETEs that are remembered. */
   sync(options: SyncOptions): Promise<SyncResult>;
 }
 
@@ -112,6 +114,8 @@ async function synchronise(runtime: Runtime, options: SyncOptions, work: Work): 
     ...target,
     ...work,
     force: options.force,
+    restart: options.restart,
+    keptBy: options.output === undefined ? target.name : undefined,
     withProgress: (stretch) => stretch(work.onProgress),
     approve: async (plan) => options.approve?.({ ...plan, ...sentTo }),
     onSkipped: options.onSkipped,

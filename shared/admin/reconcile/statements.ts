@@ -12,6 +12,7 @@ import { normalizedRecords } from "../../tables/memory/statements.js";
 import { memoryTable, USER_POINT } from "../../tables/memory/tables.js";
 import { stateKey, stateTable } from "../../tables/state/tables.js";
 import { winners } from "../../tables/state/winners.js";
+import { isInPart, type Part, SLOT, slotOf } from "../parts.js";
 
 const SURVIVOR: KeyColumn = { name: "survivor_id" };
 const EXAMPLES = 5;
@@ -137,8 +138,9 @@ export function planDeletes(
   const columns = columnList(dialect, undefined, [USER_POINT, ...key]);
   const select = sql`
     WITH ${cteList(ctes)}
-    SELECT ${columns}, MAX("ts") AS "ts" FROM versions GROUP BY ${columns}`;
-  return { step: `reconcile_plan_${type.table}`, sql: dialect.createWorkTable(deletes, select) };
+    SELECT d.*, ${slotOf(dialect, sql`d."user_point_id"`)} AS "slot"
+    FROM (SELECT ${columns}, MAX("ts") AS "ts" FROM versions GROUP BY ${columns}) AS d`;
+  return { step: `reconcile_plan_${type.table}`, sql: dialect.createWorkTable(deletes, select, SLOT) };
 }
 
 /** A table's rows, its stale ones, their DELETEs, and the other rows that are no newer than an owner's DELETE. */
@@ -184,11 +186,17 @@ export function selectExamples(dialect: Dialect, type: DocumentType, deletes: Ta
 }
 
 /** `ts` in microseconds, the user point, and the key. */
-export function selectDeletes(dialect: Dialect, type: DocumentType, deletes: TableRef): Statement {
+export function selectDeletes(
+  dialect: Dialect,
+  type: DocumentType,
+  deletes: TableRef,
+  part: Part,
+): Statement {
   const micros = dialect.text(dialect.epochMicros(dialect.identifier("ts")));
   return {
     step: `reconcile_deletes_${type.table}`,
     sql: sqlTemplate(dialect)`
-      SELECT ${micros} AS "micros", ${columnList(dialect, undefined, [USER_POINT, ...type.key])} FROM ${deletes}`,
+      SELECT ${micros} AS "micros", ${columnList(dialect, undefined, [USER_POINT, ...type.key])} FROM ${deletes}
+      WHERE ${isInPart(dialect, part)}`,
   };
 }

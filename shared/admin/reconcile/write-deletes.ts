@@ -6,6 +6,7 @@ import { LakeWriter, PendingFiles } from "../../lake/writer.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import type { Field, FieldValue, LogRecord } from "../../model/documents/fields.js";
 import type { Run } from "../../tables/run/run.js";
+import { planParts } from "../parts.js";
 import { selectDeletes } from "./statements.js";
 
 // Before compression.
@@ -45,9 +46,11 @@ export async function writeDeletes(
     await writer.commit(pending);
     pending = new PendingFiles();
   }
-  for await (const { rows } of run.warehouse.query(selectDeletes(run.dialect, type, deletes))) {
-    for (const row of rows) pending.add([{ type, record: recordOf(type, row) }]);
-    await (pending.size >= FILE_BYTES ? commit() : pending.keepPace());
+  for (const part of await planParts(run.warehouse, deletes)) {
+    for await (const { rows } of run.warehouse.query(selectDeletes(run.dialect, type, deletes, part))) {
+      for (const row of rows) pending.add([{ type, record: recordOf(type, row) }]);
+      await (pending.size >= FILE_BYTES ? commit() : pending.keepPace());
+    }
   }
   await commit();
 }

@@ -52,15 +52,16 @@ export function recordMessages(
   return (type, record) => {
     const own = type.unmap?.(record, prefixes);
     const key = own?.id ?? type.key.map(({ name }) => record[name] ?? "");
+    const text = record.op === "DELETE" ? undefined : (own?.value ?? valueText(type, record));
     const ts = record.ts as bigint;
     const head = {
       ts: String(ts % 1000n === 0n ? ts / 1000n : ts),
       docType: type.docType,
       docId: [record.user_point_id, ...key].join(":"),
-      op: "UPDATE",
+      op: String(record.op),
       ctxId: undefined,
     };
-    for (const value of valueForms(own?.value ?? valueText(type, record))) {
+    for (const value of valueForms(text)) {
       const fields = { ...head, value };
       try {
         const [entry] = decode({ data: toVersion1(fields), attributes: NO_ATTRIBUTES, place: {} });
@@ -71,6 +72,6 @@ export function recordMessages(
       }
     }
     // It still goes, and the other side keeps it as a dead letter.
-    return { fields: { ...head, value: valueText(type, record) }, exact: false };
+    return { fields: { ...head, value: text }, exact: false };
   };
 }

@@ -53,7 +53,6 @@ describe("a sync into an empty deployment gives the same state", () => {
     const source = await replication({}, crowd(1, 50));
     const { messages, report } = await synced(source);
     expect(report).toMatchObject({ sent: report.messages, inexact: 0, skipped: 0, events_left_out: 0 });
-    expect(new Set(messages.map((data) => JSON.parse(String(data)).op))).toEqual(new Set(["UPDATE"]));
     const copy = await replication({}, messages);
     const before = await expectSameState(source, copy);
     expect(Object.values(before).every((rows) => rows.length > 0)).toBe(true);
@@ -116,11 +115,124 @@ describe("a sync into an empty deployment gives the same state", () => {
       link(id(4), A, T + 3 * HOUR),
     ]);
     const { messages } = await synced(source);
-    expect(messages.map((data) => JSON.parse(String(data)).value).sort()).toEqual([
-      `${A} merged with ${C}`,
-      `${id(4)} merged with ${A}`,
-    ]);
     await expectSameState(source, await replication(settings, messages));
+  });
+});
+
+describe("the receiver is as safe as the sender", () => {
+  async function expectSameAfter(settings: object, past: object[], later: object[]) {
+    const source = await replication(settings, past);
+    const copy = await replication(settings, (await synced(source)).messages);
+    for (const runtime of [source, copy]) {
+      await ingest(runtime, later);
+      await merge(runtime);
+    }
+    return expectSameState(source, copy);
+  }
+
+  test.each([
+    ["every type", {}],
+    ["owners that aren't selected", { replication: { documents: ["UserEvent", "UserDeviceTechnicalId"] } }],
+  ])("with %s, nothing comes back when every UPDATE is delivered again", async (_, settings) => {
+    const past = crowd(3, 30);
+    const updates = past.filter((message) => JSON.stringify(message).includes("UPDATE"));
+    expect(updates.length).toBeLessThan(past.length);
+    await expectSameAfter(settings, past, updates);
+  });
+
+  test("later operations of any age, under any id, do the same to both", async () => {
+    const all = crowd(4, 30);
+    const half = (n: number) => all.filter((_, index) => index % 2 === n);
+    await expectSameAfter({ merge: { keep_expired: true } }, half(0), half(1));
+  });
+
+  test("no value of a deleted or expired document is sent", async () => {
+    const source = await replication({ replication: { documents: ["UserProfile"] } }, [
+      ...[A, B].map((person) => update("UserProfile", `${person}:1`, T, { secret: 1 })),
+      update("UserProfile", `${C}:1`, T, { secret: 1, $expiration_ts: T + 1 }),
+      update("UserProfile", `${C}:2`, T, { shown: 1 }),
+      remove("UserPoint", A, T + 1),
+      remove("UserProfile", `${B}:1`, T + 1),
+    ]);
+    const { messages, report } = await synced(source);
+    expect(report).toMatchObject({
+      sent: 4,
+      by_type: { UserProfile: 1 },
+      deletes_by_type: { UserPoint: 1, UserProfile: 2 },
+    });
+    expect(messages.map((data) => JSON.parse(String(data)).op)).toEqual([
+      "DELETE",
+      "DELETE",
+      "DELETE",
+      "UPDATE",
+    ]);
+    expect(messages.join()).not.toContain("secret");
+  });
+
+  test("a key keeps its leading U+FEFF", async () => {
+    const account = (name: string) => `${A}:1:\uFEFF${name}`;
+    const source = await replication({ replication: { documents: ["UserAccount"] } }, [
+      update("UserAccount", account("kept")),
+      remove("UserAccount", account("gone")),
+    ]);
+    const { messages } = await synced(source);
+    expect(messages.map((data) => JSON.parse(String(data)).doc_id)).toEqual([
+      account("gone"),
+      account("kept"),
+    ]);
+  });
+});
+
+describe("a large sync to a topic", () => {
+  const COUNT = 12_000;
+  const segments = Array.from({ length: COUNT }, (_, n) => update("UserSegment", `${id(n)}:1`));
+
+  /** The topic fails in its third part, having taken some of it. */
+  async function interrupted() {
+    const runtime = await replication(SEGMENTS, [...segments, remove("UserPoint", id(COUNT))]);
+    const taken: string[] = [];
+    const sizes: number[] = [];
+    async function destination(groups) {
+      const before = taken.length;
+      for await (const group of groups) {
+        taken.push(...group.map(({ data }) => String(data)));
+        if (sizes.length === 2) throw new Error("unavailable");
+      }
+      sizes.push(taken.length - before);
+    }
+    await expect(synced(runtime, { keptBy: "topic", destination })).rejects.toThrow(
+      "run it again to resume: unavailable",
+    );
+    return { runtime, taken, sent: sizes[0] + sizes[1] };
+  }
+
+  test("is read in parts, and resumes at the part that failed, even after another merge", async () => {
+    const { runtime, taken, sent } = await interrupted();
+    expect(sent).toBeGreaterThan(4000);
+    expect(sent).toBeLessThanOrEqual(5001);
+    runtime.time.now += HOUR;
+    await merge(runtime);
+    // A sync to somewhere else is whole, and its week doesn't hold this one up.
+    expect((await synced(runtime)).report.sent).toBe(COUNT + 1);
+
+    const { messages, report } = await synced(runtime, { keptBy: "topic" });
+    expect(report).toMatchObject({
+      sent: COUNT + 1 - sent,
+      resumes: { sent },
+      merged_at: new Date(NOW).toISOString(),
+    });
+    expect(new Set([...taken.slice(0, sent), ...messages.map(String)]).size).toBe(COUNT + 1);
+    expect((await synced(runtime, { keptBy: "topic", force: true })).report.sent).toBe(COUNT + 1);
+  });
+
+  test.each([
+    ["if asked to", { restart: true }, 0],
+    ["for another topic", { keptBy: "other" }, 0],
+    ["after a week", {}, 7 * 24 * HOUR],
+  ])("starts again %s", async (_, options, later) => {
+    const { runtime } = await interrupted();
+    runtime.time.now += later;
+    expect((await synced(runtime, { keptBy: "topic", ...options })).report.sent).toBe(COUNT + 1);
   });
 });
 
