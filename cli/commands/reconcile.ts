@@ -75,7 +75,10 @@ export function addReconcile(program: Command): void {
     .option("--since <time>", "when the synchronisation began, in ISO 8601", parseTime)
     .option("--documents <types>", "the document types to repair (default: all)", commaList)
     .option("--dry-run", "merge and count, and delete nothing")
-    .option("--force", "go ahead though over a tenth of a type would go, or messages are waiting")
+    .option(
+      "--force",
+      "go ahead though over a tenth of a type would go, or the synchronisation may not be whole",
+    )
     .addOption(
       new Option("--undo <run>", "take a run's DELETEs back")
         .argParser(wholeNumber(1))

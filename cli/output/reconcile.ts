@@ -9,7 +9,7 @@ const REASONS: Record<LeftAlone, string> = {
   nothing_arrived: "no UPDATE arrived",
 };
 
-export async function describePlan({ since, tables, backlog, objections }: ReconcileReport): Promise<string> {
+export async function describePlan({ since, tables, objections }: ReconcileReport): Promise<string> {
   const rows = tables
     .filter(({ rows, left_alone, with_owner }) => (left_alone === "not_asked" ? with_owner : rows) > 0)
     .map(({ table, rows, stale, with_owner, left_alone }) => [
@@ -29,9 +29,6 @@ export async function describePlan({ since, tables, backlog, objections }: Recon
       ? await formatTable(["table", "rows", "stale", "go with an owner", "left alone"], rows)
       : "State has no rows.",
     ...examples,
-    ...(backlog === "unseen"
-      ? ["The subscription's backlog can't be seen from here; check in Cloud Monitoring that it is empty."]
-      : []),
     ...objections.map((objection) => `Needs --force: ${objection}.`),
   ].join("\n");
 }

@@ -5,6 +5,8 @@ import { messageOf } from "../base/errors.js";
 
 const SCOPE = "https://www.googleapis.com/auth/cloud-platform";
 const CALL_MS = 20_000;
+// Pub/Sub's metrics are sampled each minute, and show up to two minutes later.
+const METRIC_AGE_MS = 5 * 60_000;
 
 const names = z.array(z.string()).default([]);
 const values = z.object({ allowedValues: names, deniedValues: names, allValues: z.string().optional() });
@@ -19,6 +21,11 @@ const ANSWERS = {
   olderPolicy: z.object({
     booleanPolicy: z.object({ enforced: z.boolean().optional() }).optional(),
     listPolicy: values.optional(),
+  }),
+  metric: z.object({
+    timeSeries: z
+      .array(z.object({ points: z.array(z.object({ value: z.object({ int64Value: z.coerce.number() }) })) }))
+      .default([]),
   }),
   managedPolicy: z.object({
     spec: z.object({ rules: z.array(z.object({ enforce: z.boolean().optional() })).default([]) }).optional(),
@@ -45,6 +52,8 @@ export interface GoogleProject {
   granted(permissions: readonly string[]): Promise<string[]>;
   /** Whether the policy that is in effect for this constraint forbids anything. */
   restricts(constraint: string): Promise<boolean>;
+  /** The newest value of the integer gauge that this Cloud Monitoring filter names, if it has a recent one. */
+  latest(filter: string): Promise<number | undefined>;
 }
 
 /** With an `endpoint`, every service is a folder of that server, and no credentials are looked up. */
@@ -93,6 +102,17 @@ export async function openProject(id: string, endpoint?: string): Promise<Google
     async granted(permissions) {
       const path = `v1/${project}:testIamPermissions`;
       return (await call("cloudresourcemanager", path, ANSWERS.permissions, { permissions })).permissions;
+    },
+    async latest(filter) {
+      const now = Date.now();
+      const query = new URLSearchParams({
+        filter,
+        "interval.startTime": new Date(now - METRIC_AGE_MS).toISOString(),
+        "interval.endTime": new Date(now).toISOString(),
+      });
+      const { timeSeries } = await call("monitoring", `v3/${project}/timeSeries?${query}`, ANSWERS.metric);
+      // Points come newest first.
+      return timeSeries[0]?.points[0]?.value.int64Value;
     },
     async restricts(constraint) {
       // Only the newer API knows managed constraints, but it is off in a new project.

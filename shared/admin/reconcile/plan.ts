@@ -7,7 +7,6 @@ import type { Runtime } from "../../runtime/runtime.js";
 import { Progress } from "../../tables/run/progress.js";
 import type { Run } from "../../tables/run/run.js";
 import { stateKey } from "../../tables/state/tables.js";
-import { readArrivals } from "./arrivals.js";
 import { typesInQuarantine } from "./rejected-input.js";
 import {
   countRows,
@@ -17,6 +16,7 @@ import {
   selectUpdatedTypes,
   type TablesByType,
 } from "./statements.js";
+import { type Arrived, objectionsOfTheLog, readArrived } from "./timing.js";
 
 export type LeftAlone = "not_asked" | "dead_letters" | "quarantined_files" | "nothing_arrived";
 
@@ -82,17 +82,18 @@ async function describe(run: Run, type: DocumentType, deletes: TablesByType): Pr
 export async function plan(
   run: Run,
   { from, types, withDeadLetters }: Question,
-): Promise<{ tables: TablePlan[]; deletes: TablesByType }> {
+): Promise<{ tables: TablePlan[]; deletes: TablesByType; objections: string[] }> {
   const { runtime, dialect } = run;
   const { logged, selected } = runtime.selection;
   const witnessesOf = (type: DocumentType): DocumentType[] =>
     logged.filter((other) => other === type || owns(type, other));
   const read = [...new Set(types.flatMap(witnessesOf))];
-  const arrivals = new Map<DocumentType, TableRef>();
+  const arrived = new Map<DocumentType, Arrived>();
   for (const [index, type] of read.entries()) {
     run.options.onProgress?.(`reading what arrived of ${type.table}`, index, read.length);
-    arrivals.set(type, await readArrivals(run, type, from));
+    arrived.set(type, await readArrived(run, type, from));
   }
+  const arrivals = new Map([...arrived].map(([type, { table }]) => [type, table]));
   // Only now, since a file may have gone, or been found broken, while they were read.
   await refuseIfFilesAreGone(run, read, from);
   const quarantined = await typesInQuarantine(runtime, from);
@@ -121,5 +122,6 @@ export async function plan(
     if (line.deletes === 0) deletes.delete(type);
     tables.push({ ...line, left_alone });
   }
-  return { tables, deletes };
+  const objections = deletes.size > 0 ? await objectionsOfTheLog(run, from, arrived, deletes) : [];
+  return { tables, deletes, objections };
 }

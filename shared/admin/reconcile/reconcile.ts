@@ -27,6 +27,9 @@ import type { TablesByType } from "./statements.js";
 import { writeDeletes } from "./write-deletes.js";
 
 const MOST_THAT_MAY_GO = 0.1;
+const PUSH_MARGIN_SECONDS = 60;
+// A tick of 15 minutes, and a drain.
+const PULL_WAIT_SECONDS = 25 * 60;
 
 type Work = Pick<MergeOptions, "signal" | "onProgress">;
 
@@ -37,7 +40,7 @@ export interface ReconcileReport {
   /** The number that undoes it. Absent when nothing was written. */
   readonly run?: number;
   readonly tables: TablePlan[];
-  /** Absent without a subscription. One that pushes, or that the caller may not pull from, is `unseen`. */
+  /** Absent without a subscription. It is `unseen` if neither a pull nor Cloud Monitoring can tell. */
   readonly backlog?: "waiting" | "none" | "unseen";
   /** What stops it, unless it is forced. */
   readonly objections: string[];
@@ -80,19 +83,25 @@ function typesNamed({ selection }: Runtime, names: readonly string[] | undefined
   return types ?? possible;
 }
 
-async function backlogsOf({ config: { pubsub } }: Runtime): Promise<Backlog[]> {
+async function backlogsOf({ config: { pubsub, ingest } }: Runtime): Promise<Backlog[]> {
   if (!pubsub) return [];
-  const subscriptions = [pubsub.subscription, pubsub.dead_letter_subscription ?? []].flat();
-  return Promise.all(subscriptions.map((subscription) => lookForBacklog(pubsub, subscription)));
+  // Live traffic always has some message waiting: in a push's batch, or for the next drain.
+  const usualWaitSeconds = pubsub.push ? ingest.max_wait_seconds + PUSH_MARGIN_SECONDS : PULL_WAIT_SECONDS;
+  const { subscription, dead_letter_subscription: undelivered } = pubsub;
+  return Promise.all([
+    lookForBacklog(pubsub, subscription, usualWaitSeconds),
+    ...(undelivered ? [lookForBacklog(pubsub, undelivered, 0)] : []),
+  ]);
 }
 
 function objectionsTo(tables: readonly TablePlan[], backlogs: readonly Backlog[]): string[] {
   return [
     ...backlogs
-      .filter(({ state }) => state === "waiting")
-      .map(
-        ({ subscription }) =>
-          `${subscription} still has messages waiting, which may be of the synchronisation`,
+      .filter(({ state }) => state !== "none")
+      .map(({ subscription, state }) =>
+        state === "waiting"
+          ? `${subscription} still has messages waiting, which may be of the synchronisation`
+          : `the backlog of ${subscription} can't be seen in Cloud Monitoring, which takes monitoring.timeSeries.list, so the synchronisation may not have ended`,
       ),
     ...tables
       .filter(({ rows, stale, with_owner }) => stale + with_owner > rows * MOST_THAT_MAY_GO)
@@ -159,13 +168,13 @@ export async function reconcile(runtime: Runtime, options: ReconcileOptions): Pr
   return withLeasedWarehouse(runtime, "merge", async (warehouse, lease) => {
     const run = await mergeWhole(runtime, warehouse, { signal, onProgress });
     return run.droppingWorkTables(async () => {
-      const { tables, deletes } = await plan(run, { from, types, withDeadLetters });
+      const { tables, deletes, objections } = await plan(run, { from, types, withDeadLetters });
       const report: ReconcileReport = {
         since: new Date(from).toISOString(),
         dry_run: dryRun,
         tables,
         backlog: backlogs[0]?.state,
-        objections: deletes.size > 0 ? objectionsTo(tables, backlogs) : [],
+        objections: deletes.size > 0 ? [...objections, ...objectionsTo(tables, backlogs)] : [],
       };
       if (dryRun || deletes.size === 0) return report;
       if (report.objections.length > 0 && !options.force) {

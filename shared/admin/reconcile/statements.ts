@@ -30,7 +30,7 @@ function arrivalColumns(dialect: Dialect, type: DocumentType): Sql {
 }
 
 export function createArrivals(dialect: Dialect, type: DocumentType, arrivals: TableRef): Statement {
-  // Memory lends its columns and none of its rows.
+  // An empty table with memory's columns.
   const empty = sqlTemplate(
     dialect,
   )`SELECT ${arrivalColumns(dialect, type)} FROM ${memoryTable(type)} WHERE FALSE`;
@@ -56,6 +56,16 @@ export function selectUpdatedTypes(dialect: Dialect, arrivals: TablesByType): St
       )`SELECT DISTINCT ${dialect.string(type.table)} AS "name" FROM ${table} WHERE "op" = 'UPDATE'`,
   );
   return { step: "reconcile_updated_types", sql: joined(selects, "\nUNION ALL ") };
+}
+
+export function countUpdatedKeys(dialect: Dialect, type: DocumentType, arrivals: TableRef): Statement {
+  return {
+    step: `reconcile_keys_${type.table}`,
+    sql: sqlTemplate(dialect)`
+      SELECT COUNT(*) AS "updated_keys" FROM (
+        SELECT DISTINCT ${columnList(dialect, undefined, [USER_POINT, ...type.key])} FROM ${arrivals} WHERE "op" = 'UPDATE'
+      ) AS updated`,
+  };
 }
 
 /** `state_rows`: each row's survivor, `ts`, and key under the record's names. */
@@ -141,6 +151,24 @@ export function planDeletes(
     SELECT d.*, ${slotOf(dialect, sql`d."user_point_id"`)} AS "slot"
     FROM (SELECT ${columns}, MAX("ts") AS "ts" FROM versions GROUP BY ${columns}) AS d`;
   return { step: `reconcile_plan_${type.table}`, sql: dialect.createWorkTable(deletes, select, SLOT) };
+}
+
+/** How many of the stale rows these other arrivals would confirm. */
+export function countConfirmedDeletes(
+  dialect: Dialect,
+  type: DocumentType,
+  arrivals: TablesByType,
+  deletes: TableRef,
+): Statement {
+  const key = [SURVIVOR, ...type.key];
+  return {
+    step: `reconcile_earlier_${type.table}`,
+    sql: sqlTemplate(dialect)`
+      WITH ${cteList([confirmed(dialect, type, arrivals)])}
+      SELECT COUNT(*) AS "confirmed_rows"
+      FROM (SELECT DISTINCT ${columnList(dialect, undefined, key)} FROM ${deletes}) AS d
+      JOIN confirmed AS c ON ${sameKey(dialect, "c", "d", key)}`,
+  };
 }
 
 /** A table's rows, its stale ones, their DELETEs, and the other rows that are no newer than an owner's DELETE. */

@@ -10,11 +10,11 @@ import type { Field } from "../../model/documents/fields.js";
 import { userActivity } from "../../model/documents/types/user-activity.js";
 import { userEvent } from "../../model/documents/types/user-event.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
+import { WHOLE_MEMORY } from "../../tables/families/scope.js";
 import type { Cutoffs } from "../../tables/memory/cutoffs.js";
 import { winnerFirst } from "../../tables/memory/digest.js";
 import { foldedMemory } from "../../tables/memory/statements.js";
 import { rememberedFields, USER_POINT } from "../../tables/memory/tables.js";
-import { WHOLE_MEMORY } from "../../tables/families/scope.js";
 import { winners } from "../../tables/state/winners.js";
 import { SLOTS, slotOf } from "../parts.js";
 

@@ -26,6 +26,8 @@ export const pubsubSettings = z.strictObject({
     .optional(),
   /** An emulator's `host:port`. */
   endpoint: z.string().min(1).optional(),
+  /** The URL of a server that stands in for Cloud Monitoring. No credentials are looked up or sent. */
+  monitoring_endpoint: z.url().optional(),
 });
 
 export const drainSettings = z.strictObject({

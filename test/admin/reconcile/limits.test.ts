@@ -6,7 +6,7 @@ import { merge } from "../../../shared/tables/merge/merge.js";
 import { call, collected, WEB, write } from "../../support/calls.js";
 import { logFiles, segmentIds } from "../../support/log-files.js";
 import { A, B, C, HOUR, id, link, remove, T, update } from "../../support/messages.js";
-import { ingest, objectNames, query } from "../../support/workspace.js";
+import { ingest, objectNames, query, withOverrides } from "../../support/workspace.js";
 import { deletesInShort, segment, synchronise } from "./checks.js";
 import { inMemory } from "./in-memory.js";
 
@@ -120,6 +120,38 @@ test("more than a tenth of a type needs force, and nothing is written without co
   expect([await listReconcileRuns(runtime), await deletesInShort(runtime)]).toEqual([[], []]);
   expect(await query(runtime, "FROM duckdb_tables() WHERE table_name LIKE 'work%'")).toEqual([]);
   expect(await reconcile(runtime, { since })).toMatchObject({ run: 1, tables: [{ stale: 1, deletes: 2 }] });
+});
+
+test("a --since that is 90 seconds late, and so in the next hour, is refused with the time to give", async () => {
+  const runtime = await inMemory(["UserSegment"]);
+  const all = Array.from({ length: 40 }, (_, n) => segment(B, n));
+  await ingest(runtime, [MERGED, ...all]);
+  const began = runtime.time.now + 3 * HOUR - 60_000;
+  runtime.time.now = began;
+  await ingest(runtime, [segment(A, 1), segment(B, 2)]);
+  runtime.time.now += 120_000;
+  await ingest(runtime, all.slice(3));
+  await expect(reconcile(runtime, { since: began + 90_000 })).rejects.toThrow(
+    "2 stale rows of user_segment arrived in the hour before it; give --since 2026-07-01T14:00:00.000Z",
+  );
+  expect(await deletesInShort(runtime)).toEqual([]);
+  expect(await reconcile(runtime, { since: began })).toMatchObject({ run: 1, tables: [{ stale: 1 }] });
+});
+
+test("more DELETEs than one result may hold are all written", async () => {
+  const runtime = await inMemory(["UserSegment"]);
+  const all = Array.from({ length: 5200 }, (_, n) => segment(id(n), 1));
+  const since = await synchronise(runtime, all, all.slice(0, 1));
+  const reads: string[] = [];
+  const watched = withOverrides(runtime, (real) => ({
+    query(statement) {
+      reads.push(statement.step);
+      return real.query(statement);
+    },
+  }));
+  await reconcile(watched, { since, force: true });
+  expect(reads.filter((step) => step === "reconcile_deletes_user_segment")).toHaveLength(2);
+  expect(await deletesInShort(runtime)).toHaveLength(5199);
 });
 
 test("it refuses, even by force, if log files from that time on are gone or may have expired", async () => {
