@@ -129,7 +129,7 @@ export function NewSyncPage(): ReactNode {
     <>
       <PageHeader
         title="New Initial Synchronization"
-        about="Sends every document that is in state now, as an UPDATE."
+        about="Sends every document that is in state now, and the DELETEs that are remembered."
         back={{ href: "/", name: "Replications" }}
       />
       <ForOperators why="Viewers can't start a synchronization.">
