@@ -60,7 +60,7 @@ resource "google_monitoring_notification_channel" "email" {
 }
 
 resource "google_monitoring_alert_policy" "alert" {
-  for_each = { for key, alert in merge(local.alerts, local.forward_alerts) : key => alert if key != "silence" || var.alerts.silence_hours > 0 }
+  for_each = { for key, alert in merge(local.alerts, local.forward_alerts, local.expiry_alerts) : key => alert if key != "silence" || var.alerts.silence_hours > 0 }
 
   project               = var.project_id
   display_name          = "martsync ${var.name}: ${each.value.title}"

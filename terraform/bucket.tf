@@ -34,19 +34,6 @@ resource "google_storage_bucket" "lake" {
   deletion_policy             = local.deletion_policy
   force_destroy               = var.delete_data_on_destroy
 
-  dynamic "lifecycle_rule" {
-    for_each = var.storage.log_expiry_days == null ? [] : [var.storage.log_expiry_days]
-    content {
-      action {
-        type = "Delete"
-      }
-      condition {
-        age            = lifecycle_rule.value
-        matches_prefix = ["${local.root}type="]
-      }
-    }
-  }
-
   dynamic "encryption" {
     for_each = var.kms_keys.bucket[*]
     content {

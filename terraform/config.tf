@@ -18,7 +18,7 @@ locals {
       path   = local.path
       schema = try(jsondecode(var.replication.schema), null)
     })
-    compact = { log_expiry_days = try(coalesce(var.storage.log_expiry_days, var.settings.compact.log_expiry_days), null) }
+    compact = { log_expiry_days = local.log_expiry_days }
     storage = {
       type       = var.storage.type
       bucket     = local.bucket
@@ -71,7 +71,7 @@ locals {
     pubsub = { for key, value in merge(local.config.pubsub, { push = local.push_config }) : key => value if value != null }
     scheduler = {
       merge_job  = "${local.job_prefix}-merge"
-      other_jobs = [for job in concat(local.drain_jobs, keys(local.merge_jobs), ["logs"], local.forwarders, var.schedules.compact == "off" ? [] : ["compact"]) : "${local.job_prefix}-${job}" if job != "merge"]
+      other_jobs = [for job in concat(local.drain_jobs, keys(local.merge_jobs), ["logs"], local.forwarders, local.compacts ? ["compact"] : []) : "${local.job_prefix}-${job}" if job != "merge"]
     }
   }))
 }

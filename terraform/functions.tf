@@ -6,8 +6,8 @@ locals {
     drain = { memory = local.push ? "1Gi" : "2Gi", timeout = 540, concurrency = 1, max_instances = var.parallel_drains, caller = "invoker" }
     # It remembers in memory when each table is due, and answers every other event at once.
     refresh = { memory = "1Gi", timeout = 540, concurrency = 1000, max_instances = 1, caller = "invoker" }
-    # It starts no new slice after 840 s, and one that the time-out cuts off is done again. Each of its four jobs can have an instance.
-    merge   = { memory = "2Gi", timeout = 1800, concurrency = 1, max_instances = 4, caller = "invoker" }
+    # It starts no new slice after 840 s, and one that the time-out cuts off is done again. Each of its jobs can have an instance.
+    merge   = { memory = "2Gi", timeout = 1800, concurrency = 1, max_instances = 4 + var.parallel_erasures, caller = "invoker" }
     collect = { memory = "1Gi", timeout = 60, concurrency = 80, max_instances = 10, caller = "anyone" }
     # It stops pulling after 50 s. The rest is for a throttled hub, and ends before the messages' ack deadline.
     forward = { memory = "1Gi", timeout = 540, concurrency = 1, max_instances = 1, caller = "invoker" }

@@ -14,6 +14,7 @@ locals {
     quarantined   = { event = "file_quarantined", value = null, label = null, unit = "1" }
     merges        = { event = "merge_finished", value = null, label = "outcome", unit = "1" }
     stopped_runs  = { event = "run_stopped", value = null, label = null, unit = "1" }
+    expiries      = { event = "log_expired", value = null, label = "outcome", unit = "1" }
     merge_seconds = { event = "merge_finished", value = "seconds", label = null, unit = "s" }
     bytes_billed  = { event = "table_merged", value = "bytes_billed", label = "table", unit = "By" }
   }

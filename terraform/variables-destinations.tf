@@ -31,8 +31,8 @@ variable "storage" {
   }
   validation {
     # Sooner than that, a file could expire while its merge is failing, or the replication is paused.
-    condition     = var.storage.log_expiry_days == null ? true : var.storage.type == "gcs" && var.storage.log_expiry_days >= 7 && var.storage.log_expiry_days % 1 == 0
-    error_message = "storage.log_expiry_days must be a whole number, 7 or more, and needs storage.type gcs."
+    condition     = var.storage.log_expiry_days == null ? true : var.storage.log_expiry_days >= 7 && var.storage.log_expiry_days % 1 == 0
+    error_message = "storage.log_expiry_days must be a whole number, 7 or more."
   }
 }
 

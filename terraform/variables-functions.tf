@@ -30,7 +30,7 @@ variable "functions" {
 }
 
 variable "schedules" {
-  description = "Cron schedules. drain defaults to every 15 minutes under pull, and to hourly under push. compact may be off."
+  description = "Cron schedules. drain defaults to every 15 minutes under pull, and to hourly under push. compact may be off, unless the log expires."
   type = object({
     time_zone = optional(string, "Etc/UTC")
     merge     = optional(string, "0 3 * * *")
@@ -59,6 +59,18 @@ variable "parallel_drains" {
   validation {
     condition     = contains(range(1, var.delivery == "pull" ? 21 : 2), var.parallel_drains)
     error_message = "parallel_drains must be a whole number from 1 to 20, and above 1 only with pull delivery."
+  }
+}
+
+variable "parallel_erasures" {
+  description = "How many instances rewrite log files while an erasure is unfinished."
+  type        = number
+  default     = 4
+  nullable    = false
+
+  validation {
+    condition     = contains(range(1, 101), var.parallel_erasures)
+    error_message = "parallel_erasures must be a whole number from 1 to 100."
   }
 }
 
@@ -113,6 +125,11 @@ variable "settings" {
       count == null ? true : count >= 1 && count % 1 == 0
     ])
     error_message = "settings.merge.slice_bytes, settings.merge.statement_timeout_seconds and settings.compact.log_expiry_days must be whole numbers above 0."
+  }
+
+  validation {
+    condition     = coalesce(var.settings.compact.log_expiry_days, 7) >= 7
+    error_message = "settings.compact.log_expiry_days must be 7 or more."
   }
   validation {
     condition     = var.settings.merge.old_rows == null

@@ -53,9 +53,10 @@ run "platform_files" {
 
   assert {
     condition = (
-      one(one(google_storage_bucket.lake[0].lifecycle_rule).condition).age == 400 &&
-      one(one(google_storage_bucket.lake[0].lifecycle_rule).condition).matches_prefix == tolist(["mics/replication=9/type="])
+      length(google_storage_bucket.lake[0].lifecycle_rule) == 0 &&
+      length(google_cloud_scheduler_job.compact) == 1 &&
+      contains(keys(google_monitoring_alert_policy.alert), "log_expiry_late")
     )
-    error_message = "Only log files expire."
+    error_message = "Expiry is compact's work, with an alert, and no lifecycle rule."
   }
 }

@@ -84,6 +84,8 @@ run "pull_from_an_existing_topic" {
   assert {
     condition = (
       google_cloud_scheduler_job.merge["merge"].schedule == "30 5 * * *" &&
+      google_cloud_scheduler_job.compact[0].schedule == "15 * * * *" &&
+      endswith(one(google_cloud_scheduler_job.erase).http_target[0].uri, "/?only=erase") &&
       google_cloud_scheduler_job.merge["merge"].time_zone == "Europe/Paris"
     )
     error_message = "The merge keeps the given schedule."
@@ -116,7 +118,7 @@ run "pull_from_an_existing_topic" {
 
   assert {
     condition = (
-      keys(google_monitoring_alert_policy.alert) == ["backlog_age", "dead_letter_ratio", "no_successful_merge", "quarantined_files", "stopped_run"] &&
+      keys(google_monitoring_alert_policy.alert) == ["backlog_age", "dead_letter_ratio", "log_expiry_late", "no_successful_merge", "quarantined_files", "stopped_run"] &&
       alltrue([for alert in google_monitoring_alert_policy.alert : length(alert.notification_channels) == 2]) &&
       endswith(google_monitoring_alert_policy.alert["backlog_age"].conditions[0].condition_prometheus_query_language[0].query, "> 7200") &&
       endswith(google_monitoring_alert_policy.alert["dead_letter_ratio"].conditions[0].condition_prometheus_query_language[0].query, "> 0.05")

@@ -73,11 +73,14 @@ run "early_expiry" {
 
   variables {
     storage     = { log_expiry_days = 1 }
+    settings    = { compact = { log_expiry_days = 6 } }
     replication = { path = "../up" }
     events      = { rules = [{ partition_column = "id" }] }
+
+    parallel_erasures = 0
   }
 
-  expect_failures = [var.storage, var.replication, var.events]
+  expect_failures = [var.storage, var.settings, var.replication, var.events, var.parallel_erasures]
 }
 
 run "region_without_s3" {

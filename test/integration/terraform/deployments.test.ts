@@ -51,7 +51,10 @@ describe.each(Object.entries(deployments))("%s", (_, deployment) => {
         `projects/${project}/${prefix}/${name}`.replace("<region>", region),
       );
     expect([scheduler?.merge_job, ...(scheduler?.other_jobs ?? [])].sort()).toEqual(
-      named("google_cloud_scheduler_job", "locations/<region>/jobs").sort(),
+      // Erasures go on while a replication is paused.
+      named("google_cloud_scheduler_job", "locations/<region>/jobs")
+        .filter((job) => !/-erase-\d+$/.test(job))
+        .sort(),
     );
     const subscriptions = [
       pubsub?.subscription,
