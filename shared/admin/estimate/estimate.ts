@@ -53,6 +53,7 @@ export function estimateFor(config: Config, traffic: Traffic): Estimate {
       isBigQuery(config) ? "the daily merge, which grows with the log" : "the warehouse's compute",
       "the warehouse's storage and your queries",
       "collecting and loading tracking calls",
+      "erasures, and the scheduled looks for unfinished ones",
       "logs and metrics",
     ],
   };

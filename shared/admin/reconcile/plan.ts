@@ -1,6 +1,7 @@
 import { DAY_MS } from "../../base/time.js";
 import type { TableRef } from "../../connectors/warehouse/dialect.js";
 import { type Cell, queryRows } from "../../connectors/warehouse/warehouse.js";
+import { readExpiry } from "../../lake/log/expiry.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
 import type { Runtime } from "../../runtime/runtime.js";
@@ -49,8 +50,13 @@ function logIsIncomplete(reason: string): Error {
   );
 }
 
-/** A warehouse that began after files expired has no record of them. */
-export function refuseIfLogHasExpired({ config, clock, wallClock }: Runtime, from: number): void {
+/** A warehouse that began after files expired has no record of them. A lifecycle rule's expiry has no record at all. */
+export async function refuseIfLogHasExpired(
+  { config, lake, clock, wallClock }: Runtime,
+  from: number,
+): Promise<void> {
+  const expired = (await readExpiry(lake))?.before;
+  if (expired && Date.parse(expired) > from) throw logIsIncomplete(`the log before ${expired} has expired`);
   const days = config.compact.log_expiry_days;
   if (days !== undefined && from + days * DAY_MS <= Math.min(clock(), wallClock()))
     throw logIsIncomplete(`--since is further back than the ${days} days for which log files are kept`);
@@ -96,6 +102,7 @@ export async function plan(
   const arrivals = new Map([...arrived].map(([type, { table }]) => [type, table]));
   // Only now, since a file may have gone, or been found broken, while they were read.
   await refuseIfFilesAreGone(run, read, from);
+  await refuseIfLogHasExpired(runtime, from);
   const quarantined = await typesInQuarantine(runtime, from);
   const updated = (await queryRows(run.warehouse, selectUpdatedTypes(dialect, arrivals))).flat();
 

@@ -160,7 +160,7 @@ export async function reconcile(runtime: Runtime, options: ReconcileOptions): Pr
   if (options.since > runtime.clock())
     throw new UsageError("--since is in the future; give the time at which the synchronisation began");
   const from = Math.floor(options.since / HOUR_MS) * HOUR_MS;
-  refuseIfLogHasExpired(runtime, from);
+  await refuseIfLogHasExpired(runtime, from);
   // A message moves from Pub/Sub to the dead letters to the log, so looking in that order misses none.
   onProgress?.("looking for a backlog and dead letters", 0, 0);
   const backlogs = await backlogsOf(runtime);

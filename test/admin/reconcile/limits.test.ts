@@ -1,5 +1,6 @@
 // In each test B is merged into A.
 import { expect, test } from "vitest";
+import { compact } from "../../../shared/admin/compact/compact.js";
 import { listReconcileRuns, reconcile } from "../../../shared/admin/reconcile/reconcile.js";
 import { userProfile } from "../../../shared/model/documents/types/user-profile.js";
 import { merge } from "../../../shared/tables/merge/merge.js";
@@ -169,4 +170,14 @@ test("it refuses, even by force, if log files from that time on are gone or may 
   await expect(reconcile(runtime, { since: since - 7 * 24 * HOUR, force: true })).rejects.toThrow(
     "the 7 days",
   );
+});
+
+test("it refuses if the log has expired since then, though the setting is gone", async () => {
+  const runtime = await inMemory(["UserSegment"]);
+  const since = await synchronise(runtime, [segment(A, 1), segment(A, 2)], [segment(A, 1)]);
+  await merge(runtime);
+  runtime.time.now += 8 * 24 * HOUR;
+  const config = { ...runtime.config, compact: { log_expiry_days: 7 } };
+  await compact({ ...runtime, config, wallClock: runtime.clock });
+  await expect(reconcile(runtime, { since, force: true })).rejects.toThrow(/the log before .* has expired/);
 });
