@@ -38,7 +38,7 @@ try {
       stopping.signal.throwIfAborted();
       console.error(`Merging ${day}`);
     });
-    console.log(`Listening on ${server.url}`);
+    console.log(`Listening on ${server.url}\nOpen ${server.link}`);
     console.error(`The data is in ${dir} until Ctrl-C. Under People, try the account 1201:customer-7.`);
     await sendCalls(dir, keys, stopping.signal);
   } finally {

@@ -38,8 +38,9 @@ export function addConsole(program: Command): void {
         port,
       );
       const interrupted = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
-      await (json ? printJson({ url: server.url }) : print(`Listening on ${server.url}`));
-      note("Open that address in a browser. Ctrl-C stops.");
+      const { url, link, token } = server;
+      await (json ? printJson({ url, link, token }) : print(`Listening on ${url}\nOpen ${link}`));
+      note("Whoever has that link is an operator. Ctrl-C stops.");
       await interrupted;
       await server.stop();
     });

@@ -2,10 +2,12 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { queryClient } from "./api/queries.js";
+import { keepToken } from "./api/token.js";
 import { App } from "./app.js";
 import { Toasts } from "./components/toasts.js";
 import { applySavedTheme } from "./shell/theme.js";
 
+keepToken();
 applySavedTheme();
 createRoot(document.getElementById("console") as HTMLElement).render(
   <StrictMode>

@@ -1,4 +1,5 @@
 // Who is asking. Each of these throws a `Refusal` for a request that must not be served.
+import { hash, timingSafeEqual } from "node:crypto";
 import { userInfo } from "node:os";
 import { createRemoteJWKSet, errors, jwtVerify } from "jose";
 import type { User } from "../contract/common.js";
@@ -9,6 +10,8 @@ export interface Access {
   checkHost(host: string): void;
   /** The origin of this console's own pages. */
   originOf(host: string): string;
+  /** Whether anyone may load the pages' static files, which hold no data. */
+  readonly hasOpenPages: boolean;
   identify(headers: Headers): Promise<User>;
 }
 
@@ -23,16 +26,25 @@ function localUser(): string {
   }
 }
 
-/** Whoever can reach the loopback port is an operator. */
-export function loopbackAccess(): Access {
+/** Whoever has the token is an operator. It is never a cookie, which a browser would send to every other port too. */
+export function loopbackAccess(token: string): Access {
   const user = localUser();
+  const digest = (text: string): Buffer => hash("sha256", text, "buffer");
   return {
     checkHost(host) {
       // Another name means that some site has pointed its own at this machine.
       if (!LOOPBACK.test(host)) throw new Refusal(403, "the console answers only as localhost or 127.0.0.1");
     },
     originOf: (host) => `http://${host}`,
-    identify: async () => ({ user, role: "operator" }),
+    hasOpenPages: true,
+    async identify(headers) {
+      const [, given = ""] = /^Bearer +(.+)$/i.exec(headers.get("authorization") ?? "") ?? [];
+      if (timingSafeEqual(digest(given), digest(token))) return { user, role: "operator" };
+      throw new Refusal(
+        401,
+        'the token is missing or outdated; open the link that "martsync console" printed, or send its token as "Authorization: Bearer"',
+      );
+    },
   };
 }
 
@@ -59,6 +71,7 @@ export function proxyAccess({ audience, operators, keys_url }: ProxySettings): A
   return {
     checkHost() {},
     originOf: (host) => `https://${host}`,
+    hasOpenPages: false,
     async identify(headers) {
       const token = headers.get("x-goog-iap-jwt-assertion") ?? "";
       const { payload } = await jwtVerify(token, keys, expected).catch((error: unknown) => {

@@ -91,7 +91,9 @@ export function createApp(options: AppOptions): Hono<Env> {
     const foreignFetch = req.path.startsWith("/api/") && /-site$/.test(req.header("sec-fetch-site") ?? "");
     if (foreignFetch || (origin !== undefined && origin !== access.originOf(host)))
       throw new Refusal(403, "the console answers only its own pages");
-    if (req.path !== "/healthz") set("user", await access.identify(req.raw.headers));
+    const isStatic = ["GET", "HEAD"].includes(req.method) && !/^\/api(?:\/|$)/.test(req.path);
+    const isOpen = req.path === "/healthz" || (isStatic && access.hasOpenPages);
+    if (!isOpen) set("user", await access.identify(req.raw.headers));
     await next();
   });
   app.get("/healthz", (context) => context.json({ status: "ok" }));
@@ -136,6 +138,7 @@ export function createApp(options: AppOptions): Hono<Env> {
       const entry = { event: "console_request_failed", route: routePath(context), err };
       replications.all[0].mart.console.logger.error(entry, "a request to the console failed");
     }
+    if (status === 401) context.header("www-authenticate", "Bearer");
     return context.json({ error: message, ...details }, status);
   });
   return app;

@@ -1,9 +1,11 @@
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { createRequire } from "node:module";
 import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
+import { UsageError } from "../../shared/api.js";
 import { loopbackAccess } from "./access.js";
 import { type AppOptions, createApp } from "./app.js";
 import { Replications, type ReplicationsOptions } from "./replications.js";
@@ -42,17 +44,24 @@ export function builtPages(): string {
   return join(dirname(createRequire(import.meta.url).resolve("#package.json")), "dist/console/public");
 }
 
+export interface LocalConsole extends RunningConsole {
+  readonly token: string;
+  /** Opens the pages, signed in. */
+  readonly link: string;
+}
+
 /** Serves on loopback. */
 export async function startConsole(
   options: ReplicationsOptions & { dir: string },
   port: number,
-): Promise<RunningConsole> {
+): Promise<LocalConsole> {
+  const token = process.env.MARTSYNC_CONSOLE_TOKEN?.trim() || randomBytes(24).toString("hex");
+  if (!/^[!-~]+$/.test(token))
+    throw new UsageError("MARTSYNC_CONSOLE_TOKEN must be printable ASCII without spaces, to fit in a header");
   const replications = await Replications.open(options);
   // Where `martsync dev` listens by default.
   const collectUrl = "http://localhost:8080";
-  return listen(
-    { replications, access: loopbackAccess(), pages: builtPages(), collectUrl },
-    port,
-    "127.0.0.1",
-  );
+  const access = loopbackAccess(token);
+  const server = await listen({ replications, access, pages: builtPages(), collectUrl }, port, "127.0.0.1");
+  return { ...server, token, link: `${server.url}/?${new URLSearchParams({ token })}` };
 }

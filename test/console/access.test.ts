@@ -1,14 +1,14 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { generateKeyPair, UnsecuredJWT } from "jose";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { loopbackAccess, proxyAccess } from "../../console/server/access.js";
 import { listen } from "../../console/server/listen.js";
 import { Replications } from "../../console/server/replications.js";
 import { refusal } from "../connectors/warehouse/remote/loopback.js";
 import { update } from "../support/messages.js";
 import { tempDir } from "../support/workspace.js";
-import { connect, feed, LOCAL, SEGMENTS_ONLY, send, writeConfig } from "./client.js";
+import { bearer, connect, feed, LOCAL, localConsole, SEGMENTS_ONLY, send, writeConfig } from "./client.js";
 import { startProxy } from "./proxy.js";
 
 const PAGE = "<!doctype html><title>console</title>";
@@ -31,8 +31,33 @@ async function serve(access) {
   return { url: server.url, mart: replications.all[0].mart };
 }
 
+test("locally, everything but /healthz and the static files needs the token", async () => {
+  const { url, mart } = await serve(loopbackAccess("s3cret"));
+  const { operations } = await connect(url, bearer("s3cret"));
+  const guarded = [...operations.map(({ name }) => name), "GET /api/openapi.json", "GET /api/gone", "POST /"];
+  for (const headers of [{}, bearer("s3cre"), { authorization: "s3cret" }, { cookie: "token=s3cret" }]) {
+    for (const name of guarded) {
+      const [method, path] = name.replace(/{\w+}/g, "local").split(" ");
+      expect((await send(url, method, path, undefined, headers)).status, name).toBe(401);
+    }
+  }
+  expect((await mart.status()).status).toBe("ACTIVE");
+  for (const path of ["/", "/healthz", "/assets/main-1.js"])
+    expect((await send(url, "GET", path)).status).toBe(200);
+});
+
+test("each start has a new token, unless MARTSYNC_CONSOLE_TOKEN sets it", async () => {
+  expect((await localConsole()).headers).not.toEqual((await localConsole()).headers);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv("MARTSYNC_CONSOLE_TOKEN", "a+b&c");
+  const { headers, link } = await localConsole();
+  expect([headers, new URL(link).searchParams.get("token")]).toEqual([bearer("a+b&c"), "a+b&c"]);
+  vi.stubEnv("MARTSYNC_CONSOLE_TOKEN", "two words");
+  await expect(localConsole()).rejects.toThrow("MARTSYNC_CONSOLE_TOKEN must be");
+});
+
 test("locally, a foreign Host or Origin gets 403 and changes nothing", async () => {
-  const { url, mart } = await serve(loopbackAccess());
+  const { url, mart } = await serve(loopbackAccess("s3cret"));
   const { port } = new URL(url);
   const foreign = [
     { host: `shop.example:${port}` },
@@ -51,12 +76,12 @@ test("locally, a foreign Host or Origin gets 403 and changes nothing", async () 
   const linked = { "sec-fetch-site": "cross-site" };
   expect((await send(url, "GET", "/", undefined, linked)).status).toBe(200);
   expect((await send(url, "GET", LOCAL, undefined, linked)).status).toBe(403);
-  const own = { host: `localhost:${port}`, origin: `http://localhost:${port}` };
+  const own = { ...bearer("s3cret"), host: `localhost:${port}`, origin: `http://localhost:${port}` };
   expect((await send(url, "POST", `${LOCAL}/pause`, undefined, own)).body.status).toBe("PAUSED");
 });
 
 test("any page's address gives the pages, and every answer has the strict policy", async () => {
-  const { url } = await serve(loopbackAccess());
+  const { url } = await serve(loopbackAccess("s3cret"));
   const expected = [
     ["/", 200, PAGE],
     ["/replications/local/dead-letters?code=bad_id", 200, PAGE],
@@ -67,7 +92,7 @@ test("any page's address gives the pages, and every answer has the strict policy
     ["/api/session", 200],
   ] as const;
   for (const [path, status, text = expect.any(String)] of expected) {
-    const answer = await send(url, "GET", path);
+    const answer = await send(url, "GET", path, undefined, bearer("s3cret"));
     expect(answer, path).toMatchObject({ status, text, headers: { "x-content-type-options": "nosniff" } });
     expect(answer.headers["cache-control"]).toMatch(text === "1" ? "immutable" : "no-store");
     const policy = answer.headers["content-security-policy"];

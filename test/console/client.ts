@@ -31,6 +31,8 @@ export async function send(url: string, method: string, path: string, body?: unk
 
 const ajv = new Ajv2020({ strict: false, validateFormats: false });
 
+export const bearer = (token: string) => ({ authorization: `Bearer ${token}` });
+
 export async function connect(url: string, headers = {}) {
   const document = (await send(url, "GET", "/api/openapi.json", undefined, headers)).body;
   if (!ajv.getSchema("api")) ajv.addSchema(document, "api");
@@ -83,6 +85,7 @@ export async function connect(url: string, headers = {}) {
 
   return {
     url,
+    headers,
     operations,
     /** The text of every answer. */
     transcript,
@@ -114,7 +117,15 @@ export async function localConsole(settings: object = SEGMENTS_ONLY, dir = tempD
   const server = await startConsole({ dir, configs: [config], now, log }, 0);
   onTestFinished(() => server.stop());
   const mart = await open({ dir, config, now });
-  return { ...(await connect(server.url)), stop: server.stop, dir, config, logs, mart };
+  return {
+    ...(await connect(server.url, bearer(server.token))),
+    link: server.link,
+    stop: server.stop,
+    dir,
+    config,
+    logs,
+    mart,
+  };
 }
 
 export function feed(mart: Mart, messages: readonly (object | string)[]) {

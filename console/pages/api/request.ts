@@ -1,4 +1,5 @@
 import type { Failure, Problem } from "../../contract/common.js";
+import { tokenHeader } from "./token.js";
 
 export class ApiError extends Error {
   /** What is wrong with each field, by its path. */
@@ -22,16 +23,21 @@ export async function respond(method: Method, path: string, body?: object): Prom
   const response = await fetch(`/api${path}`, {
     method,
     // With the first, Identity-Aware Proxy answers an expired session with 401, and not with its sign-in page.
-    headers: { "x-requested-with": "XMLHttpRequest", ...(body && { "content-type": "application/json" }) },
+    headers: {
+      "x-requested-with": "XMLHttpRequest",
+      ...tokenHeader(),
+      ...(body && { "content-type": "application/json" }),
+    },
     body: body && JSON.stringify(body),
   }).catch(() => {
     throw new ApiError(0, { error: "the console doesn't answer; check that it is still running" });
   });
   const { ok, status } = response;
   if (ok) return response;
-  if (status === 401) throw new ApiError(status, { error: "you are signed out; reload the page to sign in" });
   // A proxy's own errors aren't JSON.
-  throw new ApiError(status, await response.json().catch(() => ({ error: `the answer was HTTP ${status}` })));
+  const error =
+    status === 401 ? "you are signed out; reload the page to sign in" : `the answer was HTTP ${status}`;
+  throw new ApiError(status, await response.json().catch(() => ({ error })));
 }
 
 export async function request<Answer>(method: Method, path: string, body?: object): Promise<Answer> {

@@ -19,7 +19,9 @@ const browser = perFile(async (onStop) => {
   return launched;
 });
 
-export async function visit(url: string, path: string, options = {}) {
+/** `link` is the one that the console printed. */
+export async function visit(link: string, path: string, options = {}) {
+  const { origin: url, searchParams } = new URL(link);
   // Drawing an animation costs more than all the rest.
   const context = await (await browser()).newContext({
     baseURL: url,
@@ -43,7 +45,9 @@ export async function visit(url: string, path: string, options = {}) {
     expect(faults).toEqual([]);
     expect(addresses.filter((address) => new URL(address).origin !== url)).toEqual([]);
   });
-  await page.goto(path);
+  const first = new URL(path, url);
+  for (const [name, value] of searchParams) first.searchParams.set(name, value);
+  await page.goto(first.href);
   return { page, addresses };
 }
 

@@ -5,8 +5,8 @@ import { collect } from "../../support/workspace.js";
 import { hasFocus, LOCAL, looksRight, MARKUP, press, sees, visit } from "./browser.js";
 
 test("dead letters are read by code and page, replayed, and discarded after a question", async () => {
-  const { url, mart } = await localConsole();
-  const { page } = await visit(url, `${LOCAL}/dead-letters`);
+  const { link, mart } = await localConsole();
+  const { page } = await visit(link, `${LOCAL}/dead-letters`);
   await sees(page, "No dead letters");
 
   const badIds = Array.from({ length: 21 }, (_, n) => update("UserSegment", `customer-${n}:7`));

@@ -19,7 +19,7 @@ import {
 
 test("a person is found, explained, exported and erased, and is in no address", async () => {
   const documents = ["UserPointParent", "UserSegment", "UserAccount"];
-  const { url, mart, logs } = await localConsole({ replication: { documents } });
+  const { link: address, mart, logs } = await localConsole({ replication: { documents } });
   await feed(mart, [
     ...Array.from({ length: 20 }, (_, n) => update("UserSegment", `${A}:${100 + n}`, T + n)),
     update("UserAccount", `${B}:1:${MARKUP}`, T + 20),
@@ -28,7 +28,7 @@ test("a person is found, explained, exported and erased, and is in no address", 
     update("UserSegment", `${C}:100`),
   ]);
   await mart.merge();
-  const { page, addresses } = await visit(url, `${LOCAL}/people`);
+  const { page, addresses } = await visit(address, `${LOCAL}/people`);
   await sees(page, "Search for a person");
   await page.getByLabel("Search by").selectOption("user_point");
   await fill(page, { Identifier: "customer-38" });

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { createConsoleArchive } from "../../../scripts/bundle/archive.js";
 import { warehouseAt } from "../../connectors/warehouse/bigquery/loopback.js";
 import { startServer } from "../../connectors/warehouse/bigquery/server.js";
-import { connect, LOCAL, SEGMENTS_ONLY, send, writeConfig } from "../../console/client.js";
+import { bearer, connect, LOCAL, SEGMENTS_ONLY, send, writeConfig } from "../../console/client.js";
 import { startProxy } from "../../console/proxy.js";
 import { startGcsServer } from "../../support/gcs-server.js";
 import { A, pushBody, update } from "../../support/messages.js";
@@ -15,8 +15,9 @@ import { HUB, startHub } from "../event-hubs/hub-server.js";
 
 async function start(args: readonly string[], env = {}) {
   const running = startNode([...args, "--port", "0"], env);
-  await eventually(() => expect(running.output.stdout, running.output.stderr).toContain("Listening on"));
-  return { ...running, ...(await connect(/http:\S+/.exec(running.output.stdout)[0])) };
+  await eventually(() => expect(running.output.stdout, running.output.stderr).toContain("?token="));
+  const link = new URL(/Open (\S+)/.exec(running.output.stdout)[1]);
+  return { ...running, ...(await connect(link.origin, bearer(link.searchParams.get("token")))) };
 }
 
 test("console and dev work side by side on one folder", async () => {

@@ -25,10 +25,10 @@ function memberships() {
 }
 
 test("a local replication is created PAUSED, activated, and sent another's state once a week", async () => {
-  const { url, mart } = await localConsole();
+  const { link, mart } = await localConsole();
   await feed(mart, memberships());
   await mart.merge();
-  const { page } = await visit(url, "/");
+  const { page } = await visit(link, "/");
   await press(page, "New Replication");
   await fill(page, { Name: "local" });
   await press(page, "Select none");
@@ -71,8 +71,8 @@ test("a local replication is created PAUSED, activated, and sent another's state
 });
 
 test("a cloud replication's form is checked, and gives the files that init writes", async () => {
-  const { url, mart } = await localConsole();
-  const { page } = await visit(url, "/new-replication");
+  const { link, mart } = await localConsole();
+  const { page } = await visit(link, "/new-replication");
   await page.getByRole("radio", { name: "Snowflake Deployed" }).check();
   const answers = {
     Name: "shop",
@@ -99,9 +99,9 @@ test("a cloud replication's form is checked, and gives the files that init write
 });
 
 test("a replication is merged, verified, examined and paused, and each is listed as a change", async () => {
-  const { url, mart } = await localConsole();
+  const { link, mart } = await localConsole();
   await feed(mart, memberships());
-  const { page } = await visit(url, LOCAL);
+  const { page } = await visit(link, LOCAL);
   await sees(page, "No jobs yet");
   await press(page, "Merge now");
   await page.waitForURL(/job=/);
@@ -151,11 +151,11 @@ test("a replication is merged, verified, examined and paused, and each is listed
 });
 
 test("an ERROR shows its cause and fix, and activating it says which check failed", async () => {
-  const { url, mart, dir, get } = await localConsole();
+  const { link, mart, dir, get } = await localConsole();
   await feed(mart, memberships());
   writeFileSync(join(dir, "warehouse.duckdb"), "not a database, but long enough to be taken for one");
   const [{ cause, fix }] = (await get(`/api${LOCAL}`)).problems;
-  const { page } = await visit(url, "/");
+  const { page } = await visit(link, "/");
   await sees(page.getByRole("table"), "ERROR");
   await sees(page.getByRole("table"), cause);
   await press(page, "local");

@@ -8,8 +8,8 @@ import { update } from "../../support/messages.js";
 import { hasFocus, LOCAL, looksRight, PHONE, press, sees, visit } from "./browser.js";
 
 test("a page says that it is loading, that it failed, and that what it shows is old", async () => {
-  const { url, stop } = await localConsole();
-  const { page } = await visit(url, `${LOCAL}/nowhere`);
+  const { link, stop } = await localConsole();
+  const { page } = await visit(link, `${LOCAL}/nowhere`);
   await sees(page, "This console has no such page");
   const held = new Promise((resolve) => page.route("**/api/**/changes?*", resolve, { times: 1 }));
   await press(page, "Changes");
@@ -34,7 +34,7 @@ test("a page says that it is loading, that it failed, and that what it shows is 
 });
 
 test("the keyboard reaches the page, the theme is kept, and a phone has a menu", async () => {
-  const { page } = await visit((await localConsole()).url, "/");
+  const { page } = await visit((await localConsole()).link, "/");
   await sees(page, "DuckDB");
   await page.keyboard.press("Tab");
   await hasFocus(page.getByRole("link", { name: "Skip to the page" }));
@@ -73,7 +73,7 @@ test("a viewer sees no control that changes anything, and no personal data", asy
   });
   const proxy = await startProxy();
   // Here no proxy ends TLS, so the pages' origin is that of loopback.
-  const access = { ...proxyAccess(proxy.settings), originOf: loopbackAccess().originOf };
+  const access = { ...proxyAccess(proxy.settings), originOf: loopbackAccess("unused").originOf };
   const replications = await Replications.open({ configs: [config] });
   const server = await listen({ replications, access, pages: builtPages(), collectUrl: "" }, 0, "127.0.0.1");
   onTestFinished(() => server.stop());

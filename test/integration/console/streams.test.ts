@@ -17,8 +17,8 @@ import {
 } from "./browser.js";
 
 test("a source's key sends calls to dev, and the live view shows what a new rule makes of each", async () => {
-  const { url, dir, config, mart } = await localConsole();
-  const { page } = await visit(url, `${LOCAL}/streams`, {
+  const { link, dir, config, mart } = await localConsole();
+  const { page } = await visit(link, `${LOCAL}/streams`, {
     permissions: ["clipboard-read", "clipboard-write"],
   });
   await sees(page, "No sources yet");
@@ -88,11 +88,11 @@ test("a source's key sends calls to dev, and the live view shows what a new rule
 });
 
 test("editing a rule asks before rows are deleted, and doesn't overwrite someone else's change", async () => {
-  const { url, mart } = await localConsole();
+  const { link, mart } = await localConsole();
   const except = { where: [{ path: "properties.zip", op: "in", value: ["75001", 75002, "a, b"] }] };
   await mart.rules.add({ id: "zips", schema: "shop", except });
   const stored = async () => (await mart.rules.list()).find(({ id }) => id === "zips");
-  const { page } = await visit(url, `${LOCAL}/streams/rules/zips`);
+  const { page } = await visit(link, `${LOCAL}/streams/rules/zips`);
   await fill(page, { "Retention in days": "30" });
   await press(page, "Save");
   await sees(page, "Delete rows that are older than 30 days?");
