@@ -22,6 +22,7 @@ import { FORMAT_VERSION, readCheckpoints } from "../../tables/run/checkpoints.js
 import { followExpiry, readNewlyExpired, unmergedAmong } from "../../tables/run/expired-hours.js";
 import { withBothLeases } from "../../tables/run/leased-warehouse.js";
 import { Progress } from "../../tables/run/progress.js";
+import { retentionsIn } from "../../tables/run/retention-grace.js";
 import { Run } from "../../tables/run/run.js";
 
 // These keep a step's record small.
@@ -61,6 +62,8 @@ function findRebuild({ runtime, checkpoints }: Run): string | undefined {
   const { rebuild, migration } = checkpoints.get(MERGE);
   if (checkpoints.format !== FORMAT_VERSION || migration) return "the warehouse waits for a merge";
   if (rebuild) return "a rebuild is unfinished";
+  if (retentionsIn(checkpoints).some(({ restore }) => restore === "log"))
+    return "a longer retention has yet to read the log";
   const types = historyTypes(runtime);
   const isWhole = (type: DocumentType): boolean =>
     checkpoints.get(memoryCheckpoint(type.table)).versions === (types.includes(type) ? "all" : "deletes");

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { queryRows, type Warehouse } from "../../connectors/warehouse/warehouse.js";
-import { readControl, writeControl } from "../../lake/control.js";
+import { ControlObject } from "../../lake/control.js";
 import { type Runtime, withWarehouse } from "../../runtime/runtime.js";
 import { readCheckpoints } from "../../tables/run/checkpoints.js";
 import { ownedNames } from "../../tables/run/public-names.js";
@@ -30,7 +30,7 @@ export interface SegmentSizes extends Pick<Counted, "days" | "segments"> {
 }
 
 export async function readSegmentSizes(runtime: Runtime): Promise<SegmentSizes> {
-  const counted = (await readControl(runtime.lake, NAME, stored))?.record;
+  const counted = await new ControlObject(runtime.lake, NAME, stored).read();
   if (!counted) return { counted_at: null, stale: true, days: [], segments: [] };
   const { merge, ...sizes } = counted;
   return { ...sizes, stale: merge !== (await lastMerge(runtime)) };
@@ -68,6 +68,6 @@ export async function countSegmentSizes(runtime: Runtime): Promise<SegmentSizes>
   const merge = await lastMerge(runtime);
   const sizes = await withWarehouse(runtime, querySizes);
   const counted_at = new Date(runtime.wallClock()).toISOString();
-  await writeControl(runtime.lake, NAME, { counted_at, merge, ...sizes });
+  await new ControlObject(runtime.lake, NAME, stored).write({ counted_at, merge, ...sizes });
   return { counted_at, stale: false, ...sizes };
 }

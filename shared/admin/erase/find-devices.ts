@@ -2,12 +2,14 @@
 
 import { inChunks } from "../../base/chunks.js";
 import { parseJson } from "../../base/json/scan.js";
+import type { TableRef } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { queryRows, type Warehouse } from "../../connectors/warehouse/warehouse.js";
 import { ErasureList } from "../../lake/erasure/erasure-list.js";
 import { type HashedId, hashed } from "../../lake/erasure/person-id.js";
 import { trackingEvent } from "../../model/calls/record.js";
-import { type EventTableRef, listEventTables, qualifiedName } from "../../tables/events/tables.js";
+import { ROWS_IN_GRACE } from "../../tables/events/grace-tables.js";
+import { listEventTables, qualifiedName } from "../../tables/events/tables.js";
 import type { Run } from "../../tables/run/run.js";
 import { lookUpRecords, type Search } from "../person/held-records.js";
 import type { Holdings } from "../person/holdings.js";
@@ -45,6 +47,7 @@ class Pairs {
       await this.holdings.onStep(`searching ${qualifiedName(table)}`);
       await run.attempt(qualifiedName(table), () => this.inTable(run.warehouse, table, ids, onPair));
     }
+    if (this.holdings.has(ROWS_IN_GRACE)) await this.inTable(run.warehouse, ROWS_IN_GRACE, ids, onPair);
   }
 
   private async inLog(ids: readonly HashedId[], onPair: OnPair): Promise<void> {
@@ -78,7 +81,7 @@ class Pairs {
 
   private async inTable(
     warehouse: Warehouse,
-    table: EventTableRef,
+    table: TableRef,
     ids: readonly HashedId[],
     onPair: OnPair,
   ): Promise<void> {

@@ -76,7 +76,7 @@ export class PersonExport {
     const { holdings, subject, traces } = this;
     yield `{"exported_at":${JSON.stringify(new Date(holdings.runtime.clock()).toISOString())}`;
     for (const part of ["state", "history", "changes", "events"]) {
-      const tables = this.tables.filter((shown) => shown.part === part);
+      const tables = this.tables.filter((shown) => (shown.part === "kept" ? "events" : shown.part) === part);
       yield* this.section(
         part,
         tables.map((shown) => [shown.label, this.list(shown.label, holdings.rowsOf(shown, subject.ids))]),

@@ -11,11 +11,14 @@ import type { LogFile } from "../../lake/layout.js";
 import { following } from "../../lake/log/follow.js";
 import { slices } from "../../lake/log/slices.js";
 import { runOfFolder } from "../../lake/reconcile-runs.js";
+import { trackingEvent } from "../../model/calls/record.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import type { Field, LogRecord, RecordType } from "../../model/documents/fields.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
+import { CALLS_IN_GRACE } from "../../tables/events/grace-tables.js";
 import { versionsTable } from "../../tables/history/tables.js";
 import { retentionDays } from "../../tables/memory/cutoffs.js";
+import { retentionOf } from "../../tables/memory/retention.js";
 import { memoryTable, rememberedFields } from "../../tables/memory/tables.js";
 import { idsIn } from "../erase/plan-parts.js";
 import { type Holdings, recordOfRow, type Where, whereTheirs } from "./holdings.js";
@@ -125,6 +128,7 @@ export function storesOf(holdings: Holdings, type: RecordType): Store[] {
   const copy = holdings.logCopy(type);
   return [
     ...(copy ? [{ table: copy, fields: type.fields, isLog: true }] : []),
+    ...(type === trackingEvent && holdings.has(CALLS_IN_GRACE) ? [{ table: CALLS_IN_GRACE, fields }] : []),
     ...memory.filter(({ table }) => holdings.has(table)),
   ];
 }
@@ -138,7 +142,7 @@ async function* inStore(
   // Only a log table has lists as such.
   const columns = isLog ? fields : fields.map(({ name }) => ({ name }));
   const conditions = (dialect: Dialect): readonly Where[] => where(dialect, !isLog);
-  const extra = isLog ? [] : [{ name: "reconcile_run" }];
+  const extra = isLog || table === CALLS_IN_GRACE ? [] : [{ name: "reconcile_run" }];
   for await (const row of holdings.rows(table, [...columns, ...extra], conditions, {
     distinct,
     orderBy: isLog && !distinct ? ["ts"] : [],
@@ -243,8 +247,13 @@ export async function* lookUpRecords(
   const { type, texts } = search;
   if (texts.length === 0) return;
   const document = documentType(type);
+  const { settled, restore } = document ? retentionOf(holdings.checkpoints, document) : {};
   const forgets =
-    payload || !document || retentionDays(holdings.runtime.config.merge, document) !== undefined;
+    payload ||
+    !document ||
+    settled !== undefined ||
+    restore !== undefined ||
+    retentionDays(holdings.runtime.config.merge, document) !== undefined;
   const stores = storesOf(holdings, type);
   const memory = stores.filter(({ isMemory }) => isMemory);
   const suffices = !forgets && memory.length > 0;

@@ -16,6 +16,7 @@ import { START } from "../../lake/log/cursor.js";
 import type { Field, FieldValue, LogRecord, RecordType } from "../../model/documents/fields.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import type { Runtime } from "../../runtime/runtime.js";
+import { ROWS_IN_GRACE } from "../../tables/events/grace-tables.js";
 import { EVENT_COLUMNS, listEventTables, qualifiedName } from "../../tables/events/tables.js";
 import { Checkpoints, FORMAT_VERSION, readCheckpoints } from "../../tables/run/checkpoints.js";
 import { digestsOf } from "../../tables/run/erased-rows.js";
@@ -32,7 +33,7 @@ export type Cells = Record<string, Cell>;
 /** A table that users query. */
 export interface ShownTable {
   readonly label: string;
-  readonly part: "state" | "history" | "changes" | "events";
+  readonly part: "state" | "history" | "changes" | "events" | "kept";
   readonly table: TableRef & Pick<TableDefinition, "columns">;
 }
 
@@ -170,6 +171,9 @@ export class Holdings {
         part: "events" as const,
         table: { ...table, columns: EVENT_COLUMNS },
       })),
+      ...(userPoints < ids.length && this.has(ROWS_IN_GRACE)
+        ? [{ label: ROWS_IN_GRACE.name, part: "kept" as const, table: ROWS_IN_GRACE }]
+        : []),
     ];
   }
 

@@ -101,7 +101,7 @@ export async function lookUpPerson<Row>(
   const tables: Record<string, Row[]> = {};
   const row_counts: Record<string, number> = {};
   for (const shown of await holdings.shownTables(subject.ids)) {
-    if (shown.part === "changes") continue;
+    if (shown.part === "changes" || shown.part === "kept") continue;
     const rows: Row[] = [];
     let count = 0;
     for await (const row of holdings.rowsOf(shown, subject.ids)) {

@@ -170,6 +170,7 @@ export async function readStatus(
         ? [`the warehouse is held by ${facts.heldBy}, so state rows and the last merge are unknown`]
         : []),
       ...feed,
+      ...(facts.graces ?? []),
       ...(facts.migration ? [facts.migration] : []),
       ...(waiting && delivery.status !== "PAUSED" ? overdueWarnings(waiting, facts.mergedAt, job, now) : []),
       ...(facts.unfinished ? ["a merge is running or stopped short, so state may be behind"] : []),

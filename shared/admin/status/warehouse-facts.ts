@@ -8,6 +8,7 @@ import { mergeIsUnfinished } from "../../tables/memory/watermarks.js";
 import { migrationNotice } from "../../tables/migrations/migrate.js";
 import { readCheckpoints } from "../../tables/run/checkpoints.js";
 import { selectFingerprints } from "../../tables/run/progress-statements.js";
+import { graceWarnings } from "../../tables/run/retention-grace.js";
 import { stateTable } from "../../tables/state/tables.js";
 import { readTableClocks } from "../../tables/views/table-clocks.js";
 import type { MergedFolders } from "./arrivals.js";
@@ -27,6 +28,8 @@ export interface WarehouseFacts {
   readonly unfinished: boolean;
   /** Set while the warehouse is in an older format. */
   readonly migration?: string;
+  /** Of each retention that can still be corrected. */
+  readonly graces?: readonly string[];
   /** Who has the DuckDB file, if that is why nothing is known. */
   readonly heldBy?: string;
 }
@@ -74,6 +77,7 @@ function queryFacts(runtime: Runtime): Promise<WarehouseFacts> {
       mergedAt: checkpoints.get(MERGE).finished_at ?? null,
       tableClocks: readTableClocks(checkpoints, runtime.selection.selected),
       unfinished,
+      graces: graceWarnings(checkpoints, runtime.wallClock()),
       migration: await migrationNotice(runtime, warehouse, checkpoints),
     };
   });

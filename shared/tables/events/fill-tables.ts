@@ -1,3 +1,4 @@
+import type { Sql } from "../../base/sql.js";
 import type { TableRef } from "../../connectors/warehouse/dialect.js";
 import { trackingEvent } from "../../model/calls/record.js";
 import type { LoadedSlice } from "../run/job.js";
@@ -6,6 +7,7 @@ import { Catalog, type Refusal } from "./catalog.js";
 import { filterOf, rangeLists, removalFilterOf, type TableLoad } from "./plan.js";
 import type { Planner } from "./planner.js";
 import { deadLetterRefused, type RefusedLoad } from "./refused-events.js";
+import { keepLeftOutCalls } from "./retention.js";
 import { gatherEvents, insertEvents, probeTable, removeEvents } from "./statements.js";
 import { qualifiedName } from "./tables.js";
 
@@ -21,13 +23,22 @@ export class TableFiller {
   ) {}
 
   /** Returns the loads that are left undone, by a failure or the deadline. `wanted` picks among a backlog's. */
-  async fill(slice: LoadedSlice, wanted?: (load: TableLoad) => boolean): Promise<TableLoad[]> {
+  fill({ files, fresh }: LoadedSlice, wanted?: (load: TableLoad) => boolean): Promise<TableLoad[]> {
+    return this.fillFrom(this.run.selectLog(trackingEvent, files), fresh, wanted);
+  }
+
+  /** The same for any query on log records. The calls of `fresh` that get no table become dead letters. */
+  async fillFrom(
+    log: Sql,
+    fresh: LoadedSlice["fresh"],
+    wanted?: (load: TableLoad) => boolean,
+  ): Promise<TableLoad[]> {
     const { run } = this;
     const refusals: RefusedLoad[] = [];
     const undone: TableLoad[] = [];
     await run.withWorkTable("batch", async (batch) => {
-      const log = run.selectLog(trackingEvent, slice.files);
       await run.execute(gatherEvents(run.dialect, log, batch), trackingEvent.table);
+      await keepLeftOutCalls(run, this.planner.rules, batch);
       const plan = await this.planner.plan(batch, !wanted);
       // First, so that a copy which the rule does take can have the place of a row that goes.
       if (run.options.full)
@@ -45,7 +56,7 @@ export class TableFiller {
         else undone.push(load);
       }
     });
-    const refused = await deadLetterRefused(run.runtime, slice.fresh, refusals);
+    const refused = await deadLetterRefused(run.runtime, fresh, refusals);
     if (refused > 0) run.report.events_turned_away = (run.report.events_turned_away ?? 0) + refused;
     return undone;
   }

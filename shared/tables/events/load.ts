@@ -14,10 +14,12 @@ import type { Progress } from "../run/progress.js";
 import type { MergeOptions, MergeReport, Run } from "../run/run.js";
 import { addToBacklog, backlogFolders, backlogKey, clearBacklogs, listBacklogs } from "./backlog.js";
 import { TableFiller } from "./fill-tables.js";
+import { endGrace } from "./grace-tables.js";
 import { summariseLoad } from "./load-summary.js";
 import { Planner } from "./planner.js";
 import { purgeEvents } from "./purge.js";
-import { dropExpiredEvents } from "./retention.js";
+import { restoreRules } from "./restore.js";
+import { dropExpiredEvents, graceOf, observeRules } from "./retention.js";
 import { EVENT_TABLES, eventTable, listEventTables } from "./tables.js";
 
 /** Gives the tables that are behind, and can be written again, the files that they lack. */
@@ -66,6 +68,8 @@ export const EVENT_JOB: Job = {
     const rules = rulesOf(await readStreams(run.runtime));
     const planner = new Planner(run, rules);
     const filler = new TableFiller(run, planner);
+    await observeRules(run, rules);
+    const rereads = await restoreRules(run, rules, filler);
     return {
       consumers: [
         {
@@ -75,6 +79,7 @@ export const EVENT_JOB: Job = {
             for (const load of await filler.fill(slice)) await addToBacklog(run, load, slice.files);
           },
         },
+        ...rereads,
       ],
       async finish(_, progress) {
         await run.attempt(trackingEvent.table, () => workOffBacklogs(run, progress, rules, filler));
@@ -82,6 +87,7 @@ export const EVENT_JOB: Job = {
           const needsTables = rules.some((rule) => hasRetention(rule) || rule.prefix !== "");
           const tables = needsTables ? await listEventTables(run.warehouse) : [];
           await dropExpiredEvents(run, rules, tables);
+          if (!rules.some((rule) => run.checkpoints.get(graceOf(rule)).restore)) await endGrace(run);
           await summariseLoad(run, rules, tables, planner.counts);
         });
       },

@@ -22,7 +22,7 @@ export class Planner {
 
   constructor(
     private readonly run: Run,
-    private readonly rules: readonly Rule[],
+    readonly rules: readonly Rule[],
   ) {}
 
   get counts(): RuleCounts[] {

@@ -1,12 +1,14 @@
 import { trackingEvent } from "../../model/calls/record.js";
 import { logTargets, type PurgeTarget, purgeTables, type RemovedRows } from "../run/erasures.js";
 import type { Run } from "../run/run.js";
+import { GRACE_TABLES } from "./grace-tables.js";
 import { EVENT_COLUMNS, listEventTables, qualifiedName } from "./tables.js";
 
 export async function eventTargets(run: Run): Promise<PurgeTarget[]> {
   const tables = await listEventTables(run.warehouse);
   return [
     ...logTargets(run, [trackingEvent]),
+    ...GRACE_TABLES.map((table) => ({ label: "internal tables", table, columns: table.columns })),
     ...tables.map((table) => ({
       label: qualifiedName(table),
       table,

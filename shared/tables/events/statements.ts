@@ -49,21 +49,20 @@ export function isBefore(dialect: Dialect, partition: PartitionColumn, micros: b
   return fragment`${timeOf(dialect, "b", fieldFor(partition))} < ${dialect.timestamp(micros)}`;
 }
 
-/** Compares the bare partition column, so that a warehouse skips the days that stay. */
-export function deleteExpired(dialect: Dialect, table: TableRef, rule: Rule, micros: bigint): Statement {
+/** A condition for a rule's rows, where other sources' rules may fill the same table. */
+export function isOfRule(dialect: Dialect, { source }: Rule): Sql {
+  return source === undefined ? "TRUE" : sqlTemplate(dialect)`"write_key_id" = ${dialect.string(source)}`;
+}
+
+/** A condition for a rule's rows from before a time. It compares the bare partition column, so that a warehouse skips the days that stay. */
+export function isExpiredRow(dialect: Dialect, rule: Rule, micros: bigint): Sql {
   const sql = sqlTemplate(dialect);
   const [name, cutoff] = [dialect.identifier(rule.partition_column), dialect.timestamp(micros)];
   const withoutTime =
     rule.partition_column === "sent_at"
       ? fragment` OR ${sql`(${name} IS NULL AND "received_at" < ${cutoff})`}`
       : "";
-  // Other sources' rules may fill the same table.
-  const ofSource =
-    rule.source === undefined ? "" : fragment` AND ${sql`"write_key_id" = ${dialect.string(rule.source)}`}`;
-  return {
-    step: "delete_expired_events",
-    sql: sql`DELETE FROM ${table} WHERE (${name} < ${cutoff}${withoutTime})${ofSource}`,
-  };
+  return sql`(${name} < ${cutoff}${withoutTime}) AND ${isOfRule(dialect, rule)}`;
 }
 
 /** Reads the log once for all tables. */

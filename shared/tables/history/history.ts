@@ -7,6 +7,7 @@ import type { DocumentType } from "../../model/documents/declaration.js";
 import type { Families } from "../families/scope.js";
 import { NEW_TABLE, tableCheckpoint } from "../memory/checkpoints.js";
 import { cutoffsAt, retentionDays } from "../memory/cutoffs.js";
+import { retentionOf } from "../memory/retention.js";
 import { inputsOf } from "../memory/tables.js";
 import { settledBatch, unsettle, type Watermarks } from "../memory/watermarks.js";
 import type { Change, Checkpoints } from "../run/checkpoints.js";
@@ -121,7 +122,11 @@ export class History {
         ),
       );
     }
-    if (options.retention) statements.push(...dropOldHistory(dialect, type, options.retention));
+    if (options.retention) {
+      // Which versions are needed follows from the table's rows, so none goes while a setting may be corrected.
+      const inGrace = retentionOf(run.checkpoints, type).until !== undefined;
+      statements.push(...dropOldHistory(dialect, type, options.retention).slice(0, inGrace ? 1 : undefined));
+    }
     for (const statement of statements) await run.execute(statement, type.table);
   }
 }

@@ -1,12 +1,14 @@
 // Takes out of memory what state no longer needs. Only after a complete merge: until then a superseded
 // row may be all that says in which day a state row lies.
+
+import { DAY_MS, toMicros } from "../../base/time.js";
 import { queryRows } from "../../connectors/warehouse/warehouse.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import type { Change } from "../run/checkpoints.js";
 import type { Run } from "../run/run.js";
 import { memoryCheckpoint } from "./checkpoints.js";
-import { cutoffsAt } from "./cutoffs.js";
 import { rebuildIndex } from "./key-index.js";
+import { retentionOf } from "./retention.js";
 import { countMemory, dropOldPayloads, foldMemory } from "./statements.js";
 import { isKeptByDay } from "./tables.js";
 import type { Watermarks } from "./watermarks.js";
@@ -40,12 +42,15 @@ async function foldIfDue(run: Run, type: DocumentType): Promise<void> {
 }
 
 export async function tidyMemory(run: Run, now: number): Promise<void> {
-  const { config, selection, wallClock } = run.runtime;
+  const { selection, wallClock } = run.runtime;
   for (const type of selection.logged) {
     await run.attempt(type.table, async () => {
-      // By the real time too, so that a mistyped --now destroys nothing.
-      const { retained } = cutoffsAt(config.merge, type, Math.min(now, wallClock()));
-      if (retained !== undefined) await run.execute(dropOldPayloads(run.dialect, type, retained), type.table);
+      const { settled } = retentionOf(run.checkpoints, type);
+      if (settled !== undefined) {
+        // By the real time too, so that a mistyped --now destroys nothing.
+        const before = toMicros(Math.min(now, wallClock()) - settled * DAY_MS);
+        await run.execute(dropOldPayloads(run.dialect, type, before), type.table);
+      }
       await foldIfDue(run, type);
     });
   }

@@ -12,6 +12,7 @@ import { MERGE } from "../memory/checkpoints.js";
 import { memoryConsumer } from "../memory/consumer.js";
 import { indexNewKeys } from "../memory/key-index.js";
 import { clearNewIds } from "../memory/new-ids.js";
+import { observeRetentions, withReread } from "../memory/retention.js";
 import { isKeptByDay, KEY_INDEX, memoryTable, NEW_IDS } from "../memory/tables.js";
 import { memoryGrowth, tidyMemory } from "../memory/tidy.js";
 import { settledBatch, unsettle, Watermarks } from "../memory/watermarks.js";
@@ -90,6 +91,7 @@ export const MERGE_JOB: Job = {
   async begin(run) {
     const { runtime } = run;
     await migrate(run);
+    await observeRetentions(run);
     const watermarks = new Watermarks(run);
     const existing = await run.warehouse.listTables("public");
     const names = new PublicNames(run, existing);
@@ -107,7 +109,11 @@ export const MERGE_JOB: Job = {
       unseen.includes(type) || !existing.includes(logTable(type).name);
     return {
       consumers: runtime.selection.logged.flatMap((type) =>
-        history.versions.consumers(type, memoryConsumer(run, watermarks, type, lacksLogTable(type))),
+        withReread(
+          run,
+          type,
+          history.versions.consumers(type, memoryConsumer(run, watermarks, type, lacksLogTable(type))),
+        ),
       ),
       async finish(round, progress) {
         await updateTables(run, round, { watermarks, history, feed, created }, publisher);

@@ -14,9 +14,11 @@ import {
   CALLS,
   CASES,
   checkFilters,
+  checkGrace,
   checkNarrowing,
   checkRetention,
   FILTER_SETTINGS,
+  GRACE_SETTINGS,
   NARROWING_SETTINGS,
   RETENTION_SETTINGS,
 } from "../../tables/events/filter-scenarios.js";
@@ -73,6 +75,8 @@ describe.each([
   test("narrowing", async () => checkNarrowing(await open(NARROWING_SETTINGS)));
 
   test("retention", async () => checkRetention(await open(RETENTION_SETTINGS)));
+
+  test("a mistyped retention", async () => checkGrace(await open(GRACE_SETTINGS)));
 
   test("a rule for a schema that doesn't exist is refused with the fix", async () => {
     const runtime = await open({});

@@ -1,11 +1,16 @@
 // Filters and retention, for any warehouse to play.
 import { expect } from "vitest";
+import { compact } from "../../../shared/admin/compact/compact.js";
+import { erase } from "../../../shared/admin/erase/erase.js";
 import { recentCalls } from "../../../shared/admin/streams/recent-calls.js";
 import { trackingEvent } from "../../../shared/model/calls/record.js";
 import { eventsSettings } from "../../../shared/model/calls/settings.js";
 import { readStreams } from "../../../shared/runtime/live-streams.js";
+import { withWarehouse } from "../../../shared/runtime/runtime.js";
 import { loadEvents } from "../../../shared/tables/events/load.js";
-import { call, collected, DAY, MOBILE, readIds, WEB, write } from "../../support/calls.js";
+import { mergeEverything } from "../../../shared/tables/merge-everything.js";
+import { exported } from "../../admin/person/checks.js";
+import { call, collected, DAY, MOBILE, readEvents, readIds, WEB, write } from "../../support/calls.js";
 import { iso, NOW } from "../../support/messages.js";
 import type { TestRuntime } from "../../support/workspace.js";
 
@@ -128,7 +133,53 @@ export async function checkRetention(runtime: TestRuntime) {
   expect(await load(NOW, true)).toEqual(later);
   expect(await load(NOW + 11 * DAY)).toEqual({ tracks: [], both: ["m"] });
   runtime.config.events = eventsSettings.parse(retaining(21));
-  expect(await load(NOW + 11 * DAY, true)).toEqual(first);
+  expect(await load(NOW + 11 * DAY)).toEqual(first);
+}
+
+export const GRACE_SETTINGS = {
+  events: retaining(365),
+  replication: { documents: [] },
+  compact: { log_expiry_days: 7 },
+};
+
+/** 36 is typed for 365, and the log expires before that is corrected. */
+export async function checkGrace(runtime: TestRuntime) {
+  const aged = (id: string, days: number, userId = "u1") =>
+    collected(
+      call(id, {
+        userId,
+        timestamp: iso(NOW - days * DAY),
+        sentAt: iso(NOW - days * DAY),
+        properties: { id },
+      }),
+    );
+  const on = (day: number, days: number) => {
+    runtime.time.now = NOW + day * DAY;
+    runtime.config.events = eventsSettings.parse(retaining(days));
+    return { ...runtime, wallClock: () => NOW + day * DAY };
+  };
+  const load = async (day: number, days: number) => {
+    expect((await mergeEverything(on(day, days))).failures).toEqual([]);
+    return (await readIds(runtime)).tracks;
+  };
+  await write(runtime, [aged("loaded", 100), aged("leaver", 100, "u2"), aged("recent", 1)]);
+  await load(0, 365);
+  const before = (await readEvents(runtime))["signalsmith_events.tracks"].find(({ id }) => id === "loaded");
+  await write(runtime, [aged("late", 50), aged("leaver's late", 50, "u2")]);
+  expect(await load(8, 36)).toEqual(["recent"]);
+  expect((await compact(on(8, 36))).expiry).toMatchObject({ held_back: null, hours_late: 0 });
+  const { json } = await exported(on(8, 36), { userId: ["u2"] });
+  expect(json).toMatch(/"event_rows_in_grace":\[\s+\{"id":"leaver".*leaver's late/s);
+  await erase(on(9, 36), [{ kind: "user", id: "u2" }]);
+
+  expect(await load(14, 365)).toEqual(["late", "loaded", "recent"]);
+  expect((await readEvents(runtime))["signalsmith_events.tracks"]).toContainEqual(before);
+  expect(await load(15, 36)).toEqual(["recent"]);
+  await load(22, 36);
+  expect(await withWarehouse(runtime, (warehouse) => warehouse.listTables("internal"))).not.toContain(
+    "event_rows_in_grace",
+  );
+  expect(await load(23, 365)).toEqual(["recent"]);
 }
 
 const narrowing = (filters: object, source?: string) => ({

@@ -7,9 +7,11 @@ import { call, collected, MOBILE, readIds, WEB, write } from "../../support/call
 import { collect, query, testRuntime } from "../../support/workspace.js";
 import {
   checkFilters,
+  checkGrace,
   checkNarrowing,
   checkRetention,
   FILTER_SETTINGS,
+  GRACE_SETTINGS,
   NARROWING_SETTINGS,
   RETENTION_SETTINGS,
 } from "./filter-scenarios.js";
@@ -17,6 +19,8 @@ import {
 test("filters", async () => checkFilters(await testRuntime(FILTER_SETTINGS)));
 
 test("retention", async () => checkRetention(await testRuntime(RETENTION_SETTINGS)));
+
+test("a mistyped retention", async () => checkGrace(await testRuntime(GRACE_SETTINGS)));
 
 test("what a rule leaves out is no dead letter when its table is refused", async () => {
   const runtime = await testRuntime({

@@ -184,7 +184,8 @@ test("retention ends rows, drops those that ended as long ago, and keeps the sta
     [2, -15, -5, "expired"],
   ]);
   runtime.time.now = at(6);
-  await merge(runtime);
+  // The setting has stood for a week by now.
+  await merge({ ...runtime, wallClock: () => NOW + 106 * DAY });
   expect(await periods(runtime, NOW, DAY)).toEqual([[1, -40, 2, "expired"]]);
   expect(
     await query(runtime, "SELECT DISTINCT segment_id FROM martsync_internal.versions_user_segment"),
