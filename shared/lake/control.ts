@@ -58,7 +58,7 @@ export class ControlObject<T> {
     return this.lake.storage.delete(this.path);
   }
 
-  parse(bytes: Buffer | undefined): T | undefined {
+  private parse(bytes: Buffer | undefined): T | undefined {
     try {
       return bytes && this.shape.parse(JSON.parse(bytes.toString()));
     } catch (cause) {
@@ -89,18 +89,4 @@ export async function readControlFolder<T>(
   return new Map(
     objects.flatMap((object, index) => (records[index] === undefined ? [] : [[object, records[index]]])),
   );
-}
-
-export async function readControl<T>(
-  lake: Lake,
-  name: string,
-  shape: z.ZodType<T>,
-): Promise<{ record: T; generation: string } | undefined> {
-  const stored = await lake.storage.read(lake.layout.control(name));
-  const record = new ControlObject(lake, name, shape).parse(stored?.bytes);
-  return stored && { record: record as T, generation: stored.generation };
-}
-
-export function writeControl({ storage, layout }: Lake, name: string, record: object): Promise<void> {
-  return updateObject(storage, layout.control(name), () => toBytes(record));
 }

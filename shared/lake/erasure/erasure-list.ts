@@ -14,6 +14,7 @@ import {
   dropMarkersBefore,
   ErasureListLost,
   findListObjects,
+  LIST_FORMAT,
   listName,
   markVersion,
   parseList,
@@ -48,11 +49,7 @@ export class ErasureList {
     const all = [...new Map(entries.map((entry) => [entry.digest, entry])).values()];
     const ids = Object.fromEntries(all.map(({ digest, tag }) => [digest, tag]));
     const allowed = all.filter(({ until }) => until < Infinity).map(({ digest, until }) => [digest, until]);
-    return new ErasureList(
-      allowed.length > 0 || all.some(({ tag }) => tag === UNKNOWN_TAG)
-        ? { format: 2, version, ids, allowed: Object.fromEntries(allowed) }
-        : { format: 1, version, ids },
-    );
+    return new ErasureList({ format: LIST_FORMAT, version, ids, allowed: Object.fromEntries(allowed) });
   }
 
   get version(): number {

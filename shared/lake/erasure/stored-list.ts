@@ -6,16 +6,15 @@ import type { Lake } from "../lake.js";
 import type { StoredObject } from "../storage/storage.js";
 
 const STEM = "erased.";
-const NEWEST_FORMAT = 2;
+export const LIST_FORMAT = 2;
 
 const digest = z.string().regex(/^[\da-f]{64}$/);
 const storedList = z.object({
-  /** 1 unless the list needs more, so that functions which aren't upgraded yet can still read it. */
   format: z.number(),
   version: z.int().nonnegative(),
   /** Maps the SHA-256 of `<kind>:<id>` to the id's tag. */
   ids: z.record(digest, z.int()),
-  /** Format 2. For those of `ids` that were allowed again: the last time that stays erased, in epoch milliseconds. */
+  /** Absent in format 1. For those of `ids` that were allowed again: the last time that stays erased, in epoch milliseconds. */
   allowed: z.record(digest, z.int()).optional(),
 });
 export type StoredList = z.infer<typeof storedList>;
@@ -44,7 +43,7 @@ export function parseList(name: string, text: string): StoredList | undefined {
   } catch {
     return undefined;
   }
-  if (typeof json?.format === "number" && json.format > NEWEST_FORMAT)
+  if (typeof json?.format === "number" && json.format > LIST_FORMAT)
     throw new LastingError(`${name} is in a format that this martsync doesn't know; upgrade martsync`);
   return storedList.safeParse(json).data;
 }
