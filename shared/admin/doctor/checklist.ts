@@ -12,7 +12,7 @@ const NOT_THE_CALLER = /globbing|bigquery-condel|billing|quota|rate ?limit|has n
 const WAREHOUSE_DENIAL = /insufficient.privileges|insufficient.permissions|permission_denied/i;
 
 /** Whether a service refused the caller, in any client's way of saying so. */
-function isDenied(error: unknown): boolean {
+export function isDenied(error: unknown): boolean {
   if (!(error instanceof Error) || NOT_THE_CALLER.test(error.message)) return false;
   const { code, status, reason, $metadata } = error as Error & {
     code?: unknown;

@@ -65,18 +65,40 @@ async function meterPartitions({ engine, server }: Awaited<ReturnType<typeof sta
   };
 }
 
-const PROOFS = ["external table", "folder filter", "state's partitions", "memory's partitions"];
+const PROOFS = [
+  "external table",
+  "folder filter",
+  "state's partitions",
+  "memory's partitions",
+  "replacing a view",
+  "policies and grants",
+];
+const AUTHORISED = {
+  dataset: { dataset: { projectId: "test-project", datasetId: "mart" }, targetTypes: ["VIEWS"] },
+};
 
 async function onBigQuery(settings = {}) {
   const gcs = await startGcsServer();
   const { engine, server } = await startBigQuery(new GcsStorage(gcs.settings));
   await meterPartitions({ engine, server });
+  const access: object[] = [{ role: "OWNER" }, AUTHORISED];
+  const refused = new Set<string>();
+  const metered = server.intercept;
+  server.intercept = (request, serve) => {
+    const call = request.path.split(/[:/]/).at(-1);
+    if (refused.has(call)) return refusal(403, "accessDenied", `Access Denied: ${call}`);
+    if (request.path === "datasets/mart_internal") return { status: 200, body: { access } };
+    return call === "setIamPolicy" ? { status: 200, body: {} } : metered(request, serve);
+  };
   const warehouse = warehouseAt(server.endpoint, { connection: CONNECTION });
   const runtime = await testRuntime({ storage: gcs.settings, warehouse, ...settings });
   const run = engine.run.bind(engine);
   return {
     gcs,
     server,
+    access,
+    /** The calls to answer with 403, by the end of their paths. */
+    refused,
     runtime,
     /** Has BigQuery run something else in place of each statement. */
     misread(change: (sql: string) => string) {
@@ -132,9 +154,42 @@ test("the caller's lack of a right skips a proof, and the connection's fails it"
     status: "failed",
     fix: expect.stringContaining("roles/storage.objectViewer"),
   });
-  server.intercept = ({ body }, serve) =>
-    /^CREATE/.test(body?.configuration?.query?.query) ? refusal(403, "accessDenied") : serve();
+  const usual = server.intercept;
+  server.intercept = (request, serve) =>
+    /^CREATE/.test(request.body?.configuration?.query?.query)
+      ? refusal(403, "accessDenied")
+      : usual(request, serve);
   expect(await examine(runtime)).toMatchObject({ ok: true, skipped: ["schema", ...PROOFS] });
+});
+
+test("a missing authorisation, and each right that dataEditor lacks, fails with its fix", async () => {
+  const { runtime, access, refused, leftBehind } = await onBigQuery();
+  access.pop();
+  for (const call of ["rowAccessPolicies", "setIamPolicy"]) {
+    refused.clear();
+    refused.add(call);
+    const { failed, by } = await examine(runtime);
+    expect(failed).toEqual(["views' authorisation", "policies and grants"]);
+    expect(by["policies and grants"]).toMatchObject({
+      cause: expect.stringContaining(call),
+      fix: expect.stringContaining("bigquery.rowAccessPolicies.list"),
+    });
+  }
+  expect(leftBehind()).toEqual([]);
+});
+
+test("a BigQuery that won't replace a view passes, since the merge then makes it anew", async () => {
+  const { runtime, misread, leftBehind } = await onBigQuery();
+  misread((sql) => {
+    if (/^CREATE OR REPLACE VIEW/.test(sql) && leftBehind().some((name) => name.endsWith("_view")))
+      throw new JobError("accessDenied", "Permission bigquery.datasets.update denied");
+    return sql;
+  });
+  expect((await examine(runtime)).by["replacing a view"]).toMatchObject({
+    status: "passed",
+    cause: expect.stringContaining("drops it"),
+  });
+  expect(leftBehind()).toEqual([]);
 });
 
 test("Eventarc's deadline is checked for this replication's functions alone", async () => {
