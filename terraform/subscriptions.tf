@@ -59,9 +59,14 @@ resource "google_pubsub_subscription" "feed" {
   }
 
   lifecycle {
-    # activate and pause own it.
-    ignore_changes = [push_config]
+    # activate and pause own the push. Another name or topic would replace the subscription, and drop its messages.
+    ignore_changes = [push_config, name, topic]
 
+    postcondition {
+      # A project that was given by its number may come back by its id.
+      condition     = self.topic == local.topics[each.key] || can(regex("^projects/[0-9]+/topics/\\Q${basename(self.topic)}\\E$", local.topics[each.key]))
+      error_message = "The subscription reads ${self.topic}, and another topic would drop the messages that wait in it. Once none do, apply with -replace for google_pubsub_subscription.feed."
+    }
     postcondition {
       condition     = local.push || alltrue([for config in self.push_config : config.push_endpoint == ""])
       error_message = "The subscription still pushes to ingest, which this would delete. Run martsync pause, apply, then run martsync activate with the new configuration."
@@ -91,6 +96,16 @@ resource "google_pubsub_subscription" "dead_letters" {
   retry_policy {
     minimum_backoff = "10s"
     maximum_backoff = "600s"
+  }
+
+  lifecycle {
+    # Keeps the plan at the name that it was made with. The feeds depend on this one, so it speaks for them too.
+    ignore_changes = [name, topic]
+
+    postcondition {
+      condition     = self.name == basename(local.subscriptions["dead-letters"])
+      error_message = "The replication is named ${trimsuffix(self.name, "-dead-letters")}, and another name would drop the messages that wait for it. ${local.how_to_move}"
+    }
   }
 }
 
