@@ -17,7 +17,20 @@ const SECRETS: readonly (readonly [RegExp, string])[] = [
   [/[\p{L}\p{N}_.+'-]+(?:@|%40)[\p{L}\p{N}-]+(?:\.[\p{L}\p{N}-]+)*\.\p{L}{2,}/gu, HIDDEN],
 ];
 
-// Where a service starts to quote its input: a quotation mark, a JSON value, or words such as "value:".
+// A warehouse may quote a value with no mark at all, so nothing is kept of its words about a statement.
+// Each pattern keeps ours, with the id by which the warehouse's own history has the rest.
+const STATEMENT_FAILURES: readonly (readonly [RegExp, string])[] = [
+  // BigQuery's other reasons, such as accessDenied and notFound, are about names and limits.
+  [/(BigQuery job \S+ failed \((?:invalid\w*|unknown)[^)]*\):).*/, `$1 ${HIDDEN}`],
+  [
+    /(failed on (?:Snowflake|Databricks):(?: \[[A-Z_.]+\])?).*?( \((?:code \w+, query|statement) [\w-]+\))?$/,
+    `$1 ${HIDDEN}$2`,
+  ],
+  [/(could not be copied into \w+:).*/, `$1 ${HIDDEN}`],
+  [/\b((?:Conversion|Invalid Input|Out of Range|Constraint) Error:).*/, `$1 ${HIDDEN}`],
+];
+
+// Where any other service starts to quote its input: a quotation mark, a JSON value, or words such as "value:".
 const QUOTING =
   /(?<![\p{L}\p{N}])['“‘]|["{]|(?<=(?:^|\s)(?:values?|keys?|rows?|records?|input|literal|near|string|timestamp|date|JSON)\s?:)/iu;
 const PERMISSION = /'((?:storage|pubsub|bigquery|cloudscheduler|iam|run)\.[a-zA-Z]+\.[a-zA-Z]+)'/g;
@@ -29,7 +42,8 @@ export function withoutSecrets(text: string): string {
 
 /** Cuts an error message where it may start quoting data. All the rest goes, since quotes can nest. */
 export function withoutData(text: string): string {
-  const line = (text.trim().split("\n", 1)[0] ?? "").replace(PERMISSION, "$1");
+  const first = (text.trim().split("\n", 1)[0] ?? "").replace(PERMISSION, "$1");
+  const line = STATEMENT_FAILURES.reduce((rest, [pattern, kept]) => rest.replace(pattern, kept), first);
   const start = line.search(QUOTING);
   return withoutSecrets(start < 0 ? line : `${line.slice(0, start).trimEnd()} ${HIDDEN}`.trimStart());
 }

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { BadInput } from "../../shared/base/errors.js";
 import { createLogger, type Logger } from "../../shared/base/logger.js";
+import { JobFailed } from "../../shared/connectors/warehouse/bigquery/failures.js";
 import { query, testRuntime } from "../support/workspace.js";
 
 function logged(log: (logger: Logger) => void) {
@@ -61,6 +62,20 @@ test.each([
   ["request to https://user:PRIVATE@host/path?sig=PRIVATE failed", "host/path"],
   ["refused client_secret=PRIVATE", "refused"],
   ["bad -----BEGIN PRIVATE KEY----- abc", "bad"],
+  [
+    new JobFailed("j_1", { reason: "invalidQuery", message: "No date in PRIVATE" }).message,
+    "j_1 failed (invalidQuery)",
+  ],
+  [new JobFailed("j_1", { reason: "accessDenied", message: "Access Denied: Table t" }).message, "Table t"],
+  [
+    "merge_x failed on Snowflake: Cannot read PRIVATE (a) (code 100038, query 01-a)",
+    "(code 100038, query 01-a)",
+  ],
+  [
+    "merge_x failed on Databricks: [CAST_OVERFLOW] PRIVATE overflows (statement s-1)",
+    "[CAST_OVERFLOW] [hidden] (statement s-1)",
+  ],
+  ["f.avro is sound, but could not be copied into x_log: bad PRIVATE", "into x_log"],
   ["first\n    at PRIVATE:1:1", "first"],
 ])("an error that says %j keeps only its harmless part", (words, kept) => {
   for (const err of [new Error(words), words, { message: words }]) {
@@ -75,11 +90,14 @@ test("bad input is logged by its code alone", () => {
   expect([line.includes("PRIVATE"), entry.err.code]).toEqual([false, "bad_id"]);
 });
 
-test("DuckDB's own words about a value don't reach the log", async () => {
-  const error = await query(await testRuntime(), "SELECT CAST('PRIVATE' AS INT)").catch((thrown) => thrown);
-  expect(error.message).toContain("PRIVATE");
-  expect(failure(error).line).not.toContain("PRIVATE");
-});
+test.each(["CAST('PRIVATE' AS INT)", "error('no such thing as PRIVATE')"])(
+  "DuckDB's own words about %s don't reach the log",
+  async (value) => {
+    const error = await query(await testRuntime(), `SELECT ${value}`).catch((thrown) => thrown);
+    expect(error.message).toContain("PRIVATE");
+    expect(failure(error).line).not.toContain("PRIVATE");
+  },
+);
 
 test.each<[string, (logger: Logger) => void]>([
   ["as the only argument", (logger) => logger.error(new Error("'PRIVATE'"))],
