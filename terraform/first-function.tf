@@ -63,8 +63,3 @@ resource "google_cloudfunctions2_function" "first" {
 
   depends_on = [terraform_data.iam_wait, google_secret_manager_secret_iam_member.reader]
 }
-
-moved {
-  from = google_cloudfunctions2_function.function["merge"]
-  to   = google_cloudfunctions2_function.first["merge"]
-}

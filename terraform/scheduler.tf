@@ -82,6 +82,7 @@ resource "google_cloud_scheduler_job" "logs" {
   }
 }
 
+# Without it an upgrade would make the job while deleting one of the same name, and could fail.
 moved {
   from = google_cloud_scheduler_job.merge["logs"]
   to   = google_cloud_scheduler_job.logs

@@ -29,9 +29,12 @@ const FLAGS = [
 /** The library checks the values. */
 async function settingsOf(command: Command): Promise<NewRule> {
   const { dataset, ...settings } = givenSettings(command, FLAGS);
-  // Nothing here reads a Version 2 schema, so --schema can only mean the rule's.
-  const schema = dataset === undefined ? command.optsWithGlobals<Options>().schema : dataset;
-  if (schema !== undefined) settings.schema = schema;
+  if (dataset !== undefined) settings.schema = dataset;
+  // Ignoring it would put the rule's tables in the default dataset.
+  else if (command.optsWithGlobals<Options>().schema !== undefined)
+    throw new UsageError(
+      "--schema is for a Version 2 schema, which a rule doesn't use; name its dataset with --dataset",
+    );
   for (const key of ["only", "except"]) {
     const text = settings[key];
     if (typeof text !== "string") continue;

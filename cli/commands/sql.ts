@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
-import { DIALECT_NAMES, type DialectName } from "../../shared/api.js";
+import { DIALECT_NAMES } from "../../shared/api/formats.js";
+import type { DialectName } from "../../shared/api.js";
 import { openMart } from "../context.js";
 import { examples, type GlobalOptions } from "../options.js";
 import { print, printJson } from "../output/text.js";

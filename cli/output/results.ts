@@ -1,4 +1,5 @@
-import { type Cell, cellJson, type ResultPage, rowJson } from "../../shared/api.js";
+import { cellJson, rowJson } from "../../shared/api/formats.js";
+import type { Cell, ResultPage } from "../../shared/api.js";
 import { fitTable } from "./fit-table.js";
 import { formatTable } from "./table.js";
 import { counted, note, number, plain, print, printJsonArray, write } from "./text.js";

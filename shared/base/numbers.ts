@@ -1,6 +1,6 @@
 /** With commas between the thousands. */
 export function number(count: number | bigint): string {
-  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+  return count.toLocaleString("en-US");
 }
 
 export function counted(count: number, noun: string): string {

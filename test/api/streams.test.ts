@@ -131,7 +131,7 @@ test("the commands turn flags into settings", async () => {
     redact: { drop: ["traits.a", "traits.b"], ip: "drop" },
   });
   const only = { types: ["page"] };
-  expect(await run("rules", "add", "r", "--schema", "ads", "--only", "{types: [page]}")).toMatchObject({
+  expect(await run("rules", "add", "r", "--dataset", "ads", "--only", "{types: [page]}")).toMatchObject({
     schema: "ads",
     only,
   });

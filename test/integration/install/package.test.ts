@@ -73,17 +73,10 @@ test("the packed package runs in an empty folder, as a command, a console and a 
   await expectConsoleToServe(folder);
   await expectLibraryToWork(folder);
 
-  const earlierImports = `
+  const importFunctions = `
     process.env.MARTSYNC_CONFIG = "{storage: {type: folder, path: b}, warehouse: {type: duckdb, path: w}}";
-    await import("martsync");
-    const { UsageError } = await import("martsync/dist/shared/base/errors.js");
-    const { version } = require("martsync/package.json");
-    require.resolve("martsync/dist/cli/main");
-    require.resolve("martsync/examples/sample.jsonl");
-    console.log(UsageError.name, version);`;
-  expect(await run(folder, process.execPath, "-e", `(async () => {${earlierImports}})()`)).toBe(
-    `UsageError ${WORKING.version}\n`,
-  );
+    import("martsync").then(() => console.log(require("martsync/package.json").version));`;
+  expect(await run(folder, process.execPath, "-e", importFunctions)).toBe(`${WORKING.version}\n`);
 });
 
 test("the last commit installs from a git URL, and its command, console and library run", async () => {

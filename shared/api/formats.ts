@@ -1,0 +1,3 @@
+// What the command needs to print results and name dialects. It is no part of the library.
+export { cellJson, rowJson } from "../connectors/warehouse/cell-json.js";
+export { DIALECT_NAMES } from "../connectors/warehouse/registry.js";
