@@ -68,7 +68,7 @@ export async function checkReplication(list: Checklist, runtime: Runtime): Promi
     await list.run("selection", adviceFor("selection"), async () =>
       passed(
         (await compareSelection(runtime))
-          ? "the selected types are those on record"
+          ? "the selected types include those on record"
           : "no types are on record yet",
       ),
     );
