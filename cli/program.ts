@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
+import { refuseIfAhead } from "../shared/api/open-runtime.js";
 import { CHECKS_COMMANDS } from "./areas/checks.js";
 import { DEAD_LETTERS_COMMANDS } from "./areas/dead-letters.js";
 import { FILES_COMMANDS } from "./areas/files.js";
@@ -37,7 +38,7 @@ const COMMANDS = [
 
 export function createProgram(): Command {
   const { version } = createRequire(import.meta.url)("#package.json") as { version: string };
-  const program = new Command("martsync")
+  const program: Command = new Command("martsync")
     .description("Keeps your warehouse in step with a mediarithmics datamart.")
     .version(version)
     .option("--dir <folder>", "where the local bucket and warehouse are", ".martsync")
@@ -50,6 +51,11 @@ export function createProgram(): Command {
     .showHelpAfterError("(add --help for usage and examples)")
     // A shell pattern can put any file's name among the arguments.
     .configureOutput({ outputError: (text, write) => write(text.split("\n").map(plain).join("\n")) })
+    // These write elsewhere than to the bucket, or only later. The library refuses the others' first write.
+    .hook("preAction", (_, command) => {
+      if (["dev", "console", "publish", "activate", "pause"].includes(command.name()))
+        refuseIfAhead(program.opts().now);
+    })
     .exitOverride()
     .addHelpText(
       "after",

@@ -11,7 +11,7 @@ import { counted, note, number, plain, print, printJson } from "../output/text.j
 
 interface Options
   extends GlobalOptions,
-    Pick<MergeOptions, "only" | "full" | "fromScratch" | "acceptMissingFiles"> {
+    Pick<MergeOptions, "only" | "full" | "fromScratch" | "acceptMissingFiles" | "takeOver"> {
   readonly remote?: boolean;
   readonly yes?: boolean;
 }
@@ -68,6 +68,7 @@ export function addMerge(program: Command): void {
     .option("--full", "read the whole bucket again and recompute every row, keeping what is remembered")
     .option("--from-scratch", "forget what is remembered first; refused if merged files are gone")
     .option("--accept-missing-files", "go ahead without files that are gone or have expired, after asking")
+    .option("--take-over", "keep a warehouse that was merged under another replication.id")
     .option(...YES_OPTION)
     .addOption(
       new Option("--remote", "start the deployment's Scheduler job now, and don't wait").conflicts([
@@ -75,6 +76,7 @@ export function addMerge(program: Command): void {
         "full",
         "fromScratch",
         "acceptMissingFiles",
+        "takeOver",
       ]),
     )
     .addHelpText(
@@ -83,18 +85,18 @@ export function addMerge(program: Command): void {
         "martsync merge",
         "martsync merge --full",
         "martsync merge --only events",
-        "martsync merge --now 2027-01-01 --json",
+        "martsync merge --now 2026-01-01 --json",
         "martsync merge --remote --config deployment.json",
       ),
     )
     .action(async (_, command: Command) => {
       const options = command.optsWithGlobals<Options>();
-      const { only, full, fromScratch, acceptMissingFiles } = options;
+      const { only, full, fromScratch, acceptMissingFiles, takeOver } = options;
       const mart = await openMart(options);
       if (options.remote) return startRemoteMerge(mart, options);
       const approve = options.yes ? undefined : confirmLoss;
       const report = await withProgress((onProgress) =>
-        mart.merge({ only, full, fromScratch, acceptMissingFiles, approve, onProgress }),
+        mart.merge({ only, full, fromScratch, acceptMissingFiles, takeOver, approve, onProgress }),
       );
       reportFindings(report);
       if (options.json) return printJson(report);

@@ -38,7 +38,9 @@ function describeWaiting({ waiting }: Status, now: number): string {
   return `${counted(waiting.files, "file")}, the oldest for ${age}`;
 }
 
-function describeLease({ name, holder, since }: Status["leases"][number]): string {
+function describeLease({ name, holder, since, statement }: Status["leases"][number]): string {
+  if (statement && !holder)
+    return plain(`Lease:         ${name} waits for its statement ${statement} to end`);
   return plain(
     `Lease:         ${name} is held by ${holder ?? "another run"} since ${time(since, "an unknown time")}`,
   );

@@ -2,6 +2,9 @@ import { resolve } from "node:path";
 import type * as z from "zod";
 import { UsageError } from "../base/errors.js";
 import { createLogger } from "../base/logger.js";
+import { DAY_MS } from "../base/time.js";
+import { Erasures } from "../lake/erasure/erasure-list.js";
+import type { Storage } from "../lake/storage/storage.js";
 import { type ConfigSource, findConfig, parseConfig } from "../runtime/config/load.js";
 import type { Config, configSchema } from "../runtime/config/schema.js";
 import { createRuntime, type Runtime } from "../runtime/runtime.js";
@@ -52,6 +55,17 @@ export function clockAt(now: Date | number | undefined): () => number {
   return () => millis;
 }
 
+const AHEAD = "--now is more than a day ahead of the real time, so nothing may be written";
+
+function isAhead(now: Date | number | undefined): boolean {
+  return Number(now) > Date.now() + DAY_MS;
+}
+
+/** What is written by a clock that is far ahead would hide everything that comes before that time. */
+export function refuseIfAhead(now: Date | number | undefined): void {
+  if (isAhead(now)) throw new UsageError(AHEAD);
+}
+
 export async function openRuntime(options: OpenOptions, defaults?: Defaults): Promise<Runtime> {
   const { config: given, log, logLevel = "info" } = options;
   const source = typeof given === "object" ? inlineSource(given) : await findConfig(process.env, given);
@@ -63,5 +77,15 @@ export async function openRuntime(options: OpenOptions, defaults?: Defaults): Pr
     const what = given === "" ? "the name of the configuration file" : `the configuration ${source?.name}`;
     logger.warn({ event: "config_empty" }, `${what} is empty, so it sets nothing`);
   }
-  return createRuntime(config, logger, clockAt(options.now));
+  const runtime = await createRuntime(config, logger, clockAt(options.now));
+  if (!isAhead(options.now)) return runtime;
+  // Every change, the warehouse's too, begins with a write to the bucket.
+  const refuse = (): Promise<never> => Promise.reject(new UsageError(AHEAD));
+  const storage: Storage = Object.assign(Object.create(runtime.lake.storage), {
+    create: refuse,
+    replace: refuse,
+    delete: refuse,
+  });
+  const lake = { ...runtime.lake, storage };
+  return { ...runtime, lake, erasures: new Erasures(lake) };
 }

@@ -20,6 +20,8 @@ export interface MergeOptions extends WorkOptions {
   readonly fromScratch?: boolean;
   /** Go ahead without files that expired before this warehouse had them, and with `fromScratch` without any that are gone. */
   readonly acceptMissingFiles?: boolean;
+  /** Make this replication the owner of a warehouse that was merged under another `replication.id`. */
+  readonly takeOver?: boolean;
   /** With `acceptMissingFiles`: called before anything is forgotten. Throw to stop there. */
   readonly approve?: (plan: { readonly missing_files: number }) => void | Promise<void>;
 }
@@ -42,7 +44,7 @@ export interface TablesApi {
 }
 
 async function merge(runtime: Runtime, options: MergeOptions, work: Work): Promise<MergeReport> {
-  const { only, full, fromScratch, acceptMissingFiles, approve } = options;
+  const { only, full, fromScratch, acceptMissingFiles, takeOver, approve } = options;
   if (only !== undefined && only !== "logs" && only !== "events")
     throw new UsageError("--only must be logs or events");
   if (only === "logs" && (full || fromScratch || acceptMissingFiles))
@@ -56,7 +58,7 @@ async function merge(runtime: Runtime, options: MergeOptions, work: Work): Promi
     await approve({ missing_files: await countMissingFiles(runtime, fromScratch === true) });
   }
   const { mergeEverything } = await import("../tables/merge-everything.js");
-  return mergeEverything(runtime, { only, full, fromScratch, acceptMissingFiles, ...work });
+  return mergeEverything(runtime, { only, full, fromScratch, acceptMissingFiles, takeOver, ...work });
 }
 
 async function startRemoteMerge({ config: { scheduler } }: Runtime): Promise<{ started: string }> {

@@ -1,5 +1,6 @@
 import type { WriterSchema } from "../base/avro/schema.js";
 import { BadInput, UsageError } from "../base/errors.js";
+import { UsedPrefixes } from "../lake/used-prefixes.js";
 import { LakeWriter } from "../lake/writer.js";
 import { isTrackingMessage } from "../model/calls/call-metadata.js";
 import { parseOperationSchema } from "../model/messages/version-2.js";
@@ -12,6 +13,7 @@ import { createEventDecoder } from "./events/decoder.js";
 import { mayNeedRedacting, withoutBytes } from "./events/redact-message.js";
 import type { Intake } from "./intake.js";
 import { createDecoder, type Decoder } from "./operations/decoder.js";
+import { OpEvidence } from "./operations/op-evidence.js";
 
 export async function configuredSchema({
   schema,
@@ -38,7 +40,14 @@ export async function createIntake({
 }: Runtime): Promise<Intake> {
   const schema = await configuredSchema(config.replication);
   await requireSameSelection({ config, selection, lake });
-  const decodeOperation = createDecoder({ logged: selection.logged, prefixes, schema, clock });
+  const [used, evidence] = [new UsedPrefixes(prefixes), new OpEvidence()];
+  const decodeOperation = createDecoder({
+    logged: selection.logged,
+    prefixes: used,
+    schema,
+    clock,
+    evidence,
+  });
   const streams = await LiveStreams.open({ config, lake, logger, wallClock });
   const decode: Decoder = (message) => {
     if (isTrackingMessage(message)) return createEventDecoder(streams.current())(message);
@@ -49,5 +58,9 @@ export async function createIntake({
       throw fromLine && mayNeedRedacting(streams.current(), message) ? withoutBytes(error, {}) : error;
     }
   };
-  return { decode, writer: new LakeWriter(lake, clock), clock, logger };
+  async function checkDecoded(): Promise<void> {
+    evidence.requireNoContradiction();
+    await used.record(lake);
+  }
+  return { decode, checkDecoded, writer: new LakeWriter(lake, clock), clock, logger };
 }

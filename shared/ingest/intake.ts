@@ -32,6 +32,8 @@ export function addCounts(total: Counts, more: Counts): void {
 /** The dependencies that push, pull and file ingestion share. */
 export interface Intake {
   readonly decode: Decoder;
+  /** Throws if what has been decoded shows that a setting is wrong. Then nothing may be written. */
+  checkDecoded?(): Promise<void>;
   readonly writer: LakeWriter;
   readonly clock: Clock;
   readonly logger: Logger;
@@ -117,6 +119,7 @@ export class Batch {
     if (this.counts.received === 0) return;
     const { writer, logger } = this.intake;
     await this.reconsiderDropped();
+    await this.intake.checkDecoded?.();
     const files = await writer.commit(this.files);
     for (const { name, type, records, bytes } of files) {
       if (!type) continue;

@@ -19,6 +19,7 @@ import { memoryTable } from "./memory/tables.js";
 import { MERGE_JOB } from "./merge/merge.js";
 import type { Checkpoints } from "./run/checkpoints.js";
 import { type Job, runSteps } from "./run/job.js";
+import { newRound, Round } from "./run/round.js";
 import { Run } from "./run/run.js";
 
 const WRITER = "100000000000";
@@ -67,7 +68,13 @@ export async function statementsForReview(real: Runtime, dialect: DialectName): 
   const warehouse = openRecording(dialect, config.warehouse, context, ({ step }) => answers[step] ?? []);
 
   async function play(job: Job, now: number): Promise<Checkpoints> {
-    const run = new Run({ ...runtime, clock: () => now }, warehouse, {}, job.lease, "run");
+    const run = new Run(
+      { ...runtime, clock: () => now },
+      warehouse,
+      {},
+      job.lease,
+      new Round(newRound(now, "run")),
+    );
     await runSteps(run, job);
     const [failure] = run.report.failures;
     if (failure) throw new Error(`${failure.table} failed: ${failure.error}`);

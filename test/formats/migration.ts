@@ -133,7 +133,7 @@ async function mergeThroughKills(runtime: TestRuntime, afterEach: () => Promise<
       () => false,
       (error) => error instanceof UnsettledStatement || Promise.reject(error),
     );
-    await afterEach();
+    if (!/^MERGE INTO \S+meta\W/i.test([...killedAfter].at(-1)) || !died) await afterEach();
   }
   return killedAfter.size;
 }

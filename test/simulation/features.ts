@@ -7,6 +7,8 @@ export function featuresOf(seed: number) {
     activities: seed % 3 === 0,
     /** The warehouse is put back into format 1 on the way. */
     migration: seed % 5 === 1,
+    /** As on a cloud warehouse, a run finds the statement that a dead one has left, and goes on from there. */
+    findsStatements: seed % 7 < 4,
     retention: seed % 11 > 6,
     /** Not with the migration, since format 1 had no reconcile. */
     reconcile: seed % 5 !== 1 && seed % 13 < 8,

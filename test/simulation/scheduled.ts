@@ -1,6 +1,10 @@
 // One actor's view of the bucket and the warehouse: each call waits for the scheduler, which may spoil it.
 
-import type { Warehouse } from "../../shared/connectors/warehouse/warehouse.js";
+import {
+  StillRunning,
+  UnsettledStatement,
+  type Warehouse,
+} from "../../shared/connectors/warehouse/warehouse.js";
 import type { Storage } from "../../shared/lake/storage/storage.js";
 import { collect } from "../support/workspace.js";
 import type { Actor, Scheduler } from "./scheduler.js";
@@ -23,10 +27,33 @@ export function scheduledStorage(scheduler: Scheduler, actor: Actor, real: Stora
   };
 }
 
-export function scheduledWarehouse(scheduler: Scheduler, actor: Actor, real: Warehouse): Warehouse {
+/** A warehouse's record of statements, by their tags. */
+export type QueryHistory = Map<string, { effect: () => Promise<unknown>; outcome?: Promise<object> }>;
+
+/** With a `history`, another actor can find a statement that this one has left. */
+export function scheduledWarehouse(
+  scheduler: Scheduler,
+  actor: Actor,
+  real: Warehouse,
+  history?: QueryHistory,
+): Warehouse {
   return {
     ...real,
-    execute: (statement) => scheduler.call(actor, statement.step, () => real.execute(statement), true),
+    execute(statement) {
+      const entry = { outcome: undefined, effect: () => (entry.outcome = real.execute(statement)) };
+      history?.set(statement.tracking?.tag, entry);
+      return scheduler.call(actor, statement.step, entry.effect, true);
+    },
+    finder: history && {
+      async rejoin({ tag, step }) {
+        const entry = history.get(tag);
+        const [running] = await scheduler
+          .call(actor, `rejoin ${step}`, async () => [scheduler.isUnderWay(entry?.effect)])
+          .catch((error) => Promise.reject(new UnsettledStatement(error.message)));
+        if (running) throw new StillRunning(step);
+        return entry?.outcome;
+      },
+    },
     logs: {
       ...real.logs,
       load(type, files, options) {

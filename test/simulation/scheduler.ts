@@ -92,6 +92,10 @@ export class Scheduler {
     });
   }
 
+  isUnderWay(effect: Call["effect"]) {
+    return this.pending.some((call) => call.effect === effect);
+  }
+
   /** Lets every lease run out. The statements that are under way reach their time-out first. */
   passTime() {
     this.wallTime += STALL_MS;

@@ -12,7 +12,7 @@ import { createRuntime, dialectContext, type Runtime } from "../../shared/runtim
 import { NOW } from "../support/messages.js";
 import { type Features, featuresOf, mergeSettingsOf } from "./features.js";
 import { type Plant, plantedStorage, plantedWarehouse } from "./plant.js";
-import { scheduledStorage, scheduledWarehouse } from "./scheduled.js";
+import { type QueryHistory, scheduledStorage, scheduledWarehouse } from "./scheduled.js";
 import { type Actor, Scheduler } from "./scheduler.js";
 import { readingFolders, shared } from "./shared-database.js";
 import { ACTIVITIES, DOCUMENTS, type Sent, Traffic } from "./traffic.js";
@@ -53,6 +53,7 @@ export class World {
   /** The sound bytes of the log files that were damaged, and whether each had been merged. */
   readonly damaged = new Map<string, { bytes: Buffer; merged: boolean }>();
   readonly features: Features;
+  private readonly history: QueryHistory = new Map();
 
   private readonly jobs = new Set<{ actor: Actor }>();
   private readonly roughness: number;
@@ -119,7 +120,12 @@ export class World {
       storage: plantedStorage(scheduledStorage(scheduler, actor, direct.lake.storage), plant),
     };
     const openWarehouse = async () =>
-      scheduledWarehouse(scheduler, actor, plantedWarehouse(this.warehouse, plant));
+      scheduledWarehouse(
+        scheduler,
+        actor,
+        plantedWarehouse(this.warehouse, plant),
+        this.features.findsStatements ? this.history : undefined,
+      );
     return Object.assign(actor, {
       runtime: { ...direct, lake, erasures: new Erasures(lake), openWarehouse },
     });

@@ -54,13 +54,21 @@ async function checkBigQuery(list: Checklist, runtime: Runtime, working: Working
   const { checkExternalTable, EXTERNAL_CHECKS } = await import("./external-table.js");
   const { checkPartitions, PARTITION_CHECKS } = await import("./partitions.js");
   const { checkAccess, ACCESS_CHECKS } = await import("./access.js");
+  const { checkDryRuns, DRY_RUN_CHECKS } = await import("./dry-runs.js");
   if (!working.warehouse)
-    return list.skipAfter("warehouse", ...EXTERNAL_CHECKS, ...PARTITION_CHECKS, ...ACCESS_CHECKS);
+    return list.skipAfter(
+      "warehouse",
+      ...EXTERNAL_CHECKS,
+      ...PARTITION_CHECKS,
+      ...ACCESS_CHECKS,
+      ...DRY_RUN_CHECKS,
+    );
   const name = `doctor_${randomBytes(6).toString("hex")}`;
   if (working.bucket) await checkExternalTable(list, runtime, warehouse, name);
   else list.skipAfter("bucket", ...EXTERNAL_CHECKS);
   await checkPartitions(list, runtime, warehouse, name);
   await checkAccess(list, runtime, warehouse, name);
+  await checkDryRuns(list, runtime, warehouse, name);
 }
 
 export async function doctor(

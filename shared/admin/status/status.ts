@@ -1,6 +1,7 @@
 import { HOUR_MS } from "../../base/time.js";
 import type { Job } from "../../connectors/scheduler/scheduler.js";
 import { type HeldLease, listLeases } from "../../lake/lease.js";
+import { compareUsedPrefixes } from "../../lake/used-prefixes.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { compareSelection } from "../../runtime/selection.js";
 import { FIXES, type Problem, problemOf } from "../lifecycle/problem.js";
@@ -26,6 +27,8 @@ const BIGQUERY_FILE_LIMIT = 10_000_000;
 const NEAR_LIMIT = 0.8 * BIGQUERY_FILE_LIMIT;
 /** What Scheduler makes of a 409: another run had the lease. */
 const ABORTED = 10;
+/** And of a 503, which a call answers when it leaves a statement running. */
+const UNAVAILABLE = 14;
 /** A day, and an hour for the merge to run. */
 const OVERDUE_HOURS = 25;
 const CHECKS = [checkErasures, checkExpiry, checkFiles, checkStreams, checkForwarding, checkStoppedRuns];
@@ -60,9 +63,11 @@ function failedJobs(
   { jobs }: ReplicationState,
   mergeJob: string | undefined,
   mergedAt: string | null,
+  leases: readonly HeldLease[],
 ): Problem[] {
   return [...jobs].flatMap(([part, { state, failure, lastAttemptAt }]) => {
     if (state !== "ENABLED" || failure === undefined || failure === ABORTED) return [];
+    if (failure === UNAVAILABLE && leases.some(({ statement }) => statement)) return [];
     if (part === mergeJob && mergedAt && lastAttemptAt && mergedAt > lastAttemptAt) return [];
     const cause = `its last attempt, at ${lastAttemptAt}, failed with status ${failure}`;
     return [{ part, cause, fix: 'read the function\'s log, or run "martsync merge" to see the error' }];
@@ -131,6 +136,7 @@ export async function readStatus(
   if (problems.every(({ part }) => part !== "bucket")) {
     onProgress?.("listing the bucket");
     await attempt("selection", compareSelection(runtime));
+    await attempt("selection", compareUsedPrefixes(lake, runtime.prefixes));
     findings = await Promise.all(CHECKS.map((check) => attempt("bucket", check(runtime))));
     // A run holds DuckDB's file as long as its lease, so with the file free any lease is a dead run's.
     if (config.warehouse.type !== "duckdb" || facts.heldBy)
@@ -159,7 +165,7 @@ export async function readStatus(
     ...delivery.broken.filter(({ part }) => !problems.some((problem) => problem.part === part)),
     ...findings.flatMap((found) => found?.problems ?? []),
     ...delivery.misconfigured,
-    ...failedJobs(delivery, mergeJob, facts.mergedAt),
+    ...failedJobs(delivery, mergeJob, facts.mergedAt, leases),
   );
   return {
     replication: config.replication.id,

@@ -13,7 +13,7 @@ export interface DialectContext {
 export interface WarehouseContext extends DialectContext {
   readonly lake: Lake;
   readonly logger: Logger;
-  /** A statement must not run longer than this, or it could outlive the merge's lease. */
+  /** The limit on a statement's whole life. */
   readonly statementTimeoutSeconds: number;
   /** Where secrets come from. */
   readonly env: NodeJS.ProcessEnv;

@@ -17,14 +17,60 @@ export interface ResultPage {
   readonly rows: readonly (readonly Cell[])[];
 }
 
-interface StatementResult {
+export interface StatementResult {
   /** Inserted, updated and deleted together. */
   readonly rowsChanged: number;
   readonly bytesBilled?: number;
 }
 
-/** A statement whose end the driver couldn't learn. It may still be running, so the lease must not be let go. */
+/** A statement whose end the driver couldn't learn. It may still be running, so nothing else may write. */
 export class UnsettledStatement extends Error {}
+
+/** A statement that was left running, since its caller could wait no longer. */
+export class StillRunning extends UnsettledStatement {
+  constructor(readonly step: string) {
+    super(`${step} is still running`);
+  }
+}
+
+/** A statement that ran for as long as one may. It changed nothing, and would be billed again for the same end. */
+export class TimedOut extends LastingError {
+  constructor(step: string, seconds: number, trace: string) {
+    super(
+      `${step} was stopped after ${seconds} s (${trace}); raise merge.statement_timeout_seconds, or give the warehouse more capacity and run "martsync merge"`,
+    );
+  }
+}
+
+export interface Tracking {
+  /** Unique, and of letters, digits and underscores. Another process can find the statement by it. */
+  readonly tag: string;
+  /** How long to wait for its end before throwing `StillRunning`. */
+  readonly waitMs: number;
+}
+
+export interface TrackedStatement extends Statement {
+  readonly tracking?: Tracking;
+}
+
+/** A statement that another process has sent, or was about to. */
+export interface LeftStatement extends Tracking {
+  readonly step: string;
+  readonly sentAt: number;
+  /** Until it reaches its time-out. */
+  readonly leftMs: number;
+}
+
+/** For a warehouse whose statements outlive the process that sent them. */
+export interface StatementFinder {
+  /** Who the warehouse takes us for, if it may hide others' statements from us. */
+  readonly sender?: string;
+  /**
+   * Waits for its end, as `execute` would have. Gives nothing if the warehouse shows no statement with that tag.
+   * Any error but `UnsettledStatement` is the statement's own.
+   */
+  rejoin(statement: LeftStatement): Promise<Partial<StatementResult> | undefined>;
+}
 
 /** A statement that changed nothing, and might succeed on fewer rows. */
 export class OutOfMemory extends LastingError {}
@@ -58,7 +104,9 @@ export interface Warehouse {
   /** While it is open nobody else can be, so a lease that is still held must be a dead run's. */
   readonly exclusive: boolean;
 
-  execute(statement: Statement): Promise<StatementResult>;
+  execute(statement: TrackedStatement): Promise<StatementResult>;
+
+  readonly finder?: StatementFinder;
 
   /** Yields at least one page. */
   query(statement: Statement): AsyncIterable<ResultPage>;

@@ -18,12 +18,14 @@ import { schemaMismatch } from "../../model/messages/version-2.js";
 import type { WireFields } from "../../model/messages/wire-fields.js";
 import { readWireFields } from "../../model/messages/wire-format.js";
 import { logRecordTypeOf, readLogRecord } from "./log-record-input.js";
+import type { OpEvidence } from "./op-evidence.js";
 
 export interface DecoderOptions {
   readonly logged: readonly DocumentType[];
   readonly prefixes: TechnicalIdPrefixes;
   readonly schema: WriterSchema | undefined;
   readonly clock: Clock;
+  readonly evidence?: OpEvidence;
 }
 
 /** Turns a message into its log records: none when it is filtered. Throws `BadInput` for a dead letter. */
@@ -55,7 +57,7 @@ function crossCheck(fields: WireFields, type: DocumentType | undefined, attribut
   }
 }
 
-export function createDecoder({ logged, prefixes, schema, clock }: DecoderOptions): Decoder {
+export function createDecoder({ logged, prefixes, schema, clock, evidence }: DecoderOptions): Decoder {
   const readTime = operationTimes(clock);
   const derivedTypes = new Map(
     logged.map((type) => [type, logged.filter((other) => other.owner === type && other.fromOwner)]),
@@ -101,6 +103,7 @@ export function createDecoder({ logged, prefixes, schema, clock }: DecoderOption
     const derived = derivedTypes.get(type);
     if (!derived) return [];
     const op = parseOp(fields.op);
+    if (fields.binarySchema) evidence?.see(fields.binarySchema, op, fields.value);
     try {
       return map(type, derived, fields, op, fields.value, message.data.length);
     } catch (error) {

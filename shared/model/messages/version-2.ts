@@ -81,6 +81,7 @@ export function readBinaryFields(bytes: Buffer, schema: WriterSchema): WireField
         ? formatUuid(context.toString("hex"))
         : (textOf(context) ?? ""),
     value: textOf(datum.value),
+    binarySchema: schema,
   };
 }
 

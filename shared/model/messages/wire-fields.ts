@@ -1,3 +1,4 @@
+import type { WriterSchema } from "../../base/avro/schema.js";
 import { BadInput } from "../../base/errors.js";
 import { MemberName } from "../../base/json/member-name.js";
 import { type JsonNode, Kind } from "../../base/json/node.js";
@@ -12,6 +13,8 @@ export interface WireFields {
   readonly op: string;
   readonly ctxId: Text | undefined;
   readonly value: JsonNode | Text | undefined;
+  /** The schema that it was read by, if it was binary. */
+  readonly binarySchema?: WriterSchema;
 }
 
 export function missingField(name: string): BadInput {

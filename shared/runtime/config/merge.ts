@@ -47,7 +47,7 @@ export const mergeSettings = z.strictObject({
     .optional(),
   retention_days: z.record(retainedType, days).default({}),
   slice_bytes: count.default(16 * GB),
-  statement_timeout_seconds: count.default(900),
+  statement_timeout_seconds: count.default(4 * 3600),
   deadline_seconds: count.default(840),
 });
 

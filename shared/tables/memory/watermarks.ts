@@ -30,6 +30,13 @@ export function settledBatch(checkpoints: Checkpoints, table: string): number | 
   return checkpoints.get(tableCheckpoint(table)).batch;
 }
 
+function settledBatches(checkpoints: Checkpoints): (number | undefined)[] {
+  const prefix = tableCheckpoint("").name;
+  return checkpoints.rows.flatMap(([name]) =>
+    name.startsWith(prefix) ? [settledBatch(checkpoints, name.slice(prefix.length))] : [],
+  );
+}
+
 /** Has every row of these tables recomputed. */
 export function unsettle(tables: readonly string[]): Change[] {
   return tables.map((table) => tableCheckpoint(table).update({ batch: undefined }));
@@ -74,7 +81,10 @@ export class Watermarks {
   private readonly lastBatch: number;
 
   constructor(private readonly run: Run) {
-    this.lastBatch = this.batch;
+    // A resumed run goes on with the batch that its round has opened, unless a table counts that one as done.
+    const goesOn =
+      run.round.isResumed && this.batch > 0 && !settledBatches(run.checkpoints).includes(this.batch);
+    this.lastBatch = goesOn ? this.batch - 1 : this.batch;
   }
 
   get batch(): number {

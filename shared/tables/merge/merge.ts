@@ -1,6 +1,8 @@
 import { logTable } from "../../connectors/warehouse/dialect.js";
 import { sweepLateArrivals } from "../../lake/erasure/sweep-rejected.js";
+import { compareUsedPrefixes } from "../../lake/used-prefixes.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
+import { userDeviceTechnicalId } from "../../model/documents/types/user-device-technical-id.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
 import type { Runtime } from "../../runtime/runtime.js";
@@ -90,6 +92,8 @@ export const MERGE_JOB: Job = {
   ],
   async begin(run) {
     const { runtime } = run;
+    if (runtime.selection.logged.includes(userDeviceTechnicalId))
+      await compareUsedPrefixes(runtime.lake, runtime.prefixes);
     await migrate(run);
     await observeRetentions(run);
     const watermarks = new Watermarks(run);

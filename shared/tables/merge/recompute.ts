@@ -63,7 +63,10 @@ export async function recompute(
   );
   const due = types.filter((type) => whole.includes(type) || news.some((one) => one.type === type));
   if (due.length > 0)
-    await run.save(...due.map((type) => watermarks.trying(type, now)), ...(feed ? [feed.reserveTime()] : []));
+    await run.save(
+      ...due.map((type) => watermarks.trying(type, now)),
+      ...(feed && !run.round.isReplaying ? [feed.reserveTime()] : []),
+    );
 
   const families = once(() =>
     storeChangedFamilies(

@@ -2,13 +2,15 @@
 // run again does no harm, so a migration that is killed anywhere is finished by the next merge.
 
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
-import type { Warehouse } from "../../connectors/warehouse/warehouse.js";
+import { queryRows, type Warehouse } from "../../connectors/warehouse/warehouse.js";
+import { recordPrefix } from "../../lake/used-prefixes.js";
 import type { Selection } from "../../model/documents/registry.js";
+import { userDeviceTechnicalId } from "../../model/documents/types/user-device-technical-id.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { LINKS } from "../families/links.js";
 import { historyTable, POSSIBLE_HISTORY } from "../history/tables.js";
 import { MERGE } from "../memory/checkpoints.js";
-import { isKeptByDay, KEY_INDEX } from "../memory/tables.js";
+import { isKeptByDay, KEY_INDEX, memoryTable } from "../memory/tables.js";
 import { unsettle } from "../memory/watermarks.js";
 import { type Checkpoints, CURRENT_FORMAT, FORMAT_VERSION } from "../run/checkpoints.js";
 import { isOlderRow } from "../run/older-checkpoints.js";
@@ -87,6 +89,17 @@ async function adoptChangeFeed(run: Run): Promise<void> {
     await ChangeFeed.adopt(run);
 }
 
+/** Earlier formats didn't record which prefixes were used, so each that could have made a stored id counts. */
+async function recordUsedPrefixes({ runtime, warehouse, dialect }: Run): Promise<void> {
+  if (!runtime.selection.logged.includes(userDeviceTechnicalId)) return;
+  const sql = sqlTemplate(
+    dialect,
+  )`SELECT DISTINCT "registry_type" FROM ${memoryTable(userDeviceTechnicalId)}`;
+  const stored = (await queryRows(warehouse, { step: "read_registry_types", sql })).flat();
+  for (const [prefix, meaning] of runtime.prefixes)
+    if (stored.includes(meaning.registry_type)) await recordPrefix(runtime.lake, prefix, meaning);
+}
+
 function stepsFrom(run: Run, format: number): MigrationStep[] {
   return [
     ...internalTableSteps(run),
@@ -95,6 +108,7 @@ function stepsFrom(run: Run, format: number): MigrationStep[] {
     ...run.runtime.selection.selected.filter(isKeptByDay).flatMap((type) => tableToViewSteps(run, type)),
     { name: "history", apply: () => rejoinPeriods(run) },
     { name: "change feed", apply: () => adoptChangeFeed(run) },
+    { name: "prefixes", apply: () => recordUsedPrefixes(run) },
     { name: "checkpoints", apply: () => dropOlderRows(run) },
   ];
 }

@@ -1,22 +1,29 @@
 // The one loop that consumes new log files. A job says only what to do with a slice, and how to finish.
 
+import pLimit from "p-limit";
 import type { TableDefinition } from "../../connectors/warehouse/dialect.js";
 import { dropTable } from "../../connectors/warehouse/sql.js";
+import { StillRunning, type Warehouse } from "../../connectors/warehouse/warehouse.js";
+import type { LogFile } from "../../lake/layout.js";
 import { withChecksums } from "../../lake/log/file-damage.js";
 import type { RecordType } from "../../model/documents/fields.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { readCheckpoints } from "./checkpoints.js";
 import { followExpiry, readNewlyExpired, refuseIfMissed } from "./expired-hours.js";
-import { withLeasedWarehouse } from "./leased-warehouse.js";
+import { endsTheRun, withLeasedWarehouse } from "./leased-warehouse.js";
 import { type LoadedSlice, loadSlices, takeSlice } from "./load-slices.js";
+import { recordOwner, refuseIfAnothers } from "./owner.js";
 import { Progress } from "./progress.js";
 import { recordFiles } from "./progress-statements.js";
-import { Round } from "./round.js";
+import { Diverged, type Keeper, Round } from "./round.js";
 import { type LeaseName, type MergeOptions, type MergeReport, Run, WORK_PREFIXES } from "./run.js";
 import { createTable, MERGED_FILES, META } from "./tables.js";
 import { takeBackUndoneRuns } from "./undone-runs.js";
 
 export { type LoadedSlice, loadSlices };
+
+// Longer than Cloud Scheduler goes on trying one day's merge. A round that is older leaves newer files unread.
+const FRESH_MS = 6 * 3_600_000;
 
 /** Something that is kept up from one type's log. */
 export interface Consumer {
@@ -55,31 +62,57 @@ export interface Job {
   begin(run: Run): Promise<JobSteps>;
 }
 
-/** Refuses a newer format, creates the internal tables that are missing and drops dead runs' work tables. */
+/** Refuses a newer format and another replication's warehouse, creates the internal tables that are missing and drops dead runs' work tables. */
 export async function prepareRun(run: Run, job: Pick<Job, "tables">): Promise<void> {
   const { dialect, warehouse } = run;
   const existing = await warehouse.listTables("internal");
   run.checkpoints = await readCheckpoints(warehouse, existing);
+  await refuseIfAnothers(run);
   for (const table of [META, MERGED_FILES, ...job.tables(run.runtime)]) {
     if (!existing.includes(table.name)) await run.execute(createTable(dialect, table));
   }
-  for (const name of existing.filter((name) => name.startsWith(WORK_PREFIXES[run.lease]))) {
-    await run.execute(dropTable(dialect, { area: "internal", name }));
+  const prefix = WORK_PREFIXES[run.lease];
+  for (const name of existing.filter((name) => name.startsWith(prefix))) {
+    const id = run.round.idsAtWork.find((id) => name.startsWith(`${prefix}${id}_`));
+    if (!id) await run.execute(dropTable(dialect, { area: "internal", name }));
+    else if (id === run.round.id) run.workTable(name.slice(`${prefix}${id}_`.length));
   }
+}
+
+/** The files that an earlier run was taking make a slice again, so that its statements are the same. */
+function splitAfter(slice: LoadedSlice, newest: string | undefined): LoadedSlice[] {
+  if (newest === undefined) return [slice];
+  const part = (isIn: (file: LogFile) => boolean): LoadedSlice => ({
+    ...slice,
+    files: slice.files.filter(isIn),
+    fresh: slice.fresh.filter(isIn),
+  });
+  return [part(({ name }) => name <= newest), part(({ name }) => name > newest)].filter(
+    ({ files }) => files[0],
+  );
+}
+
+async function takeAndRecord(run: Run, consumer: Consumer, loaded: LoadedSlice): Promise<void> {
+  const { type, progressKeys } = consumer;
+  const take = consumer.take?.bind(consumer);
+  const table = consumer.name ?? type.table;
+  const slice = take
+    ? await takeSlice(run, type, loaded, (some) => run.round.withSlice(table, some.files, () => take(some)))
+    : loaded;
+  // A file on a disk can change in place. An object in a bucket can't, so its generation is enough.
+  const { config, lake } = run.runtime;
+  const fresh = config.storage.type === "folder" ? await withChecksums(lake, slice.fresh) : slice.fresh;
+  for (const statement of recordFiles(run.dialect, type, progressKeys[0], fresh))
+    await run.execute(statement, type.table);
+  if (!consumer.name) run.line(type.table).files_read += slice.files.length;
 }
 
 async function consume(run: Run, progress: Progress, consumer: Consumer): Promise<void> {
   const { type, progressKeys } = consumer;
   const folders = progress.changedFolders(type, run.options.full, progressKeys);
-  const take = consumer.take?.bind(consumer);
-  for await (const loaded of loadSlices(run, type, folders, undefined, take !== undefined)) {
-    const slice = take ? await takeSlice(run, type, loaded, take) : loaded;
-    // A file on a disk can change in place. An object in a bucket can't, so its generation is enough.
-    const { config, lake } = run.runtime;
-    const fresh = config.storage.type === "folder" ? await withChecksums(lake, slice.fresh) : slice.fresh;
-    for (const statement of recordFiles(run.dialect, type, progressKeys[0], fresh))
-      await run.execute(statement, type.table);
-    if (!consumer.name) run.line(type.table).files_read += slice.files.length;
+  for await (const loaded of loadSlices(run, type, folders, undefined, consumer.take !== undefined)) {
+    for (const slice of splitAfter(loaded, run.round.interruptedAt(consumer.name ?? type.table)))
+      await takeAndRecord(run, consumer, slice);
   }
   if (!run.outOfTime) await consumer.finish?.();
 }
@@ -89,8 +122,9 @@ export async function runSteps(run: Run, job: Job): Promise<void> {
   await prepareRun(run, job);
   const expired = await readNewlyExpired(run);
   refuseIfMissed(run, expired);
-  // Before a rebuild forgets anything, since a round says what has been read.
-  const round = await Round.open(run, job.round);
+  await recordOwner(run);
+  const { round } = run;
+  round.beginRecording();
   const { consumers, finish } = await job.begin(run);
   await takeBackUndoneRuns(run, consumers);
   if (expired) await followExpiry(run, expired);
@@ -106,24 +140,63 @@ export async function runSteps(run: Run, job: Job): Promise<void> {
   // Another warehouse may have expired files that this run had listed, or was about to.
   refuseIfMissed(run, await readNewlyExpired(run));
   if (!run.outOfTime) await finish?.(round, progress);
-  await (run.outOfTime ? round.keep() : round.drop());
-  if (round.isStale) run.report.complete = false;
+}
+
+/** Runs one round, or as much of it as there is time for. `earlier` is the report of the round before it. */
+async function runRound(
+  runtime: Runtime,
+  job: Job,
+  options: MergeOptions,
+  keeper: Keeper,
+  earlier?: MergeReport,
+): Promise<MergeReport> {
+  const { deadline, full, fromScratch, signal } = options;
+  // A run without a deadline has time for a new round. It only finishes one whose statements are paid for.
+  const round = await Round.open(
+    keeper,
+    runtime.clock(),
+    ({ ended }) => !full && !fromScratch && (deadline !== undefined || ended.length > 0),
+  );
+  const inTurn = pLimit(1);
+  const execute: Warehouse["execute"] = (statement) => inTurn(() => round.execute(statement, keeper));
+  const run = new Run(runtime, { ...keeper.warehouse, execute }, options, job.lease, round);
+  const { report } = run;
+  report.tables.push(...(earlier?.tables ?? []));
+  report.quarantined.push(...(earlier?.quarantined ?? []));
+  if (round.isResumed) report.resumed_from = new Date(round.now).toISOString();
+  try {
+    await runSteps(run, job);
+  } catch (error) {
+    if (error instanceof StillRunning) return { ...report, complete: false, running: error.step };
+    if (error instanceof Diverged) return runRound(runtime, job, options, keeper, report);
+    if (!endsTheRun(error) && !signal?.aborted) round.drop();
+    throw error;
+  }
+  if (run.outOfTime) await round.keep();
+  else round.drop();
+  if (round.isResumed && deadline === undefined) return runRound(runtime, job, options, keeper, report);
+  if (round.isResumed && Math.abs(runtime.clock() - round.now) > FRESH_MS) report.complete = false;
+  return report;
 }
 
 /** Runs a job under its lease, and logs how it ended. A run that dies anywhere is finished by the next. */
 export async function runJob(runtime: Runtime, job: Job, options: MergeOptions): Promise<MergeReport> {
   const { logger, wallClock } = runtime;
   const started = wallClock();
-  const report = await withLeasedWarehouse(runtime, job.lease, async (warehouse) => {
-    const run = new Run(runtime, warehouse, options, job.lease);
-    await runSteps(run, job);
-    return run.report;
+  const report = await withLeasedWarehouse(
+    runtime,
+    job.lease,
+    (warehouse, _, journal) => runRound(runtime, job, options, { job: job.round, journal, warehouse }),
+    options.deadline,
+  ).catch((error: unknown): MergeReport => {
+    if (!(error instanceof StillRunning)) throw error;
+    return { complete: false, running: error.step, tables: [], quarantined: [], failures: [] };
   });
   if (job.logsTables)
     for (const line of report.tables) logger.info({ event: "table_merged", ...line }, "merged a table");
   const outcome = report.failures.length > 0 ? "failed" : report.complete ? "complete" : "unfinished";
   logger.info(
-    { event: job.event, outcome, seconds: (wallClock() - started) / 1000 },
+    { event: job.event, outcome, running: report.running, seconds: (wallClock() - started) / 1000 },
     `${job.name} ${outcome}`,
   );
   return report;

@@ -45,6 +45,13 @@ export class Progress {
     return [...this.tallies.keys()];
   }
 
+  countFiles(type: RecordType): number {
+    return [...(this.tallies.get(type.recordName)?.values() ?? [])].reduce(
+      (sum, { count }) => sum + count,
+      0,
+    );
+  }
+
   get backlogKeys(): string[] {
     return this.keys.filter((key) => key.startsWith(BACKLOG_PREFIX));
   }

@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { messageOf } from "../../base/errors.js";
 import { isLasting } from "../../base/lasting.js";
 import { fragment, joined, type Sql } from "../../base/sql.js";
@@ -12,6 +11,7 @@ import type { Runtime } from "../../runtime/runtime.js";
 import { type Change, Checkpoints } from "./checkpoints.js";
 import { isNotErased, predatesAllowance } from "./erased-rows.js";
 import { endsTheRun } from "./leased-warehouse.js";
+import { newRound, Round } from "./round.js";
 
 export interface MergeOptions {
   /** Read every file again and recompute every row, keeping what is remembered. */
@@ -20,6 +20,8 @@ export interface MergeOptions {
   readonly fromScratch?: boolean;
   /** With `fromScratch`: files that are gone don't stop it, and their rows leave the log tables too. */
   readonly acceptMissingFiles?: boolean;
+  /** Make this replication the owner of a warehouse that belongs to another. */
+  readonly takeOver?: boolean;
   /** On the wall clock. No new piece of work starts after it. */
   readonly deadline?: number;
   /** Stops the run before its next statement. The next run finishes the work. */
@@ -48,6 +50,8 @@ export interface MergeReport {
   complete: boolean;
   /** When the run began whose work this one went on with. Files that came since may be left for the next. */
   resumed_from?: string;
+  /** The step whose statement was left running. The next run waits for it, and goes on from there. */
+  running?: string;
   readonly tables: TableReport[];
   readonly quarantined: QuarantinedFile[];
   readonly failures: TableFailure[];
@@ -77,10 +81,10 @@ export class Run {
     readonly warehouse: Warehouse,
     readonly options: MergeOptions,
     readonly lease: LeaseName = "merge",
-    private readonly id: string = randomBytes(6).toString("hex"),
+    readonly round: Round = new Round(newRound(runtime.clock())),
   ) {
     this.dialect = warehouse.dialect;
-    this.now = runtime.clock();
+    this.now = round.now;
   }
 
   /** The report's line for a table. */
@@ -179,9 +183,12 @@ export class Run {
     }
   }
 
-  /** Whether the deadline has passed. It never has before the first piece of work, so every run gets somewhere. */
+  /** Whether the deadline has passed. It never has before the first new piece of work, so every run gets somewhere. */
   isLate(): boolean {
-    this.outOfTime ||= this.started && this.runtime.wallClock() > (this.options.deadline ?? Infinity);
+    this.outOfTime ||=
+      this.started &&
+      !this.round.isReplaying &&
+      this.runtime.wallClock() > (this.options.deadline ?? Infinity);
     if (this.outOfTime) this.report.complete = false;
     return this.outOfTime;
   }
@@ -194,8 +201,12 @@ export class Run {
     return !late;
   }
 
-  /** Named per run, because a dead run's job may still be writing to its own. */
+  /** Named by the round, so that a resumed run finds them, and no other does. */
   private nameWorkTable(name: string): TableRef {
-    return { area: "internal", name: `${WORK_PREFIXES[this.lease]}${this.id}_${name}`, transient: true };
+    return {
+      area: "internal",
+      name: `${WORK_PREFIXES[this.lease]}${this.round.id}_${name}`,
+      transient: true,
+    };
   }
 }

@@ -4,7 +4,7 @@
 import * as z from "zod";
 import { DAY_MS, toMicros } from "../../base/time.js";
 import type { TableDefinition } from "../../connectors/warehouse/dialect.js";
-import { sqlTemplate, unionAll } from "../../connectors/warehouse/sql.js";
+import { type Statement, sqlTemplate, unionAll } from "../../connectors/warehouse/sql.js";
 import { queryRows } from "../../connectors/warehouse/warehouse.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { itselfAnd, LINKS, standings } from "../families/links.js";
@@ -43,6 +43,8 @@ const FEED = new Checkpoint(
 
 /** One merge's additions to the table. They go in by one statement, under a time that no earlier row has reached. */
 export class ChangeFeed {
+  private hasTime = false;
+
   constructor(private readonly run: Run) {}
 
   /** The latest time in a table that an earlier format filled. */
@@ -56,6 +58,7 @@ export class ChangeFeed {
 
   /** To save before `name`. The time is the clock's, unless a reader may have got that far already. */
   reserveTime(): Change {
+    this.hasTime = true;
     const { days, latest = -Infinity } = this.run.checkpoints.get(FEED);
     const time = Math.max(this.run.now, latest + 1);
     return FEED.set({ latest: time, days: [...new Set([...days, Math.floor(time / DAY_MS)])] });
@@ -83,6 +86,13 @@ export class ChangeFeed {
   /** Names the ids that had `news`, and every id of the types that were recomputed `whole`, each with its survivor. */
   async name(news: readonly News[], whole: readonly DocumentType[]): Promise<void> {
     if (news.length + whole.length === 0) return;
+    const { run } = this;
+    // A resumed run keeps the time of the one before it only for the very rows that that one has added.
+    if (!this.hasTime && !run.round.hasEnded(this.naming(news, whole))) await run.save(this.reserveTime());
+    await run.execute(this.naming(news, whole));
+  }
+
+  private naming(news: readonly News[], whole: readonly DocumentType[]): Statement {
     const { dialect, checkpoints } = this.run;
     const sql = sqlTemplate(dialect);
     const touched = [
@@ -101,7 +111,7 @@ export class ChangeFeed {
         ),
       ),
     ];
-    await this.run.execute({
+    return {
       step: "name_changes",
       sql: sql`
         INSERT INTO ${CHANGES} ("table_name", "user_point_id", "merged_at")
@@ -111,7 +121,7 @@ export class ChangeFeed {
           ${unionAll(touched)}
         ) AS t
         ${itselfAnd(dialect, standings(dialect), "s", "user_point_id", sql`t."user_point_id"`)}`,
-    });
+    };
   }
 
   /** Drops whole days, which BigQuery doesn't bill. */

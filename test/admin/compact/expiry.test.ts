@@ -149,7 +149,7 @@ test("nothing expires while a rebuild is unfinished, or another warehouse is at 
   const runtime = await merged({ merge: { slice_bytes: 1 } });
   const { storage, layout } = runtime.lake;
   const name = layout.control("merge-other.lease");
-  const lease = await Lease.acquire({ storage, name, clock: Date.now, workMs: HOUR, takeOver: false });
+  const lease = await Lease.acquire({ storage, name, clock: Date.now, takeOver: false });
   expect((await compact(at(runtime, dueAt(2)))).expiry.held_back).toContain("is running");
   await lease.release();
   expect(await mergeEverything(runtime, { fromScratch: true, deadline: 0 })).toMatchObject({

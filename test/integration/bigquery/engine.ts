@@ -6,7 +6,7 @@ import { CONNECTION } from "../../connectors/warehouse/bigquery/loopback.js";
 import { type Engine, JobError, type Outcome, PROJECT } from "../../connectors/warehouse/bigquery/server.js";
 import { Modification } from "./dml.js";
 import { ExternalTable, readTemporaryTable } from "./external-table.js";
-import { checkRules, demand, functionsIn } from "./rules.js";
+import { checkRules, countScans, demand, functionsIn } from "./rules.js";
 import { field, findAll, pathOf, textOf, unwrap } from "./trees.js";
 import { apiResult } from "./values.js";
 import { analyze, evaluate, type Proto, parse, type Relation } from "./zetasql.js";
@@ -55,10 +55,15 @@ export class ZetaSqlEngine implements Engine {
     return outcome;
   }
 
+  plan(sql: string) {
+    return this.execute(sql, undefined, {}, true);
+  }
+
   private async execute(
     sent: string,
     defaultDataset?: string,
     definitions: TableDefinitions = {},
+    dryRun = false,
   ): Promise<Outcome> {
     const fullName = (name: string) =>
       [...[PROJECT, defaultDataset].slice(0, 3 - name.split(".").length), name].join(".");
@@ -91,6 +96,9 @@ export class ZetaSqlEngine implements Engine {
     }
     const statement = await analyze(sql, tables, [CONNECTION]);
     checkRules(statement);
+    const [scans, limit] = [countScans(statement), sql !== sent && /^SELECT/.test(sent) ? 60 : 30];
+    demand(scans <= limit, `The query is too complex: it scans ${scans} tables, and ${limit} are allowed`);
+    if (dryRun) return {};
     for (const name of functionsIn(statement)) this.functionsUsed.add(name);
     const parsed = { sql, tree, tables, fullName };
     const bytesBilled = temporaryBytes + (await this.readExternalTables(parsed));

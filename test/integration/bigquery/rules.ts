@@ -30,6 +30,23 @@ export function functionsIn(statement: Proto): string[] {
   return findAll(statement, "function").map(({ name }) => name.replace("ZetaSQL:", ""));
 }
 
+/** With each named query written out at each reference, as BigQuery plans it. */
+export function countScans(statement: Proto): number {
+  const named = new Map<string, number>();
+  function count(tree: Proto): number {
+    if (typeof tree !== "object" || tree === null) return 0;
+    if (tree.withSubquery) {
+      named.set(tree.withQueryName, count(tree.withSubquery));
+      return 0;
+    }
+    if (tree.withQueryName) return named.get(tree.withQueryName);
+    const { withEntryList, signature: _, ...rest } = tree;
+    const own = tree.resolvedTableScanNode || tree.tableScan ? 1 : 0;
+    return [withEntryList, ...Object.values(rest)].reduce((sum, part) => sum + count(part), own);
+  }
+  return count(statement);
+}
+
 function conjuncts(expression: Proto): Proto[] {
   return functionOf(expression) === "$and"
     ? field(expression, "argumentList").flatMap(conjuncts)

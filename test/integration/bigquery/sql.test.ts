@@ -126,6 +126,8 @@ test("an event table lies in its own dataset, partitioned by day", async () => {
   });
 });
 
+const times = (count: number, name: string) => Array(count).fill(`SELECT a FROM ${name}`).join(" UNION ALL ");
+
 test.each([
   ["SELECT 1 FROM t AS x LEFT JOIN t AS y ON x.a = y.a OR x.b = y.b", /needs an equality/],
   ["SELECT 1 FROM t AS x JOIN t AS y ON x.a < y.a AND x.a = x.b AND y.a = 1", /needs an equality/],
@@ -134,6 +136,7 @@ test.each([
   ["SELECT 1 FROM t AS x WHERE EXISTS (SELECT 1 FROM t AS y WHERE y.a > x.a)", /Correlated/],
   ["SELECT (SELECT y.b FROM t AS y WHERE y.a = x.a LIMIT 1) FROM t AS x", /Correlated/],
   ["MERGE t AS x USING t AS y ON x.a = y.a WHEN MATCHED THEN UPDATE SET b = y.b", /at most one source row/],
+  [`WITH u AS (${times(2, "t")}), v AS (${times(4, "u")}) ${times(4, "v")}`, /scans 32 tables/],
   ["CREATE TABLE u (a INT64) OPTIONS (expires = 1)", /Unknown option/],
   ["CREATE TABLE u (a INT64) OPTIONS (expiration_timestamp = 1)", /must be TIMESTAMP/],
   ["CREATE TABLE u (a STRING) PARTITION BY a", /PARTITION BY/],

@@ -1,10 +1,18 @@
 import { cpSync } from "node:fs";
 import { expect, test } from "vitest";
-import { UnsettledStatement } from "../../../shared/connectors/warehouse/warehouse.js";
+import { StillRunning, UnsettledStatement } from "../../../shared/connectors/warehouse/warehouse.js";
 import { merge } from "../../../shared/tables/merge/merge.js";
+import { shared } from "../../simulation/shared-database.js";
 import { HOUR, NOW } from "../../support/messages.js";
 import { query, tempDir, testRuntime, withOverrides } from "../../support/workspace.js";
-import { expectModelState, playHistory, randomHistory, writeEntries } from "../../tables/state/histories.js";
+import { expectModelHistory } from "../../tables/history/checks.js";
+import {
+  expectModelState,
+  longHistory,
+  playHistory,
+  randomHistory,
+  writeEntries,
+} from "../../tables/state/histories.js";
 
 const SETTINGS = { replication: { documents: ["UserProfile", "UserPointParent", "UserActivity"] } };
 
@@ -46,4 +54,40 @@ test.each([
     await warehouse.close();
   }
   expect(crashes).toBeGreaterThan(25);
+});
+
+test("a merge that leaves every statement running sends each once, and gets there", async () => {
+  const [first, second] = longHistory(2, { worlds: 4, steps: 2 });
+  const opened = await testRuntime({
+    replication: { documents: ["UserSegment", "UserActivity", "UserEvent"] },
+  });
+  const warehouse = shared(await opened.openWarehouse());
+  const results = new Map();
+  const sent: string[] = [];
+  const runtime = withOverrides({ ...opened, openWarehouse: async () => warehouse }, () => ({
+    async execute({ step, sql, tracking }) {
+      if (step === "write_meta") return warehouse.execute({ step, sql });
+      results.set(tracking.tag, await warehouse.execute({ step, sql }));
+      if (!/^(climb_tree|join_chains|drop_work_table|create_)/.test(step)) sent.push(sql);
+      throw new StillRunning(step);
+    },
+    finder: { rejoin: async ({ tag }) => results.get(tag) },
+  }));
+  const log = [];
+  for (const { entries, now } of [first, second]) {
+    opened.time.now = now;
+    await writeEntries(runtime, entries);
+    log.push(...entries);
+    let calls = 0;
+    while (!(await merge(runtime, { deadline: Date.now() + HOUR })).complete) {
+      expect(++calls).toBeLessThan(100);
+      opened.time.now += 1000;
+    }
+    expect(calls).toBeGreaterThan(20);
+    expect(sent.filter((sql, index) => sent.indexOf(sql) < index)).toEqual([]);
+    opened.time.now = now;
+    await expectModelState(runtime, log);
+    await expectModelHistory(runtime, log);
+    sent.length = 0;
+  }
 });

@@ -188,7 +188,7 @@ test("a second load is refused, which fails a merge only if it was to read every
   await write(runtime, [typed("1", "track")]);
   const { storage, layout } = runtime.lake;
   const name = layout.control("events-duckdb-warehouse.lease");
-  await Lease.acquire({ storage, name, clock: Date.now, workMs: 900_000, takeOver: false });
+  await Lease.acquire({ storage, name, clock: Date.now, takeOver: false });
   await expect(loadEvents(runtime)).rejects.toThrow(LeaseHeld);
   expect(await mergeEverything(runtime)).toMatchObject({ complete: true });
   expect(await mergeEverything(runtime, { full: true })).toMatchObject({

@@ -14,7 +14,6 @@ function setUp() {
       storage: new FolderStorage(tempDir()),
       name: "l",
       clock: () => time.now,
-      workMs: HOUR,
       takeOver: false,
     },
   };
@@ -29,12 +28,12 @@ test("of many at once, one gets the lease", async () => {
   }
 });
 
-test("it outlasts any work begun under it", async () => {
+test("it outlasts a request that is sent under it", async () => {
   const { options, time } = setUp();
   const lease = await Lease.acquire(options);
   time.now = HOUR / 2;
   await lease.cover();
-  time.now += HOUR;
+  time.now += 299_000;
   await expect(Lease.acquire(options)).rejects.toThrow(LeaseHeld);
   await lease.release();
   await expect(Lease.acquire(options)).resolves.toBeDefined();

@@ -242,6 +242,15 @@ CLUSTER BY `user_point_id`;
 -- write_meta
 MERGE INTO `my-project.martsync_internal.meta` AS t
 USING (
+  SELECT 'owner' AS `name`, '"local"' AS `value`
+) AS s
+ON t.`name` = s.`name`
+WHEN MATCHED THEN UPDATE SET `value` = s.`value`
+WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
+
+-- write_meta
+MERGE INTO `my-project.martsync_internal.meta` AS t
+USING (
   SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{},"log_read_at":0}' AS `value`
   UNION ALL SELECT 'memory:user_segment' AS `name`, '{"counted":0,"added":0,"versions":"all"}' AS `value`
 ) AS s
@@ -528,7 +537,7 @@ CLUSTER BY `segment_id`;
 
 -- history_lives_user_segment
 CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_lives_user_segment`
-OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 7 DAY)) AS
 WITH lookups AS (
   SELECT COALESCE(r.`ancestor_id`, m.`user_point_id`) AS `user_point_id`,
     GREATEST(m.`ts`, COALESCE(r.`since_ts`, m.`ts`)) AS `ts`,
@@ -3187,7 +3196,7 @@ UNION ALL SELECT `user_point_id` FROM `my-project.martsync_internal.memory_user_
 
 -- find_linked_families
 CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_linked`
-OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 7 DAY)) AS
 SELECT DISTINCT COALESCE(m.`user_point_id`, t.`survivor_id`) AS `user_point_id`
 FROM (
   SELECT DISTINCT COALESCE(s.`survivor_id`, t.`user_point_id`) AS `survivor_id`
@@ -3203,7 +3212,7 @@ LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id
 
 -- start_tree
 CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_tree`
-OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 7 DAY)) AS
 SELECT l.`user_point_id`, l.`parent_user_point_id` AS `parent_id`, l.`ts` AS `link_ts`,
   l.`parent_user_point_id` AS `top_id`, l.`user_point_id` AS `lowest_id`,
   CAST(1 AS BIGINT) AS `depth`, CAST(0 AS BIGINT) AS `height`
@@ -3238,7 +3247,7 @@ WHEN MATCHED THEN
 
 -- start_paths
 CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_paths`
-OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 7 DAY)) AS
 SELECT `user_point_id`, `exit_id` AS `ancestor_id`, `exit_ts` AS `since_ts`, CAST(1 AS BIGINT) AS `steps`,
   FALSE AS `relay`, `survivor_id`, `link_ts`
 FROM (SELECT `user_point_id`, `top_id` AS `survivor_id`, `link_ts`, `depth`, `height`, `parent_id` AS `exit_id`, `link_ts` AS `exit_ts`,
@@ -3412,7 +3421,7 @@ WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
 
 -- find_changed_families
 CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_families`
-OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 7 DAY)) AS
 SELECT DISTINCT t.`table_name`, COALESCE(m.`user_point_id`, t.`survivor_id`) AS `user_point_id`
 FROM (
   SELECT DISTINCT t.`table_name`, COALESCE(s.`survivor_id`, t.`user_point_id`) AS `survivor_id`
@@ -3457,7 +3466,7 @@ LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id
 
 -- find_family_links
 CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_family_links`
-OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 7 DAY)) AS
 SELECT * FROM `my-project.martsync_internal.links` WHERE `user_point_id` IN (SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_families`);
 
 -- merge_user_point
@@ -3630,7 +3639,7 @@ WHEN NOT MATCHED AND NOT s.`gone` THEN
 
 -- history_lives_user_segment
 CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_lives_user_segment`
-OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 7 DAY)) AS
 WITH family AS (
   SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_families` WHERE `table_name` = 'user_segment'
 ), records_user_segment AS (
@@ -4334,7 +4343,7 @@ WHEN NOT MATCHED AND NOT s.`gone` THEN
 
 -- find_activity_keys
 CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_activity_keys`
-OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 7 DAY)) AS
 WITH every_key AS (
   SELECT `key_hash`, `user_hash`, `day` FROM `my-project.martsync_internal.activity_days`
   UNION ALL SELECT DISTINCT `key_hash`, FARM_FINGERPRINT(`user_point_id`) AS `user_hash`, `day`
@@ -4486,7 +4495,7 @@ WHEN NOT MATCHED AND NOT s.`gone` THEN
 
 -- find_newest_activities
 CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_newest_activities`
-OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 7 DAY)) AS
 WITH records_user_event AS (
   SELECT * FROM `my-project.martsync_internal.memory_by_day_user_event`
   WHERE (`day` >= TIMESTAMP '2026-07-01 00:00:00.000+00' AND `day` < TIMESTAMP '2026-07-02 00:00:00.000+00')
@@ -6721,7 +6730,7 @@ CALL BQ.REFRESH_EXTERNAL_METADATA_CACHE('my-project.martsync.tracking_event_log'
 
 -- gather_events
 CREATE OR REPLACE TABLE `my-project.martsync_internal.events_work_run_batch`
-OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 7 DAY)) AS
 SELECT l.`ts`, l.`type`, l.`table_stem`, l.`undated`, l.`id`, l.`workspace_id`, l.`write_key_id`, l.`write_key_name`, l.`user_id`, l.`anonymous_id`, l.`event`, l.`properties`, l.`traits`, l.`context`, l.`received_at`, l.`sent_at`, l.`group_id`, l.`name`, l.`category`, l.`server_ip`, l.`consent_string`, l.`us_privacy`, l.`consent_categories`
 FROM (SELECT * FROM `files_tracking_event_410017b40154abf6`) AS l;
 

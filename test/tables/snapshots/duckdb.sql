@@ -246,6 +246,15 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."versions_user_segment" (
 -- write_meta
 MERGE INTO "martsync_internal"."meta" AS t
 USING (
+  SELECT 'owner' AS "name", '"local"' AS "value"
+) AS s
+ON t."name" = s."name"
+WHEN MATCHED THEN UPDATE SET "value" = s."value"
+WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
+
+-- write_meta
+MERGE INTO "martsync_internal"."meta" AS t
+USING (
   SELECT 'views' AS "name", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{},"log_read_at":0}' AS "value"
   UNION ALL SELECT 'memory:user_segment' AS "name", '{"counted":0,"added":0,"versions":"all"}' AS "value"
 ) AS s

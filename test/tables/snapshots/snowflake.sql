@@ -229,6 +229,15 @@ CREATE TABLE IF NOT EXISTS "MY_DATABASE"."MARTSYNC_INTERNAL"."VERSIONS_USER_SEGM
 -- write_meta
 MERGE INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."META" AS t
 USING (
+  SELECT 'owner' AS "NAME", '"local"' AS "VALUE"
+) AS s
+ON t."NAME" = s."NAME"
+WHEN MATCHED THEN UPDATE SET "VALUE" = s."VALUE"
+WHEN NOT MATCHED THEN INSERT ("NAME", "VALUE") VALUES (s."NAME", s."VALUE");
+
+-- write_meta
+MERGE INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."META" AS t
+USING (
   SELECT 'views' AS "NAME", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{},"log_read_at":0}' AS "VALUE"
   UNION ALL SELECT 'memory:user_segment' AS "NAME", '{"counted":0,"added":0,"versions":"all"}' AS "VALUE"
 ) AS s

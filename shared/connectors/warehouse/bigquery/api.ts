@@ -71,6 +71,17 @@ export class Api {
     }
   }
 
+  /** Someone who may read only single tables can't learn it. */
+  async defaultKey(dataset: string): Promise<string | undefined> {
+    try {
+      const found = await this.get<types.default.IDataset>(`datasets/${encodeURIComponent(dataset)}`);
+      return found.defaultEncryptionConfiguration?.kmsKeyName;
+    } catch (error) {
+      if (error instanceof RequestFailed && [403, 404].includes(error.status ?? 0)) return undefined;
+      throw error;
+    }
+  }
+
   async tableNames(dataset: string): Promise<string[]> {
     const names: string[] = [];
     let pageToken: string | undefined;

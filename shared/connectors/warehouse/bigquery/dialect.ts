@@ -32,7 +32,7 @@ export const PLACEHOLDER_SETTINGS: BigQuerySettings = {
 };
 
 // Work tables hold payloads, so those of a run that died must not wait for another run.
-const WORK_TABLE_EXPIRY = fragment`TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)`;
+const WORK_TABLE_EXPIRY = fragment`TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 7 DAY)`;
 
 function layoutOf({ partitionBy, clusterBy }: TableDefinition): Sql {
   const clustering = clusterBy ? fragment`\nCLUSTER BY ${identifier(clusterBy)}` : "";

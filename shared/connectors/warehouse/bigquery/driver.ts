@@ -1,7 +1,6 @@
 import { LastingError } from "../../../base/lasting.js";
 import type { WarehouseContext } from "../context.js";
-import type { Statement } from "../sql.js";
-import type { Warehouse } from "../warehouse.js";
+import type { StatementResult, TrackedStatement, Warehouse } from "../warehouse.js";
 import { Api, type Job, type QueryResults } from "./api.js";
 import { toCells } from "./cells.js";
 import { bigqueryDialect } from "./dialect.js";
@@ -15,6 +14,19 @@ import { bigqueryTableAdmin } from "./table-admin.js";
 
 const PAGE_ROWS = 20_000;
 
+/** BigQuery refuses a key with a script, DML or DDL. */
+function takesKey(sql: string): boolean {
+  const words = sql.replace(/'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|(?:--|#)[^\n]*|\/\*.*?\*\//gs, " ");
+  return /^[\s(]*(?:SELECT|WITH|FROM)\b[^;]*[;\s]*$/i.test(words);
+}
+
+function resultOf({ statistics }: Job): StatementResult {
+  return {
+    rowsChanged: Number(statistics?.query?.numDmlAffectedRows ?? 0),
+    bytesBilled: Number(statistics?.query?.totalBytesBilled ?? 0),
+  };
+}
+
 export function openBigQuery(
   settings: BigQuerySettings,
   context: WarehouseContext,
@@ -23,8 +35,9 @@ export function openBigQuery(
   const api = new Api(settings, pacing);
   const jobs = new Jobs(api, settings, context, pacing);
   const logs = bigqueryLogLoader(api, jobs, settings, context, pacing);
-  const run = async (statement: Statement): Promise<Job> =>
-    jobs.run({ ...statement, tableDefinitions: await logs.definitionsFor(statement.sql) });
+  const run = async (statement: TrackedStatement, kmsKeyName?: string): Promise<Job> =>
+    jobs.run({ ...statement, kmsKeyName, tableDefinitions: await logs.definitionsFor(statement.sql) });
+  let encryption: { key: string | undefined } | undefined;
 
   return {
     dialect: bigqueryDialect(settings),
@@ -33,16 +46,20 @@ export function openBigQuery(
     id: `bigquery-${settings.project_id}-${settings.internal_dataset}`.replace(/[^\w-]/g, "_"),
     exclusive: false,
 
-    async execute(statement) {
-      const statistics = (await run(statement)).statistics?.query;
-      return {
-        rowsChanged: Number(statistics?.numDmlAffectedRows ?? 0),
-        bytesBilled: Number(statistics?.totalBytesBilled ?? 0),
-      };
+    execute: async (statement) => resultOf(await run(statement)),
+
+    finder: {
+      async rejoin(statement) {
+        const job = await jobs.rejoin(statement);
+        return job && resultOf(job);
+      },
     },
 
     async *query(statement) {
-      const id = (await run(statement)).jobReference?.jobId;
+      // BigQuery keeps a result for a day, under Google's key unless the job names another.
+      encryption ??= { key: await api.defaultKey(settings.dataset) };
+      const id = (await run(statement, takesKey(statement.sql) ? encryption.key : undefined)).jobReference
+        ?.jobId;
       let schema: QueryResults["schema"];
       let pageToken: string | undefined;
       do {
@@ -81,7 +98,7 @@ export function openBigQuery(
       return table?.rangePartitioning?.field ?? null;
     },
 
-    // Every request stands alone, and no job is left running.
+    // Every request stands alone.
     close: async () => {},
   };
 }

@@ -52,6 +52,6 @@ export class JobFailed extends Error {
     super(`BigQuery job ${jobId} failed (${reason}${limit ? `, over ${limit}` : ""}): ${message}`);
     this.reason = reason;
     this.transient =
-      RATE_LIMITS.includes(reason) || SERVER_FAULTS.includes(reason) || CONTENTION.test(message);
+      !limit && (RATE_LIMITS.includes(reason) || SERVER_FAULTS.includes(reason) || CONTENTION.test(message));
   }
 }

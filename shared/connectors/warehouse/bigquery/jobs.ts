@@ -1,8 +1,15 @@
 import { randomBytes } from "node:crypto";
+import { messageOf } from "../../../base/errors.js";
 import { type RetryOptions, retry } from "../../../base/retry.js";
 import type { WarehouseContext } from "../context.js";
 import type { Statement } from "../sql.js";
-import { UnsettledStatement } from "../warehouse.js";
+import {
+  type LeftStatement,
+  StillRunning,
+  TimedOut,
+  type TrackedStatement,
+  UnsettledStatement,
+} from "../warehouse.js";
 import type { Api, Job, TableDefinitions } from "./api.js";
 import { isTransientRequest, JobFailed, RequestFailed } from "./failures.js";
 import { BACKOFF, MAX_ATTEMPTS, type Pacing } from "./pacing.js";
@@ -11,14 +18,23 @@ import type { BigQuerySettings } from "./settings.js";
 const FIRST_POLL_MS = 250;
 const MAX_POLL_MS = 5000;
 
-// How long a cancelled job gets to end. The lease's margin is longer.
+// How long a cancelled job gets to end.
 const CANCEL_MS = 60_000;
 
 // Jobs tried for one statement. They span about four minutes, to outlast a job that locks the table or its cache.
 const MAX_JOBS = 14;
 
-interface JobStatement extends Statement {
+interface JobStatement extends TrackedStatement {
   readonly tableDefinitions?: TableDefinitions;
+  /** The key for its result. */
+  readonly kmsKeyName?: string;
+}
+
+/** When a statement reaches its time-out, and when its caller leaves it running. */
+interface Limits {
+  readonly step: string;
+  readonly deadline: number;
+  readonly leaveAt: number;
 }
 
 function isDone(job: Job | undefined): job is Job {
@@ -42,7 +58,14 @@ export class Jobs {
   /** A script that fails may have done half its work, so it is tried again only if it is `repeatable`. */
   async run(statement: JobStatement, { repeatable = false } = {}): Promise<Job> {
     const deadline = this.pacing.now() + this.context.statementTimeoutSeconds * 1000;
-    const name = `martsync_${statement.step.replace(/\W/g, "_")}_${randomBytes(12).toString("hex")}`;
+    const limits = {
+      step: statement.step,
+      deadline,
+      leaveAt: this.pacing.now() + (statement.tracking?.waitMs ?? Infinity),
+    };
+    const name =
+      statement.tracking?.tag ??
+      `martsync_${statement.step.replace(/\W/g, "_")}_${randomBytes(12).toString("hex")}`;
     let retryable: { id: string; failure: JobFailed } | undefined;
     const runJob = async (attempt: number): Promise<Job> => {
       if (retryable) {
@@ -58,15 +81,11 @@ export class Jobs {
       }
       // Each attempt needs a new id, since a failed job keeps its own.
       const id = `${name}_${attempt}`;
-      const started = await this.start(id, statement, deadline);
-      const job = isDone(started)
-        ? started
-        : ((await this.awaitEnd(id, deadline)) ?? (await this.cancel(id)));
-      const error = job.status?.errorResult;
-      if (!error) return job;
-      const failure = new JobFailed(id, error, this.limitHit(error.reason, deadline));
+      const job = await this.follow(id, await this.start(id, statement, deadline), limits);
+      const failure = this.failureOf(id, job, limits);
+      if (!failure) return job;
       const atomic = repeatable || job.statistics?.query?.statementType !== "SCRIPT";
-      if (failure.transient && atomic) retryable = { id, failure };
+      if (failure instanceof JobFailed && failure.transient && atomic) retryable = { id, failure };
       throw failure;
     };
     return retry(runJob, {
@@ -74,6 +93,62 @@ export class Jobs {
       attempts: MAX_JOBS,
       shouldRetry: (error) => error === retryable?.failure,
     });
+  }
+
+  /** Has BigQuery plan a statement, which bills nothing. */
+  async dryRun(statement: Statement): Promise<void> {
+    const deadline = this.pacing.now() + CANCEL_MS;
+    const { jobReference, configuration } = this.describe("", statement, deadline);
+    const job = {
+      jobReference: { ...jobReference, jobId: undefined },
+      configuration: { ...configuration, dryRun: true },
+    };
+    await retry(() => this.api.request("POST", "jobs", {}, job), this.retriesUntil(deadline));
+  }
+
+  /** Waits for the last job that was started under a tag, if any was. */
+  async rejoin({ step, tag, waitMs, leftMs }: LeftStatement): Promise<Job | undefined> {
+    const limits = { step, deadline: this.pacing.now() + leftMs, leaveAt: this.pacing.now() + waitMs };
+    let last: { id: string; job: Job } | undefined;
+    for (let attempt = 1; !last || last.job.status?.errorResult; attempt++) {
+      const id = `${tag}_${attempt}`;
+      const job = await this.find(id);
+      if (!job) break;
+      last = { id, job };
+    }
+    if (!last) return undefined;
+    const job = await this.follow(last.id, last.job, limits);
+    const failure = this.failureOf(last.id, job, limits);
+    if (failure) throw failure;
+    return job;
+  }
+
+  private async find(id: string): Promise<Job | undefined> {
+    try {
+      return await this.api.get<Job>(`jobs/${id}`, { location: this.settings.location });
+    } catch (error) {
+      if (error instanceof RequestFailed && error.status === 404) return undefined;
+      throw new UnsettledStatement(`could not look up BigQuery job ${id}: ${messageOf(error)}`);
+    }
+  }
+
+  private async follow(id: string, seen: Job | undefined, { step, deadline, leaveAt }: Limits): Promise<Job> {
+    const job = isDone(seen) ? seen : await this.awaitEnd(id, Math.min(deadline, leaveAt));
+    if (job) return job;
+    if (leaveAt < deadline) throw new StillRunning(step);
+    return this.cancel(id);
+  }
+
+  private failureOf(id: string, { status }: Job, { step, deadline }: Limits): Error | undefined {
+    const error = status?.errorResult;
+    if (!error) return undefined;
+    if (["stopped", "timeout"].includes(error.reason ?? "") && this.pacing.now() >= deadline)
+      return new TimedOut(step, this.context.statementTimeoutSeconds, `BigQuery job ${id}`);
+    return new JobFailed(
+      id,
+      error,
+      error.reason === "bytesBilledLimitExceeded" ? "warehouse.max_bytes_billed" : undefined,
+    );
   }
 
   private retriesUntil(deadline: number): RetryOptions {
@@ -84,11 +159,6 @@ export class Jobs {
       deadline,
       shouldRetry: isTransientRequest,
     };
-  }
-
-  private limitHit(reason: string | undefined, deadline: number): string | undefined {
-    if (reason === "bytesBilledLimitExceeded") return "warehouse.max_bytes_billed";
-    return this.pacing.now() >= deadline ? "merge.statement_timeout_seconds" : undefined;
   }
 
   /** Every attempt sends the same id, so the statement can't run twice. Returns the job if BigQuery described it. */
@@ -112,7 +182,11 @@ export class Jobs {
     }
   }
 
-  private describe(id: string, { step, sql, tableDefinitions }: JobStatement, deadline: number): Job {
+  private describe(
+    id: string,
+    { step, sql, tableDefinitions, kmsKeyName }: JobStatement,
+    deadline: number,
+  ): Job {
     const { project_id: projectId, location, dataset, max_bytes_billed } = this.settings;
     return {
       jobReference: { projectId, location, jobId: id },
@@ -122,6 +196,7 @@ export class Jobs {
         query: {
           query: sql,
           tableDefinitions,
+          destinationEncryptionConfiguration: kmsKeyName ? { kmsKeyName } : undefined,
           useLegacySql: false,
           useQueryCache: false,
           defaultDataset: { projectId, datasetId: dataset },

@@ -15,7 +15,8 @@ import { databricksTableAdmin } from "./table-admin.js";
 /** One of the counts that a change answers with. A change of nothing may answer with no row. */
 function countOf({ manifest, result }: Execution, column: string): number | undefined {
   const index = manifest?.schema?.columns?.findIndex(({ name }) => name === column) ?? -1;
-  return index < 0 ? undefined : Number(result?.data_array?.[0]?.[index] ?? 0);
+  // A DELETE of whole files may say -1.
+  return index < 0 ? undefined : Math.max(0, Number(result?.data_array?.[0]?.[index] ?? 0));
 }
 
 export function openDatabricks(
@@ -36,8 +37,7 @@ export function openDatabricks(
       if (count === undefined && changesRows(statement)) {
         throw new Error(`Databricks did not count the rows of ${statement.step}`);
       }
-      // A DELETE of whole files may say -1.
-      return { rowsChanged: Math.max(0, count ?? 0) };
+      return { rowsChanged: count ?? 0 };
     },
 
     async *query(statement) {
@@ -59,6 +59,14 @@ export function openDatabricks(
     ),
     exclusive: false,
     tables: databricksTableAdmin(connection, dialect),
+
+    finder: {
+      sender: settings.client_id,
+      async rejoin(statement) {
+        const execution = await api.rejoin(statement);
+        return execution && { rowsChanged: countOf(execution, "num_affected_rows") };
+      },
+    },
 
     async listTables(area) {
       const sql = fragment`SELECT table_name FROM ${dialect.catalogView("tables")} WHERE table_schema = ${dialect.storedSchema(area)}`;

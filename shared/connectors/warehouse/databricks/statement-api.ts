@@ -1,9 +1,10 @@
 import { messageOf } from "../../../base/errors.js";
 import { type Backoff, backoffMs, retry } from "../../../base/retry.js";
 import type { WarehouseContext } from "../context.js";
-import { lostTrack, onlyReads, StatementFailed, withoutData } from "../remote/failures.js";
+import { lostTrack, onlyReads, type Sent, StatementFailed, withoutData } from "../remote/failures.js";
 import { BACKOFF, describe, isTransient, type Reply, send, type Timer, withRetries } from "../remote/http.js";
-import type { Statement } from "../sql.js";
+import { tagComment, taggedText } from "../remote/tags.js";
+import { type LeftStatement, StillRunning, TimedOut, type TrackedStatement } from "../warehouse.js";
 import type { ColumnInfo } from "./cells.js";
 import { OAuthTokens } from "./oauth.js";
 import type { DatabricksSettings } from "./settings.js";
@@ -29,7 +30,22 @@ export interface Execution {
 
 type Disposition = "INLINE" | "EXTERNAL_LINKS";
 
+interface History {
+  readonly res?: readonly { query_id: string; query_text?: string; status: string; error_message?: string }[];
+  readonly next_page_token?: string;
+}
+
+/** When a statement reaches its time-out, and when its caller leaves it running. */
+interface Limits {
+  readonly deadline: number;
+  readonly leaveAt: number;
+}
+
 const PATH = "/api/2.0/sql/statements";
+const HISTORY_PATH = "/api/2.0/sql/history/queries";
+const CLOCK_SKEW_MS = 300_000;
+// The history's words for how a statement ended.
+const ENDED: Record<string, string> = { FINISHED: "SUCCEEDED", FAILED: "FAILED", CANCELED: "CANCELED" };
 const GIVE_UP_AFTER_MS = 60_000;
 const MAX_CONFLICTS = 8;
 const CONFLICT_BACKOFF: Backoff = { ...BACKOFF, firstMs: 1000 };
@@ -61,40 +77,73 @@ export class StatementApi {
     this.tokens = new OAuthTokens(settings, context.env, timer);
   }
 
-  run(statement: Statement): Promise<Execution> {
-    const deadline = this.timer.now() + this.context.statementTimeoutSeconds * 1000;
-    return retry(() => this.execute(statement, "INLINE", deadline), {
+  run(statement: TrackedStatement): Promise<Execution> {
+    const now = this.timer.now();
+    const limits = {
+      deadline: now + this.context.statementTimeoutSeconds * 1000,
+      leaveAt: now + (statement.tracking?.waitMs ?? Infinity),
+    };
+    return retry(() => this.execute(statement, "INLINE", limits), {
       timer: this.timer,
       backoff: CONFLICT_BACKOFF,
       attempts: MAX_CONFLICTS + 1,
-      deadline,
+      deadline: limits.deadline,
       shouldRetry: (error) => error instanceof WriteConflict,
     });
   }
 
+  /** Waits for the last statement that was sent with a tag, if any was. One that had ended comes without its result. */
+  async rejoin(statement: LeftStatement): Promise<Execution | undefined> {
+    const now = this.timer.now();
+    const limits = { deadline: now + statement.leftMs, leaveAt: now + statement.waitMs };
+    const found = await this.find(statement).catch((error: unknown) =>
+      Promise.reject(lostTrack("Databricks", statement, messageOf(error))),
+    );
+    return found && this.succeeded(statement, await this.follow(statement, found, limits), limits);
+  }
+
+  /** The history lists the newest first. It outlasts the statement API, which forgets a statement after hours. */
+  private async find({ tag, sentAt }: LeftStatement): Promise<Execution | undefined> {
+    let page: Record<string, string> | undefined = {
+      "filter_by.query_start_time_range.start_time_ms": String(sentAt - CLOCK_SKEW_MS),
+    };
+    while (page) {
+      const query = new URLSearchParams({ ...page, max_results: "999" });
+      const reply = await withRetries(this.timer, () => this.request(`${HISTORY_PATH}?${query}`));
+      if (reply.status !== 200) throw new Error(`the query history gave ${describe(reply)}`);
+      const { res = [], next_page_token } = reply.body as History;
+      const found = res.find(({ query_text }) => query_text?.includes(tagComment(tag)));
+      if (found) {
+        const status = { state: ENDED[found.status] ?? "RUNNING", error: { message: found.error_message } };
+        return { statement_id: found.query_id, status };
+      }
+      page = next_page_token ? { page_token: next_page_token } : undefined;
+    }
+    return undefined;
+  }
+
   private async execute(
-    statement: Statement,
+    statement: TrackedStatement,
     disposition: Disposition,
-    deadline: number,
+    limits: Limits,
   ): Promise<Execution> {
-    const execution = await this.follow(statement, await this.submit(statement, disposition), deadline);
+    const execution = await this.follow(statement, await this.submit(statement, disposition), limits);
+    const tooLarge = disposition === "INLINE" && TOO_LARGE.test(execution.status.error?.message ?? "");
+    return tooLarge && this.timer.now() < limits.deadline
+      ? this.execute(statement, "EXTERNAL_LINKS", limits)
+      : this.succeeded(statement, execution, limits);
+  }
+
+  private succeeded({ step }: Sent, execution: Execution, { deadline }: Limits): Execution {
     const { state, sql_state, error } = execution.status;
     if (state === "SUCCEEDED") return execution;
     const trace = `statement ${execution.statement_id}`;
-    const late = this.timer.now() >= deadline;
-    if (state !== "FAILED") {
-      const seconds = this.context.statementTimeoutSeconds;
-      const why = state === "CANCELED" && late ? `was stopped after ${seconds} s` : `ended as ${state}`;
-      throw new Error(`${statement.step} ${why} on Databricks (${trace})`);
-    }
+    if (state === "CANCELED" && this.timer.now() >= deadline)
+      throw new TimedOut(step, this.context.statementTimeoutSeconds, trace);
+    if (state !== "FAILED") throw new Error(`${step} ended as ${state} on Databricks (${trace})`);
     const message = error?.message ?? "no reason given";
-    if (!late && disposition === "INLINE" && TOO_LARGE.test(message)) {
-      return this.execute(statement, "EXTERNAL_LINKS", deadline);
-    }
-    const Failure = late ? Error : CONFLICT.test(message) ? WriteConflict : StatementFailed;
-    throw new Failure(
-      `${statement.step} failed on Databricks: ${withoutData(message, sql_state)} (${trace})`,
-    );
+    const failure = `${step} failed on Databricks: ${withoutData(message, sql_state)} (${trace})`;
+    throw CONFLICT.test(message) ? new WriteConflict(failure) : new StatementFailed(failure, sql_state);
   }
 
   /** Yields at least one list of rows. */
@@ -119,10 +168,10 @@ export class StatementApi {
     return reply.body;
   }
 
-  private async submit(statement: Statement, disposition: Disposition): Promise<Execution> {
+  private async submit(statement: TrackedStatement, disposition: Disposition): Promise<Execution> {
     const { warehouse_id, catalog, schema } = this.settings;
     const body = {
-      statement: statement.sql,
+      statement: taggedText(statement),
       warehouse_id,
       catalog,
       schema,
@@ -142,13 +191,14 @@ export class StatementApi {
   }
 
   /** The API takes no time-out, so a statement is cancelled from here. */
-  private async follow(statement: Statement, first: Execution, deadline: number): Promise<Execution> {
+  private async follow(statement: Sent, first: Execution, { deadline, leaveAt }: Limits): Promise<Execution> {
     const id = first.statement_id;
     const lost = (why: string): Error => lostTrack("Databricks", statement, `statement ${id}, ${why}`);
     const call = (path: string, body?: object): Promise<Reply> =>
       this.call(path, body).catch((error: unknown) => Promise.reject(lost(messageOf(error))));
     let execution = first;
     let cancelled = false;
+    const started = this.timer.now();
     for (let polls = 1; isRunning(execution); polls++) {
       if (this.timer.now() >= deadline && !cancelled)
         cancelled = (await call(`/${id}/cancel`, {})).status === 200;
@@ -157,17 +207,23 @@ export class StatementApi {
       const current = executionOf(reply);
       if (!current && !isTransient(reply)) throw lost(describe(reply));
       execution = current ?? execution;
-      if (isRunning(execution) && this.timer.now() > deadline + GIVE_UP_AFTER_MS) {
+      const now = this.timer.now();
+      if (isRunning(execution) && now >= leaveAt && now < deadline) throw new StillRunning(statement.step);
+      if (isRunning(execution) && now > Math.max(deadline, started) + GIVE_UP_AFTER_MS) {
         throw lost(current ? "still running after it was cancelled" : describe(reply));
       }
     }
     return execution;
   }
 
-  private async call(path: string, body?: object): Promise<Reply> {
+  private call(path: string, body?: object): Promise<Reply> {
+    return this.request(PATH + path, body);
+  }
+
+  private async request(path: string, body?: object): Promise<Reply> {
     const request = async (): Promise<Reply> =>
       send({
-        url: new URL(PATH + path, this.settings.host).href,
+        url: new URL(path, this.settings.host).href,
         method: body ? "POST" : "GET",
         body: body && JSON.stringify(body),
         headers: {

@@ -10,7 +10,11 @@ import type { Logger } from "../../../base/logger.js";
 import { DatabaseBusy, explained } from "./failures.js";
 import type { DuckDbSettings } from "./settings.js";
 
+/** The oldest client that is to open the file. dbt-duckdb and BI tools lag behind our own DuckDB. */
+export const STORAGE_VERSION = "v1.4.0";
+
 const OPTIONS = {
+  storage_compatibility_version: STORAGE_VERSION,
   autoinstall_known_extensions: "false",
   // Closing checkpoints anyway, and each one before that compresses the same rows again.
   checkpoint_threshold: "512MB",

@@ -16,13 +16,13 @@ import { inTransaction } from "./transaction.js";
 // Our joins have their large side on the left. DuckDB underestimates it, and would hold all its wide rows in memory.
 const KEEP_JOIN_SIDES = "SET disabled_optimizers = 'build_side_probe_side'";
 
-/** Returns whether the file's format has zstd. */
-async function startSession(connection: DuckDBConnection): Promise<boolean> {
+/** Returns the file's format, such as `v1.4.0+`. */
+async function startSession(connection: DuckDBConnection): Promise<string> {
   // Times are stored in UTC, so now() must be too.
   const found = await connection.runAndReadAll(`
     SET TimeZone = 'UTC';
     SELECT tags['storage_version'] FROM duckdb_databases() WHERE database_name = current_database()`);
-  return !/^v(?:0|1\.[01])\./.test(String(found.value(0, 0)));
+  return String(found.value(0, 0));
 }
 
 export async function openDuckDb(
@@ -36,7 +36,9 @@ export async function openDuckDb(
   };
   const connection = await instance.connect();
   const second = await instance.connect();
-  const zstd = await startSession(connection);
+  const format = await startSession(connection);
+  const zstd = !/^v(?:0|1\.[01])\./.test(format);
+  const isTooNew = !/^v(?:0|1\.[0-4])\./.test(format);
   const dialect = zstd ? duckdbDialect : dialectWithoutZstd;
   const appender = new FileAppender(connection, second, context.lake.storage);
   // At the first change, so that a session that only runs a user's query is planned as usual.
@@ -84,7 +86,9 @@ export async function openDuckDb(
     async close() {
       let afterwards: (() => Promise<void>) | undefined;
       try {
-        if (scrub) afterwards = await rewriteDatabase(connection, settings.path).catch(explain);
+        // Only a session that has changed the file converts it, so a refused or reading one leaves it as it was.
+        if (scrub || (isTooNew && tuned))
+          afterwards = await rewriteDatabase(connection, settings.path).catch(explain);
       } finally {
         second.closeSync();
         connection.closeSync();

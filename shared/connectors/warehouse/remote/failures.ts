@@ -1,11 +1,25 @@
 import type { Statement } from "../sql.js";
 import { UnsettledStatement } from "../warehouse.js";
 
-/** The warehouse rejected the statement, and nothing changed. Not used for time-outs. */
-export class StatementFailed extends Error {}
+// A lost connection, a conflict, a want of resources, a statement that someone stopped, and the warehouse's own faults.
+const PASSING_STATES = /^(?:08|40|53|57|58|XX)/;
 
-export function onlyReads({ sql }: Statement): boolean {
-  return /^\s*(?:SELECT|SHOW|DESCRIBE)\b/i.test(sql);
+/** The warehouse rejected the statement, and nothing changed. */
+export class StatementFailed extends Error {
+  /** The same statement may succeed later. */
+  readonly transient: boolean;
+
+  constructor(message: string, sqlState?: string) {
+    super(message);
+    this.transient = !sqlState || PASSING_STATES.test(sqlState);
+  }
+}
+
+/** A statement, or only its step if another process has sent it. */
+export type Sent = Pick<Statement, "step"> & Partial<Statement>;
+
+export function onlyReads({ sql }: Sent): boolean {
+  return /^\s*(?:SELECT|SHOW|DESCRIBE)\b/i.test(sql ?? "");
 }
 
 export function changesRows({ sql }: Statement): boolean {
@@ -13,7 +27,7 @@ export function changesRows({ sql }: Statement): boolean {
 }
 
 /** The error for a statement whose outcome is unknown. A read isn't unsettled, since it can change nothing. */
-export function lostTrack(warehouse: string, statement: Statement, why: string): Error {
+export function lostTrack(warehouse: string, statement: Sent, why: string): Error {
   const message = `could not learn how ${statement.step} ended on ${warehouse}: ${why}`;
   return onlyReads(statement) ? new Error(message) : new UnsettledStatement(message);
 }

@@ -25,7 +25,7 @@ export interface Reply {
 
 // Snowflake holds a request for 45 s before it answers that the statement is still running.
 const REQUEST_TIMEOUT_MS = 75_000;
-// Short, since a statement that starts late still has to end within the lease's margin.
+// Short, since a statement that the next run can't find is taken never to have started.
 const RETRY_FOR_MS = 60_000;
 const NEVER_CONNECTED =
   /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT/;

@@ -3,25 +3,22 @@ import { copyingLogLoader } from "../remote/copy-loader.js";
 import { changesRows } from "../remote/failures.js";
 import { realTimer, type Timer } from "../remote/http.js";
 import { warehouseId } from "../remote/warehouse-id.js";
-import type { Statement } from "../sql.js";
 import { type Connection, queryRows, type Warehouse } from "../warehouse.js";
 import { toCell } from "./cells.js";
 import { snowflakeCopier } from "./copier.js";
 import { snowflakeDialect } from "./dialect.js";
+import { findStatement } from "./find-statement.js";
 import { accountName, shownName, storedName } from "./names.js";
 import type { SnowflakeSettings } from "./settings.js";
 import { type ResultSet, SqlApi } from "./sql-api.js";
 import { snowflakeTableAdmin } from "./table-admin.js";
 
-function rowsChanged(statement: Statement, { resultSetMetaData, data, stats }: ResultSet): number {
+function rowsChanged({ resultSetMetaData, data, stats }: ResultSet): number | undefined {
   const counts = resultSetMetaData.rowType.flatMap(({ name }, index) =>
     /^number of rows (?:inserted|updated|deleted)$/i.test(name) ? [Number(data?.[0]?.[index] ?? 0)] : [],
   );
   if (counts.length > 0) return counts.reduce((sum, count) => sum + count);
-  // A made-up 0 would end the search for links too soon.
-  if (!stats && changesRows(statement))
-    throw new Error(`Snowflake did not count the rows of ${statement.step}`);
-  return (stats?.numRowsInserted ?? 0) + (stats?.numRowsUpdated ?? 0) + (stats?.numRowsDeleted ?? 0);
+  return stats && (stats.numRowsInserted ?? 0) + (stats.numRowsUpdated ?? 0) + (stats.numRowsDeleted ?? 0);
 }
 
 export function openSnowflake(
@@ -37,7 +34,11 @@ export function openSnowflake(
     dialect,
 
     async execute(statement) {
-      return { rowsChanged: rowsChanged(statement, await api.run(statement)) };
+      const count = rowsChanged(await api.run(statement));
+      // A made-up 0 would end the search for links too soon.
+      if (count === undefined && changesRows(statement))
+        throw new Error(`Snowflake did not count the rows of ${statement.step}`);
+      return { rowsChanged: count ?? 0 };
     },
 
     async *query(statement) {
@@ -59,6 +60,14 @@ export function openSnowflake(
     id: warehouseId("snowflake", [accountName(account), storedName(database), storedName(internal_schema)]),
     exclusive: false,
     tables: snowflakeTableAdmin(connection),
+
+    finder: {
+      sender: storedName(settings.user),
+      async rejoin(statement) {
+        const id = await findStatement(connection, settings, statement);
+        return id ? { rowsChanged: rowsChanged(await api.rejoin(statement, id)) } : undefined;
+      },
+    },
 
     async listTables(area) {
       const rows = await queryRows(connection, { step: "list_tables", sql: dialect.selectTables(area) });

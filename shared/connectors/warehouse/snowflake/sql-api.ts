@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { backoffMs } from "../../../base/retry.js";
 import type { WarehouseContext } from "../context.js";
-import { lostTrack, StatementFailed, withoutData } from "../remote/failures.js";
+import { lostTrack, type Sent, StatementFailed, withoutData } from "../remote/failures.js";
 import { BACKOFF, describe, isTransient, type Reply, send, type Timer, withRetries } from "../remote/http.js";
-import type { Statement } from "../sql.js";
+import { taggedText } from "../remote/tags.js";
+import { type LeftStatement, StillRunning, TimedOut, type TrackedStatement } from "../warehouse.js";
 import { keyPairTokens } from "./key-pair.js";
 import { storedName } from "./names.js";
 import type { SnowflakeSettings } from "./settings.js";
@@ -31,12 +32,17 @@ interface Status {
 // Snowflake enforces the statement's time-out. These count from it, in case Snowflake reports no end.
 const CANCEL_AFTER_MS = 15_000;
 const GIVE_UP_AFTER_MS = 60_000;
+const TIMED_OUT = "000630";
 
 /** 408 is a statement that its time-out stopped, and 422 one that failed. A proxy's 408 has no code. */
 function hasEnded({ status, body }: Reply): boolean {
   return (
     status === 200 || status === 422 || (status === 408 && (body as Status | undefined)?.code !== undefined)
   );
+}
+
+export function queryTag(step: string): string {
+  return `martsync:${step}`;
 }
 
 /** Runs statements through Snowflake's SQL API. */
@@ -54,10 +60,22 @@ export class SqlApi {
     this.token = keyPairTokens(settings, context.env, () => timer.now());
   }
 
-  async run(statement: Statement): Promise<ResultSet> {
+  async run(statement: TrackedStatement): Promise<ResultSet> {
     const deadline = this.timer.now() + this.context.statementTimeoutSeconds * 1000;
-    let reply = await this.submit(statement);
-    if (reply.status === 202) reply = await this.follow(statement, reply.body as Status, deadline);
+    const leaveAt = this.timer.now() + (statement.tracking?.waitMs ?? Infinity);
+    const reply = await this.submit(statement);
+    const handle = reply.status === 202 ? (reply.body as Status).statementHandle : undefined;
+    return this.resultOf(statement, handle ? await this.follow(statement, handle, deadline, leaveAt) : reply);
+  }
+
+  /** Waits for a statement that another process has sent. */
+  async rejoin(statement: LeftStatement, handle: string): Promise<ResultSet> {
+    const now = this.timer.now();
+    const reply = await this.follow(statement, handle, now + statement.leftMs, now + statement.waitMs);
+    return this.resultOf(statement, reply);
+  }
+
+  private resultOf(statement: Sent, reply: Reply): ResultSet {
     if (reply.status === 200) {
       const result = reply.body as Partial<ResultSet> | null;
       if (result?.resultSetMetaData) return result as ResultSet;
@@ -66,11 +84,11 @@ export class SqlApi {
     const { code, sqlState, message = "", statementHandle } = (reply.body ?? {}) as Status;
     if (hasEnded(reply)) {
       const trace = `code ${code}, query ${statementHandle}`;
+      if (reply.status === 408 || code === TIMED_OUT)
+        throw new TimedOut(statement.step, this.context.statementTimeoutSeconds, trace);
+      const failure = `${statement.step} failed on Snowflake: ${withoutData(message, sqlState)} (${trace})`;
       // Class 57 is a statement that was stopped.
-      const Failure = reply.status === 408 || sqlState?.startsWith("57") ? Error : StatementFailed;
-      throw new Failure(
-        `${statement.step} failed on Snowflake: ${withoutData(message, sqlState)} (${trace})`,
-      );
+      throw sqlState?.startsWith("57") ? new Error(failure) : new StatementFailed(failure, sqlState);
     }
     if (reply.inDoubt) throw lostTrack("Snowflake", statement, describe(reply));
     const hint =
@@ -93,16 +111,16 @@ export class SqlApi {
     }
   }
 
-  private submit({ step, sql }: Statement): Promise<Reply> {
+  private submit(statement: TrackedStatement): Promise<Reply> {
     const { database, schema, warehouse, role } = this.settings;
     const body = {
-      statement: sql,
+      statement: taggedText(statement),
       timeout: this.context.statementTimeoutSeconds,
       database: storedName(database),
       schema: storedName(schema),
       warehouse: storedName(warehouse),
       role: role && storedName(role),
-      parameters: { timezone: "UTC", query_tag: `martsync:${step}` },
+      parameters: { timezone: "UTC", query_tag: queryTag(statement.step) },
     };
     // Given the same id and retry=true, Snowflake returns the first request's result and doesn't run it again.
     const id = randomUUID();
@@ -111,13 +129,19 @@ export class SqlApi {
     );
   }
 
-  private async follow(statement: Statement, { statementHandle }: Status, deadline: number): Promise<Reply> {
+  private async follow(
+    statement: Sent,
+    statementHandle: string,
+    deadline: number,
+    leaveAt: number,
+  ): Promise<Reply> {
     let cancelled = false;
     for (let polls = 1; ; polls++) {
       await this.timer.sleep(backoffMs(BACKOFF, polls));
       const reply = await this.call(`/${statementHandle}`);
       if (hasEnded(reply)) return reply;
       const late = this.timer.now() - deadline;
+      if (late < 0 && this.timer.now() >= leaveAt) throw new StillRunning(statement.step);
       if (late > GIVE_UP_AFTER_MS || !(reply.status === 202 || isTransient(reply))) {
         throw lostTrack("Snowflake", statement, `query ${statementHandle}, ${describe(reply)}`);
       }

@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { UnsettledStatement } from "../../../../shared/connectors/warehouse/warehouse.js";
+import { queryRows, UnsettledStatement } from "../../../../shared/connectors/warehouse/warehouse.js";
+import { listLeases } from "../../../../shared/lake/lease.js";
 import { merge } from "../../../../shared/tables/merge/merge.js";
 import { eventually } from "../../../support/processes.js";
-import { objectNames, testRuntime } from "../../../support/workspace.js";
+import { testRuntime } from "../../../support/workspace.js";
 import { onBigQuery } from "./loopback.js";
 import { type Answer, JobError, LOCATION, type Outcome, PROJECT, refusal, startServer } from "./server.js";
 
@@ -37,7 +38,7 @@ test("a job carries its location, limits and labels, and the SQL untouched", asy
         jobId: expect.stringMatching(/^martsync_merge_/),
       },
       configuration: {
-        jobTimeoutMs: "900000",
+        jobTimeoutMs: "14400000",
         labels: { app: "martsync", step: "merge_user_segment" },
         query: {
           query: STATEMENT.sql,
@@ -139,7 +140,7 @@ describe("a job that is DONE with an error", () => {
     const { run, ids, inserts } = await setUp([new JobError(reason, message), { rowsChanged: 1 }]);
     expect(await run()).toMatchObject({ rowsChanged: 1 });
     expect(new Set(ids()).size).toBe(2);
-    expect(Number(inserts()[1].configuration.jobTimeoutMs)).toBeLessThan(900_000);
+    expect(Number(inserts()[1].configuration.jobTimeoutMs)).toBeLessThan(4 * 3_600_000);
   });
 
   test("again and again is given up", async () => {
@@ -164,7 +165,7 @@ describe("a job that outlasts the time-out", () => {
   test("is cancelled", async () => {
     const { server, run } = await setUp();
     server.runsFor = Infinity;
-    await expect(run()).rejects.toThrow(/merge.statement_timeout_seconds.*cancelled/);
+    await expect(run()).rejects.toThrow(/stopped after 14400 s .*merge.statement_timeout_seconds/);
   });
 
   test("counts if it succeeds all the same", async () => {
@@ -178,15 +179,13 @@ describe("a job that outlasts the time-out", () => {
     expect(cancelled()).toBe(true);
   });
 
-  test("and won't end leaves the merge's lease held", async () => {
+  test("and won't end stays noted on the merge's lease", async () => {
     const { server, runtime } = await setUp();
     server.runsFor = Infinity;
     server.cancels = false;
     await expect(merge(runtime)).rejects.toThrow(UnsettledStatement);
     expect(server.statements).toHaveLength(1);
-    expect(await objectNames(runtime)).toEqual([expect.stringMatching(/merge-bigquery-.*\.lease$/)]);
-    // The lease outlasts the time-out by two minutes.
-    expect(runtime.pacing.elapsed).toBeLessThan(1_020_000);
+    expect(await listLeases(runtime.lake, Date.now())).toMatchObject([{ statement: "create_meta" }]);
   });
 });
 
@@ -206,4 +205,20 @@ test.each(["request", "job"])("a failed %s logs no SQL and no address", async (w
   const logged = JSON.stringify(runtime.logs);
   expect(logged).toContain("lacks a permission");
   expect(logged).not.toMatch(/private|example\.com/);
+});
+
+test("a query's result gets the dataset's key, where BigQuery takes one", async () => {
+  const { server, warehouse, inserts } = await setUp();
+  server.kmsKeyName = "projects/p/locations/eu/keyRings/r/cryptoKeys/k";
+  for (const sql of [
+    "-- why\nSELECT ';';",
+    "WITH a AS (SELECT 1) FROM a",
+    "SELECT 1; SELECT 2",
+    "DROP TABLE t",
+  ])
+    await queryRows(warehouse, { step: "query", sql });
+  const keys = inserts().map(
+    ({ configuration }) => configuration.query.destinationEncryptionConfiguration?.kmsKeyName,
+  );
+  expect(keys).toEqual([server.kmsKeyName, server.kmsKeyName, undefined, undefined]);
 });

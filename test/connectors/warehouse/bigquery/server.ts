@@ -11,6 +11,7 @@ import type {
   Table,
   TableDefinitions,
 } from "../../../../shared/connectors/warehouse/bigquery/api.js";
+import { holding } from "../remote/loopback.js";
 
 export const PROJECT = "test-project";
 export const LOCATION = "europe-west1";
@@ -34,6 +35,8 @@ export interface Outcome {
 export interface Engine {
   /** Throws `JobError` to end the job with that error. */
   run(sql: string, defaultDataset?: string, definitions?: TableDefinitions): Promise<Outcome> | Outcome;
+  /** Throws if the statement would be refused. */
+  plan?(sql: string): Promise<unknown>;
   /** By name. Nothing for a dataset that doesn't exist. */
   tables(dataset: string): Record<string, Table> | undefined;
 }
@@ -63,6 +66,9 @@ export async function startServer(engine: Engine) {
     pageSize: 1000,
     /** How many looks a job stays running for. */
     runsFor: 0,
+    hold: holding(),
+    /** The default key of every dataset. */
+    kmsKeyName: undefined as string | undefined,
     /** Whether a running job gives way to a cancellation. */
     cancels: true,
     /** Replace it to inject faults, before or after the request has had its effect. */
@@ -84,7 +90,7 @@ export async function startServer(engine: Engine) {
   async function look(id: string) {
     const entry = jobs.get(id);
     const { job } = entry;
-    if (entry.looksLeft-- !== 0) return job;
+    if (server.hold.holds(job.configuration.query.query) || entry.looksLeft-- !== 0) return job;
     const { query, defaultDataset, maximumBytesBilled, tableDefinitions } = job.configuration.query;
     job.statistics = { query: { statementType: /^CALL|;/.test(query) ? "SCRIPT" : query.split(/\s/)[0] } };
     try {
@@ -106,6 +112,13 @@ export async function startServer(engine: Engine) {
   async function insert(job: Job) {
     const { jobId, location } = job.jobReference;
     const { query, labels = {} } = job.configuration;
+    if (job.configuration.dryRun)
+      return engine.plan(query.query).then(
+        () => ok({ status: { state: "DONE" } }),
+        (error) => refusal(400, "invalidQuery", error.message),
+      );
+    if (query.destinationEncryptionConfiguration && /^(CREATE|DROP|ALTER|CALL)|;\s*\w/.test(query.query))
+      return refusal(400, "invalid", "Cannot set kms key name in jobs with DDL statements or scripts");
     if (!/^[\w-]{1,1024}$/.test(jobId)) return refusal(400, "invalid", "Invalid job ID");
     const badLabel = Object.entries(labels).some((pair) =>
       pair.some((part) => !/^[a-z\d_-]{1,63}$/.test(part)),
@@ -127,6 +140,7 @@ export async function startServer(engine: Engine) {
     if (kind === "datasets") {
       const tables = engine.tables(id);
       if (!tables) return refusal(404, "notFound", `Not found: Dataset ${PROJECT}:${id}`);
+      if (!action) return ok({ defaultEncryptionConfiguration: { kmsKeyName: server.kmsKeyName } });
       if (name?.endsWith(":getIamPolicy") || path.endsWith("/rowAccessPolicies")) return ok({});
       if (name) return tables[name] ? ok(tables[name]) : refusal(404, "notFound", `Not found: Table ${name}`);
       const { items, next } = page(Object.keys(tables), query);

@@ -4,11 +4,13 @@ import { databricksSettings } from "../../../../shared/connectors/warehouse/data
 import {
   type Answer,
   type Engine,
+  holding,
   outcomeOf,
   type Request,
   type Response,
   SqlError,
   startLoopback,
+  untagged,
 } from "../remote/loopback.js";
 
 const SECRET = "not-a-real-secret";
@@ -16,6 +18,7 @@ const SECRET = "not-a-real-secret";
 interface Execution {
   readonly outcome: Promise<Answer | SqlError>;
   readonly inline: boolean;
+  readonly text: string;
   pollsLeft: number;
   cancelled?: boolean;
 }
@@ -24,6 +27,7 @@ export async function startDatabricks(engine: Engine, now: () => number = Date.n
   /** `polls` is how often a statement is reported as running. */
   const behaviour = { polls: 0, chunkRows: 500, inlineRows: Infinity };
   const ran: string[] = [];
+  const hold = holding();
   const tokens = new Map<string, number>();
   const executions = new Map<string, Execution>();
 
@@ -61,6 +65,7 @@ export async function startDatabricks(engine: Engine, now: () => number = Date.n
     if (!execution) return { status: 404, body: { message: "no such statement" } };
     const answer = (status: object, more = {}) => ({ body: { statement_id, status, ...more } });
     if (execution.cancelled) return answer({ state: "CANCELED" });
+    if (hold.holds(untagged(execution.text))) return answer({ state: "RUNNING" });
     if (execution.pollsLeft-- > 0) return answer({ state: execution.pollsLeft % 2 ? "PENDING" : "RUNNING" });
     let outcome = await execution.outcome;
     if (execution.inline && "rows" in outcome && outcome.rows.length > behaviour.inlineRows) {
@@ -76,6 +81,23 @@ export async function startDatabricks(engine: Engine, now: () => number = Date.n
     );
   }
 
+  /** The newest first, in small pages. */
+  async function history(query: URLSearchParams): Promise<Response> {
+    const start = Number(query.get("page_token") ?? 0);
+    const page = [...executions].reverse().slice(start, start + 5);
+    const res = page.map(async ([query_id, { text, cancelled, outcome }]) => {
+      const entry = { query_id, query_text: text };
+      if (cancelled || hold.holds(untagged(text)))
+        return { ...entry, status: cancelled ? "CANCELED" : "RUNNING" };
+      const ended = await outcome;
+      return ended instanceof SqlError
+        ? { ...entry, status: "FAILED", error_message: ended.message }
+        : { ...entry, status: "FINISHED" };
+    });
+    const next_page_token = start + 5 < executions.size ? String(start + 5) : undefined;
+    return { body: { res: await Promise.all(res), next_page_token } };
+  }
+
   const server = await startLoopback(async (request): Promise<Response> => {
     const { url, headers } = request;
     if (url.pathname === "/oidc/v1/token") return grant(request);
@@ -87,16 +109,24 @@ export async function startDatabricks(engine: Engine, now: () => number = Date.n
     }
     if ((tokens.get(String(headers.authorization)) ?? 0) < now())
       return { status: 403, body: { message: "Invalid Token" } };
+    if (url.pathname === "/api/2.0/sql/history/queries") return history(url.searchParams);
     if (action === "cancel") {
       Object.assign(executions.get(id) ?? {}, { cancelled: true });
       return { body: {} };
     }
     if (id) return action ? { body: await chunk(id, Number(index)) } : report(id);
-    const { statement, disposition } = JSON.parse(request.body.toString());
-    const fresh = randomUUID();
-    ran.push(statement);
-    const outcome = outcomeOf(engine, statement);
-    executions.set(fresh, { outcome, inline: disposition === "INLINE", pollsLeft: behaviour.polls });
+    const { statement: text, disposition } = JSON.parse(request.body.toString());
+    const [fresh, sql] = [randomUUID(), untagged(text)];
+    ran.push(sql);
+    const run = () => (execution.cancelled ? undefined : outcomeOf(engine, sql));
+    const outcome = hold.holds(sql) ? hold.released.then(run) : outcomeOf(engine, sql);
+    const execution: Execution = {
+      outcome,
+      text,
+      inline: disposition === "INLINE",
+      pollsLeft: behaviour.polls,
+    };
+    executions.set(fresh, execution);
     return report(fresh);
   });
 
@@ -108,5 +138,13 @@ export async function startDatabricks(engine: Engine, now: () => number = Date.n
     // The one catalog that plain Spark has.
     catalog: "spark_catalog",
   });
-  return { ...server, behaviour, ran, tokens, settings, env: { MARTSYNC_DATABRICKS_CLIENT_SECRET: SECRET } };
+  return {
+    ...server,
+    behaviour,
+    hold,
+    ran,
+    tokens,
+    settings,
+    env: { MARTSYNC_DATABRICKS_CLIENT_SECRET: SECRET },
+  };
 }

@@ -110,3 +110,28 @@ export function warehouseContext(runtime: Runtime, env: NodeJS.ProcessEnv) {
     statementTimeoutSeconds: config.merge.statement_timeout_seconds,
   };
 }
+
+/** Keeps the statements that match running, with no effect yet, until `finish`. */
+export function holding() {
+  const hold = {
+    pattern: undefined as RegExp | undefined,
+    released: Promise.resolve(),
+    finish: () => {},
+    start(pattern: RegExp) {
+      hold.pattern = pattern;
+      hold.released = new Promise((resolve) => {
+        hold.finish = () => {
+          hold.pattern = undefined;
+          resolve();
+        };
+      });
+    },
+    holds: (sql: string) => hold.pattern?.test(sql) ?? false,
+  };
+  return hold;
+}
+
+/** A statement as its engine gets it. */
+export function untagged(text: string) {
+  return text.replace(/ \/\* martsync_\w+ \*\//, "");
+}

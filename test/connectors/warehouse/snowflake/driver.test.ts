@@ -131,9 +131,7 @@ test("a statement past its time-out is cancelled, unless Snowflake has stopped i
     status: 408,
     body: { code: "000630", message: "Statement reached its timeout" },
   }));
-  await expect(warehouse.execute(CHANGE)).rejects.toThrow(
-    "change failed on Snowflake: Statement reached its timeout",
-  );
+  await expect(warehouse.execute(CHANGE)).rejects.toThrow("change was stopped after 100 s");
 });
 
 test.each([

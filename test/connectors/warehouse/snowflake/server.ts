@@ -5,11 +5,13 @@ import { snowflakeSettings } from "../../../../shared/connectors/warehouse/snowf
 import {
   type Answer,
   type Engine,
+  holding,
   outcomeOf,
   type Request,
   type Response,
   SqlError,
   startLoopback,
+  untagged,
 } from "../remote/loopback.js";
 
 const KEYS = generateKeyPairSync("rsa", { modulusLength: 2048 });
@@ -17,7 +19,10 @@ const SUBJECT = "MYORG-MAIN.MARTSYNC";
 
 interface Query {
   readonly outcome: Promise<Answer | SqlError>;
+  readonly text: string;
+  readonly tag: string;
   pollsLeft: number;
+  timedOut?: boolean;
   cancelled?: boolean;
 }
 
@@ -41,13 +46,15 @@ export async function startSnowflake(engine: Engine, now: () => number = Date.no
   /** `polls` is how often a statement is reported as running. */
   const behaviour = { polls: 0, partitionRows: 500 };
   const ran: string[] = [];
+  const hold = holding();
   const queries = new Map<string, Query>();
   const handles = new Map<string | null, string>();
 
   async function report(statementHandle: string, partition: number): Promise<Response> {
     const query = queries.get(statementHandle);
     if (!query) return { status: 404, body: { message: "no such statement" } };
-    if (!query.cancelled && query.pollsLeft-- > 0)
+    if (query.timedOut) return { status: 408, body: { code: "000630", sqlState: "57014", statementHandle } };
+    if (!query.cancelled && (hold.holds(untagged(query.text)) || query.pollsLeft-- > 0))
       return { status: 202, body: { code: "333334", statementHandle } };
     const outcome = query.cancelled ? new SqlError("SQL execution canceled", "57014") : await query.outcome;
     if (outcome instanceof SqlError) {
@@ -64,6 +71,22 @@ export async function startSnowflake(engine: Engine, now: () => number = Date.no
     };
   }
 
+  async function history(sql: string): Promise<Answer> {
+    const [, tag, part] = /QUERY_TAG = '(.+?)' AND CONTAINS\(QUERY_TEXT, '(.+?)'\)/.exec(sql);
+    const [id = null] =
+      [...queries].find(([, query]) => query.tag === tag && query.text.includes(part)) ?? [];
+    const columns = [
+      { name: "ID", type: "text" },
+      { name: "LISTED", type: "fixed" },
+    ];
+    return { columns, rows: [[id, String(queries.size)]] };
+  }
+
+  /** Stops the held statements, as their time-out would. */
+  function timeOut() {
+    for (const query of queries.values()) query.timedOut ||= hold.holds(untagged(query.text));
+  }
+
   const server = await startLoopback((request) => {
     if (!isAuthorized(request, now()))
       return { status: 401, body: { code: "390144", message: "JWT token is invalid." } };
@@ -77,11 +100,18 @@ export async function startSnowflake(engine: Engine, now: () => number = Date.no
     const id = searchParams.get("requestId");
     const earlier = searchParams.get("retry") === "true" ? handles.get(id) : undefined;
     if (earlier) return report(earlier, 0);
-    const { statement } = JSON.parse(request.body.toString());
-    const fresh = randomUUID();
-    ran.push(statement);
+    const { statement: text, parameters } = JSON.parse(request.body.toString());
+    const [fresh, sql] = [randomUUID(), untagged(text)];
+    ran.push(sql);
     handles.set(id, fresh);
-    queries.set(fresh, { outcome: outcomeOf(engine, statement), pollsLeft: behaviour.polls });
+    const run = () => (query.cancelled || query.timedOut ? undefined : outcomeOf(engine, sql));
+    const outcome = sql.includes("QUERY_HISTORY")
+      ? history(sql)
+      : hold.holds(sql)
+        ? hold.released.then(run)
+        : outcomeOf(engine, sql);
+    const query: Query = { outcome, text, tag: parameters.query_tag, pollsLeft: behaviour.polls };
+    queries.set(fresh, query);
     return report(fresh, 0);
   });
 
@@ -98,5 +128,5 @@ export async function startSnowflake(engine: Engine, now: () => number = Date.no
   const env = {
     MARTSYNC_SNOWFLAKE_PRIVATE_KEY: String(KEYS.privateKey.export({ type: "pkcs8", format: "pem" })),
   };
-  return { ...server, behaviour, ran, settings, env };
+  return { ...server, behaviour, hold, timeOut, ran, settings, env };
 }
