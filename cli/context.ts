@@ -3,8 +3,8 @@ import { type Mart, type OpenOptions, open } from "../shared/api.js";
 import type { GlobalOptions } from "./options.js";
 import { note, plain } from "./output/text.js";
 
-// Commands report these themselves.
-const REPORTED = new Set(["dead_letters", "file_quarantined", "table_failed"]);
+// Commands report these themselves. Silence is left to `status`, which knows of a pause.
+const REPORTED = new Set(["dead_letters", "feed_silent", "file_quarantined", "table_failed"]);
 
 function noteWarning(line: string): void {
   const { event, message } = JSON.parse(line) as { event: string; message: string };

@@ -5,6 +5,7 @@ import { checksApi } from "./api/checks.js";
 import { consoleApi } from "./api/console.js";
 import { deadLettersApi } from "./api/dead-letters.js";
 import { typedError } from "./api/errors.js";
+import { fieldsApi } from "./api/fields.js";
 import { filesApi } from "./api/files.js";
 import { ingestApi } from "./api/ingest.js";
 import { lifecycleApi } from "./api/lifecycle.js";
@@ -36,6 +37,7 @@ export {
   OperationFailed,
   UsageError,
 } from "./api/errors.js";
+export type * from "./api/fields.js";
 export type * from "./api/files.js";
 export type * from "./api/ingest.js";
 export type * from "./api/lifecycle.js";
@@ -50,8 +52,6 @@ export type * from "./api/setup.js";
 export type * from "./api/streams.js";
 export type * from "./api/tables.js";
 export { withoutData, withoutSecrets } from "./base/redact.js";
-export { cellJson, rowJson } from "./connectors/warehouse/cell-json.js";
-export { DIALECT_NAMES } from "./connectors/warehouse/registry.js";
 export { JsonText } from "./connectors/warehouse/warehouse.js";
 export { describePlace, type Place } from "./model/messages/message.js";
 export type { Config, OpenOptions };
@@ -75,6 +75,7 @@ function createMart(session: Session) {
     ...schemaApi(session),
     ...streamsApi(session),
     ...setupApi(session),
+    ...fieldsApi(session),
     ...filesApi(session),
     ...tablesApi(session),
     /** Ends unfinished iterations and waits for running calls. Later calls are refused. */

@@ -27,6 +27,13 @@ locals {
       ])})"
       duration = var.alerts.silence_hours < 24 ? "3600s" : local.after_a_day
     }
+    # The loads judge each feed by its own habits, and log a silent one every hour.
+    silent_feed = {
+      title    = "Silent feed"
+      meaning  = "A document type or a source of tracking calls has stopped: $${metric.label.feed}."
+      query    = "sum by (feed) (increase(${local.series.silent_feeds}{${local.on_run}}[3h])) > 0"
+      duration = "0s"
+    }
     quarantined_files = {
       title    = "Quarantined files"
       meaning  = "A broken file was moved to ${local.root}quarantine/ in ${local.bucket}. Its records are not in the tables."

@@ -15,6 +15,7 @@ locals {
     merges        = { event = "merge_finished", value = null, label = "outcome", unit = "1" }
     stopped_runs  = { event = "run_stopped", value = null, label = null, unit = "1" }
     expiries      = { event = "log_expired", value = null, label = "outcome", unit = "1" }
+    silent_feeds  = { event = "feed_silent", value = null, label = "feed", unit = "1" }
     merge_seconds = { event = "merge_finished", value = "seconds", label = null, unit = "s" }
     bytes_billed  = { event = "table_merged", value = "bytes_billed", label = "table", unit = "By" }
   }

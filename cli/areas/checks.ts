@@ -1,3 +1,4 @@
+import { addFields } from "../commands/fields.js";
 import { addVerify } from "../commands/verify.js";
 
-export const CHECKS_COMMANDS = [addVerify];
+export const CHECKS_COMMANDS = [addVerify, addFields];

@@ -39,7 +39,7 @@ export async function createIntake({
   wallClock,
 }: Runtime): Promise<Intake> {
   const schema = await configuredSchema(config.replication);
-  await requireSameSelection({ config, selection, lake });
+  await requireSameSelection({ config, selection, lake, logger });
   const [used, evidence] = [new UsedPrefixes(prefixes), new OpEvidence()];
   const decodeOperation = createDecoder({
     logged: selection.logged,

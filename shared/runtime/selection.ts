@@ -11,6 +11,7 @@ const NAME = "selection.json";
 const recordedSelection = z.object({ documents: z.array(z.string()).nullable() });
 
 type Context = Pick<Runtime, "config" | "selection" | "lake">;
+type Recorded = z.infer<typeof recordedSelection>;
 
 const agreed = new WeakMap<Selection, Lake>();
 
@@ -18,37 +19,45 @@ function namesOf({ selected }: Selection): string[] {
   return selected.map((type) => type.docType);
 }
 
-/** Throws if the replication was made with other types. Returns whether it has recorded any. */
-export async function compareSelection({ selection, lake }: Context): Promise<boolean> {
-  const recorded = await new ControlObject(lake, NAME, recordedSelection).read();
-  if (!recorded) return false;
+/** The types that the configuration adds to those on record. Throws if it drops one. */
+function addedTo(recorded: Recorded, selection: Selection): string[] {
   const [before, now] = [namesOf(selectTypes(recorded.documents ?? undefined)), namesOf(selection)];
-  const changes = Object.entries({
-    adds: now.filter((name) => !before.includes(name)),
-    drops: before.filter((name) => !now.includes(name)),
-  }).flatMap(([verb, names]) => (names.length > 0 ? [`${verb} ${names.join(", ")}`] : []));
-  if (changes.length === 0) return true;
+  const dropped = before.filter((name) => !now.includes(name));
+  if (dropped.length === 0) return now.filter((name) => !before.includes(name));
   throw new UsageError(
-    `the selected types of a replication can't change, and replication.documents ${changes.join(" and ")}. ` +
-      "An added type would lack its past, and a dropped one would miss its deletes. " +
+    `a type can't be removed from a replication, and replication.documents drops ${dropped.join(", ")}. ` +
+      "Its tables would miss their deletes. " +
       (recorded.documents ? `Set it back to [${before.join(", ")}]` : "Leave it out again") +
       ", or make a new replication, with its own id and tables",
   );
 }
 
+/** Throws if the replication has a type that the configuration lacks. Returns whether it has recorded any. */
+export async function compareSelection({ selection, lake }: Context): Promise<boolean> {
+  const recorded = await new ControlObject(lake, NAME, recordedSelection).read();
+  if (recorded) addedTo(recorded, selection);
+  return recorded !== undefined;
+}
+
 /**
  * For whatever writes or merges. The first time, it starts the erasure list and records the selected types.
- * From then on it refuses other types.
+ * From then on it records those that are added, and refuses to go without one.
  */
-export async function requireSameSelection(context: Context): Promise<void> {
-  const { config, selection, lake } = context;
+export async function requireSameSelection(context: Context & Pick<Runtime, "logger">): Promise<void> {
+  const { config, selection, lake, logger } = context;
   if (agreed.get(selection) === lake) return;
-  if (!(await compareSelection(context))) {
+  const documents = config.replication.documents ? namesOf(selection) : null;
+  let added: string[] = [];
+  await new ControlObject(lake, NAME, recordedSelection).update(async (recorded) => {
     // First, since nobody comes here again once the types are recorded.
-    await startErasureList(lake);
-    const documents = config.replication.documents ? namesOf(selection) : null;
-    const created = await new ControlObject(lake, NAME, recordedSelection).create({ documents });
-    if (!created) await compareSelection(context);
-  }
+    if (!recorded) await startErasureList(lake);
+    added = recorded ? addedTo(recorded, selection) : [];
+    return !recorded || added.length > 0 ? { documents } : undefined;
+  });
+  if (added.length > 0)
+    logger.warn(
+      { event: "types_added", documents: added },
+      `the replication now has ${added.join(", ")} too, starting from what the log has. Select the same in the platform's replication, and start an initial synchronisation there, which fills in the past`,
+    );
   agreed.set(selection, lake);
 }

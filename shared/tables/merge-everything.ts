@@ -5,6 +5,7 @@ import { recordMergeRun } from "../lake/merge-runs.js";
 import { trackingEvent } from "../model/calls/record.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { loadEvents } from "./events/load.js";
+import { watchFeeds } from "./feeds/watch.js";
 import { loadLogs } from "./log/load-logs.js";
 import { merge } from "./merge/merge.js";
 import type { MergeOptions, MergeReport, TableReport } from "./run/run.js";
@@ -44,9 +45,7 @@ async function mergeAndLoadEvents(runtime: Runtime, options: MergeOptions): Prom
   };
 }
 
-/** The merge, then the event tables, in one report; or the one part that `only` names. */
-export async function mergeEverything(runtime: Runtime, options: MergeOptions = {}): Promise<MergeReport> {
-  if (options.only) return (options.only === "logs" ? loadLogs : loadEvents)(runtime, options);
+async function mergeAndRecord(runtime: Runtime, options: MergeOptions): Promise<MergeReport> {
   const { lake, clock, wallClock, logger } = runtime;
   const [started_at, started] = [new Date(clock()).toISOString(), wallClock()];
   const report = await mergeAndLoadEvents(runtime, options);
@@ -62,5 +61,13 @@ export async function mergeEverything(runtime: Runtime, options: MergeOptions = 
   }).catch((err: unknown) =>
     logger.warn({ event: "merge_run_not_recorded", err }, "the merge's figures were not stored"),
   );
+  return report;
+}
+
+/** The merge, then the event tables, in one report; or the one part that `only` names. */
+export async function mergeEverything(runtime: Runtime, options: MergeOptions = {}): Promise<MergeReport> {
+  const job = options.only === "logs" ? loadLogs : options.only ? loadEvents : mergeAndRecord;
+  const report = await job(runtime, options);
+  await watchFeeds(runtime, options);
   return report;
 }

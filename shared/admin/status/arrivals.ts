@@ -2,12 +2,13 @@
 
 import { DAY_MS, HOUR_MS } from "../../base/time.js";
 import type { Lake } from "../../lake/lake.js";
-import { type LogFile, parseHourFolder } from "../../lake/layout.js";
+import type { LogFile } from "../../lake/layout.js";
 import { countCompactedFiles } from "../../lake/log/compacted-files.js";
 import { countWrites } from "../../lake/log/follow.js";
-import { runOfFolder } from "../../lake/reconcile-runs.js";
+import { folderStart } from "../../lake/reconcile-runs.js";
 import type { StoredObject } from "../../lake/storage/storage.js";
 import type { RecordType } from "../../model/documents/fields.js";
+import { arrivalOf, dayPrefixes, listArrived } from "../../tables/feeds/recent-files.js";
 
 const HOURS = 24;
 const LISTED_WHOLE = 5000;
@@ -43,32 +44,6 @@ export interface Listing {
 /** The number of merged files in each hour folder. */
 export type MergedFolders = ReadonlyMap<string, number>;
 
-function startOf(folder: string): number {
-  const { year, month, day, hour } = parseHourFolder(folder);
-  return Date.UTC(year, month - 1, day, hour);
-}
-
-/** A file that was copied or cleaned since is newer than its folder, which still tells when it came. */
-function arrivalOf(file: Pick<LogFile, "folder" | "createdAt">): number {
-  const start = startOf(file.folder);
-  return file.createdAt >= start && file.createdAt < start + HOUR_MS ? file.createdAt : start;
-}
-
-/** Other writers may leave the zeros out. */
-function dayPrefixes(millis: number): Set<string> {
-  const [year, month, day] = new Date(millis).toISOString().split(/[-T]/);
-  const prefix = (...parts: unknown[]): string => `year=${year}/month=${parts[0]}/day=${parts[1]}/`;
-  return new Set([prefix(month, day), prefix(Number(month), Number(day))]);
-}
-
-async function* listFiles({ storage, layout }: Lake, prefix: string): AsyncGenerator<LogFile> {
-  for await (const object of storage.list(prefix)) {
-    const file = layout.parseLogFile(object);
-    // What `reconcile` wrote didn't arrive, and its folder is no time.
-    if (file && runOfFolder(file.folder) === undefined) yield file;
-  }
-}
-
 /** What came in the last 24 hours under a prefix that has hour folders. */
 export async function listLastDay({ storage }: Lake, prefix: string, now: number): Promise<Arrival[]> {
   const found: Arrival[] = [];
@@ -100,7 +75,7 @@ class Tally {
     const at = arrivalOf(file);
     const { arrivals } = this;
     arrivals.files++;
-    this.oldest = Math.min(this.oldest, startOf(file.folder));
+    this.oldest = Math.min(this.oldest, folderStart(file.folder));
     if (at > this.newest) [this.newest, arrivals.last_arrival] = [at, new Date(at).toISOString()];
     const slot = HOURS - 1 - Math.floor(this.now / HOUR_MS) + Math.floor(at / HOUR_MS);
     const before = arrivals.files_by_hour[slot];
@@ -145,7 +120,7 @@ export async function countArrivals(
   const prefix = lake.layout.logPrefix(type);
   const whole = new Tally(now);
   let complete = true;
-  for await (const file of listFiles(lake, prefix)) {
+  for await (const file of listArrived(lake, prefix)) {
     complete = whole.arrivals.files < LISTED_WHOLE;
     if (!complete) break;
     whole.add(file);
@@ -155,7 +130,7 @@ export async function countArrivals(
   // Lists the days that the chart shows or the merge has not finished, and counts earlier days from the merge's records.
   const joined = await countCompactedFiles(lake, type.recordName);
   const hours = [...merged].map(([folder, files]) => ({
-    start: startOf(folder),
+    start: folderStart(folder),
     files: joined.get(folder) ?? files,
   }));
   const lastMerged = hours.reduce((latest, { start }) => Math.max(latest, start), -Infinity);
@@ -164,7 +139,7 @@ export async function countArrivals(
   const recent = new Tally(now);
   for (let day = firstDay; day <= now; day += DAY_MS) {
     for (const days of dayPrefixes(day))
-      for await (const file of listFiles(lake, prefix + days)) recent.add(file);
+      for await (const file of listArrived(lake, prefix + days)) recent.add(file);
   }
   // Folders before the oldest file have expired.
   const earlier = hours.filter(({ start }) => start >= whole.oldest && start < firstDay);

@@ -14,6 +14,7 @@ import { type Arrivals, countArrivals, type Waiting } from "./arrivals.js";
 import { checkErasures } from "./erasure-check.js";
 import { checkExpiry } from "./expiry-check.js";
 import { feedWarnings } from "./feed-health.js";
+import { upstreamWarnings } from "./feeds-check.js";
 import { checkFiles } from "./files-check.js";
 import type { Findings } from "./findings.js";
 import { checkForwarding } from "./forwarding-check.js";
@@ -156,6 +157,7 @@ export async function readStatus(
       if (known && !known.heldBy) waiting = totalWaiting(listed.map((line) => line.waiting));
       const latest = new Map(listed.map(({ type, latest }) => [type, latest]));
       feed = (await attempt("bucket", feedWarnings(lake, latest, now))) ?? [];
+      feed.push(...(await upstreamWarnings(runtime, delivery.status === "PAUSED")));
     }
   }
 

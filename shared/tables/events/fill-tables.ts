@@ -1,6 +1,7 @@
 import type { Sql } from "../../base/sql.js";
 import type { TableRef } from "../../connectors/warehouse/dialect.js";
 import { trackingEvent } from "../../model/calls/record.js";
+import { noteSources } from "../feeds/source-hours.js";
 import type { LoadedSlice } from "../run/job.js";
 import type { Run } from "../run/run.js";
 import { Catalog, type Refusal } from "./catalog.js";
@@ -39,6 +40,7 @@ export class TableFiller {
     await run.withWorkTable("batch", async (batch) => {
       await run.execute(gatherEvents(run.dialect, log, batch), trackingEvent.table);
       await keepLeftOutCalls(run, this.planner.rules, batch);
+      if (!wanted && fresh.length > 0) await noteSources(run, batch, fresh);
       const plan = await this.planner.plan(batch, !wanted);
       // First, so that a copy which the rule does take can have the place of a row that goes.
       if (run.options.full)

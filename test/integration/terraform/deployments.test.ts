@@ -342,7 +342,7 @@ it("charts and alerts on metrics that exist, within the 25 hours that an alert c
     const hours = Number(/\[(\d+)h\]/.exec(query)?.[1] ?? 1);
     expect(hours + seconds(duration) / 3600).toBeLessThan(25);
   }
-  expect(alerts).toHaveLength(6);
+  expect(alerts).toHaveLength(7);
   expect(queries).toContain(`table!=\\"${trackingEvent.table}\\"`);
 });
 

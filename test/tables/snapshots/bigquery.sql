@@ -6734,6 +6734,14 @@ OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 7 DA
 SELECT l.`ts`, l.`type`, l.`table_stem`, l.`undated`, l.`id`, l.`workspace_id`, l.`write_key_id`, l.`write_key_name`, l.`user_id`, l.`anonymous_id`, l.`event`, l.`properties`, l.`traits`, l.`context`, l.`received_at`, l.`sent_at`, l.`group_id`, l.`name`, l.`category`, l.`server_ip`, l.`consent_string`, l.`us_privacy`, l.`consent_categories`
 FROM (SELECT * FROM `files_tracking_event_410017b40154abf6`) AS l;
 
+-- read_source_hours
+SELECT `write_key_id`, MIN(`micros`) AS `first_micros`, MAX(`micros`) AS `last_micros`
+FROM (
+  SELECT b.`write_key_id`, GREATEST(UNIX_MICROS(b.`received_at`), 1782907200000000) AS `micros`
+  FROM `my-project.martsync_internal.events_work_run_batch` AS b
+) AS d
+GROUP BY `write_key_id`, FLOOR(`micros` / 3600000000);
+
 -- read_event_days
 SELECT `write_key_id`, `table_stem`,
   MIN(`micros`) AS `first_micros`, MAX(`micros`) AS `last_micros`, MAX(`undated`) AS `any_undated`,

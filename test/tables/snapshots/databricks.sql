@@ -6109,6 +6109,14 @@ SELECT l.`ts`, l.`type`, l.`table_stem`, l.`undated`, l.`id`, l.`workspace_id`, 
 FROM (SELECT * FROM `my_catalog`.`martsync`.`tracking_event_log`
 WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l;
 
+-- read_source_hours
+SELECT `write_key_id`, MIN(`micros`) AS `first_micros`, MAX(`micros`) AS `last_micros`
+FROM (
+  SELECT b.`write_key_id`, GREATEST(unix_micros(b.`received_at`), 1782907200000000) AS `micros`
+  FROM `my_catalog`.`martsync_internal`.`events_work_run_batch` AS b
+) AS d
+GROUP BY `write_key_id`, FLOOR(`micros` / 3600000000);
+
 -- read_event_days
 SELECT `write_key_id`, `table_stem`,
   MIN(`micros`) AS `first_micros`, MAX(`micros`) AS `last_micros`, MAX(`undated`) AS `any_undated`,

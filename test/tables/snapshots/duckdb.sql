@@ -5425,6 +5425,14 @@ SELECT l."ts", l."type", l."table_stem", l."undated", l."id", l."workspace_id", 
 FROM (SELECT * FROM "martsync_internal"."records_tracking_event"
 WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('TrackingEventRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l;
 
+-- read_source_hours
+SELECT "write_key_id", MIN("micros") AS "first_micros", MAX("micros") AS "last_micros"
+FROM (
+  SELECT b."write_key_id", GREATEST(epoch_us(b."received_at"), 1782907200000000) AS "micros"
+  FROM temp."events_work_run_batch" AS b
+) AS d
+GROUP BY "write_key_id", FLOOR("micros" / 3600000000);
+
 -- read_event_days
 SELECT "write_key_id", "table_stem",
   MIN("micros") AS "first_micros", MAX("micros") AS "last_micros", MAX("undated") AS "any_undated",
