@@ -51,6 +51,8 @@ export type { Progress, WorkOptions } from "./api/session.js";
 export type * from "./api/setup.js";
 export type * from "./api/streams.js";
 export type * from "./api/tables.js";
+export { plainFault } from "./base/faults.js";
+export { type Outcome, outcomeOf } from "./base/outcome.js";
 export { withoutData, withoutSecrets } from "./base/redact.js";
 export { JsonText } from "./connectors/warehouse/warehouse.js";
 export { describePlace, type Place } from "./model/messages/message.js";

@@ -4,6 +4,7 @@ import { confirm, YES_OPTION } from "../confirm.js";
 import { openMart, suggestion } from "../context.js";
 import { EXIT } from "../exit-status.js";
 import { examples, type GlobalOptions, wholeNumber } from "../options.js";
+import { reportOutcome } from "../output/outcome.js";
 import { withProgress } from "../output/progress.js";
 import { counted, note, number, plain, print, printJson, printJsonArray } from "../output/text.js";
 import { noteFirstReasons } from "../rejections.js";
@@ -56,9 +57,9 @@ async function printGroups(
 }
 
 function reportUndelivered(error?: Error): void {
-  if (error) note(plain(`What Pub/Sub gave up on is not replayed: ${error.message}`));
-  else note("Pub/Sub holds more messages that it gave up on; replay again to get them.");
-  process.exitCode = error ? EXIT.failed : EXIT.doneWithFindings;
+  if (!error) return;
+  note(plain(`What Pub/Sub gave up on is not replayed: ${error.message}`));
+  process.exitCode = EXIT.failed;
 }
 
 async function replayLetters(options: Options): Promise<void> {
@@ -72,7 +73,7 @@ async function replayLetters(options: Options): Promise<void> {
     }),
   );
   const { received, written, filtered, dead_letters: kept } = counts;
-  if (kept > 0) process.exitCode ??= EXIT.doneWithFindings;
+  reportOutcome(counts);
   if (options.json) return printJson(counts);
   await print(
     `${counted(received, "dead letter")}: ${number(written)} written, ${number(filtered)} filtered, ${number(kept)} kept`,

@@ -33,10 +33,13 @@ export function addDev(program: Command): void {
       if (config.pubsub) config.pubsub.events_topic = undefined;
       const { startDevServer } = await import("../dev/server.js");
       const server = await startDevServer(runtime, options.port);
+      const { recordDevUrl } = await import("../../shared/admin/console-records/dev-url.js");
+      const forgetUrl = await recordDevUrl(runtime, server.url);
       const interrupted = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
       await (options.json ? printJson({ url: server.url }) : print(`Listening on ${server.url}`));
       note(`${server.routes.join(", ")}. Ctrl-C stops.`);
       await interrupted;
       await server.stop();
+      await forgetUrl();
     });
 }

@@ -1,9 +1,10 @@
 import { type Command, Option } from "commander";
-import type { Mart, MergeOptions, MergeReport } from "../../shared/api.js";
+import type { Mart, MergeOptions, MergeReport, MergeResult } from "../../shared/api.js";
 import { confirm, YES_OPTION } from "../confirm.js";
 import { openMart, suggestion } from "../context.js";
 import { EXIT } from "../exit-status.js";
 import { examples, type GlobalOptions } from "../options.js";
+import { reportOutcome } from "../output/outcome.js";
 import { withProgress } from "../output/progress.js";
 import { describeRuleCounts } from "../output/rule-counts.js";
 import { formatTable } from "../output/table.js";
@@ -16,14 +17,12 @@ interface Options
   readonly yes?: boolean;
 }
 
-export function reportFindings(report: MergeReport): void {
+export function reportFindings(report: MergeResult): void {
   for (const { name, moved_to, reason } of report.quarantined)
     note(plain(`${name} was moved to ${moved_to}: ${reason}`));
   for (const { table, error } of report.failures) note(plain(`${table} failed: ${error}`));
-  const refused = report.events_turned_away ?? 0;
-  if (refused > 0) note(`${counted(refused, "event")} got no table, and became dead letters.`);
   if (report.failures.length > 0) process.exitCode = EXIT.failed;
-  else if (report.quarantined.length + refused > 0) process.exitCode = EXIT.doneWithFindings;
+  reportOutcome(report);
 }
 
 export async function printRuleCounts({ event_rules = [] }: Pick<MergeReport, "event_rules">): Promise<void> {

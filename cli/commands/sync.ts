@@ -2,8 +2,8 @@ import type { Command } from "commander";
 import type { SyncPlan } from "../../shared/api.js";
 import { confirm } from "../confirm.js";
 import { openMart } from "../context.js";
-import { EXIT } from "../exit-status.js";
 import { examples } from "../options.js";
+import { reportOutcome } from "../output/outcome.js";
 import { hideProgress, withProgress } from "../output/progress.js";
 import { formatTable } from "../output/table.js";
 import { counted, note, number } from "../output/text.js";
@@ -68,9 +68,7 @@ async function synchronise(options: Options): Promise<void> {
       onSkipped: (docType, reason) => showReason(`a ${docType} is skipped: ${reason}`),
     }),
   );
-  const { skipped, inexact, events_left_out } = report;
-  if (inexact > 0) note(`${counted(inexact, "document")} from other writers' files can't be sent exactly.`);
-  if (skipped + inexact + events_left_out > 0) process.exitCode = EXIT.doneWithFindings;
+  reportOutcome(report);
   await printSent(options, report);
 }
 

@@ -10,6 +10,12 @@ export const problem = z
   .meta({ id: "Problem" });
 export type Problem = z.infer<typeof problem>;
 
+export const outcome = z.object({
+  outcome: z.enum(["done", "partly_done", "nothing_done"]),
+  warnings: z.array(z.string()),
+});
+export type Outcome = z.infer<typeof outcome>;
+
 export const failure = z
   .object({
     error: z.string(),
@@ -18,6 +24,7 @@ export const failure = z
       .optional()
       .describe("What is wrong with each field, by its path"),
     problems: z.array(problem).optional(),
+    job: z.string().optional().describe("The id of the job that is doing this already"),
   })
   .meta({ id: "Failure" });
 export type Failure = z.infer<typeof failure>;
@@ -40,6 +47,7 @@ export const session = z.object({
   user: z.string(),
   role: z.enum(["viewer", "operator"]),
   local: z.boolean().describe("Whether it can keep replications and files of its own"),
+  dir: z.string().nullable().describe("A local console's --dir"),
   document_types: z.array(z.string()),
   collect_url: z.string().describe("Where SDKs send their calls. Empty if collect isn't deployed."),
 });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { counts, time } from "./common.js";
+import { counts, outcome, time } from "./common.js";
 
 const common = z.object({
   id: z.string(),
@@ -7,7 +7,9 @@ const common = z.object({
   by: z.string(),
   state: z
     .enum(["running", "succeeded", "findings", "failed", "interrupted"])
-    .describe("findings: it ran to its end, and found something to look at"),
+    .describe("findings: it ran to its end, and left something undone or to look at"),
+  outcome: outcome.shape.outcome.nullable().default(null).describe("Set once it has run to its end"),
+  warnings: outcome.shape.warnings.default([]),
   started_at: time,
   updated_at: time.describe("Its last sign of life, or its end"),
   progress: z.object({ step: z.string(), done: z.number(), total: z.number() }).nullable(),
@@ -61,7 +63,7 @@ export const job = z
     kind("sync", { to: z.string(), sent: number, by_type: counts }),
     kind("replay", { received: number, written: number, filtered: number, dead_letters: number }),
     kind("discard", { discarded: number }),
-    kind("count_segments", {}),
+    kind("count_segments", { segments: number.optional() }),
     kind("erase_preview", erased),
     kind("erase", { ...erased, receipts: z.array(z.string()) }),
   ])

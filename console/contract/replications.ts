@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { counts, problem, time } from "./common.js";
+import { counts, outcome, problem, time } from "./common.js";
 
 const status = z.enum(["ACTIVE", "PAUSED", "ERROR"]);
 
@@ -7,9 +7,12 @@ export const replication = z
   .object({
     id: z.string(),
     name: z.string(),
-    type: z.enum(["duckdb", "bigquery", "snowflake", "databricks"]),
+    type: z
+      .enum(["duckdb", "bigquery", "snowflake", "databricks"])
+      .nullable()
+      .describe("Null while its configuration can't be used"),
     status,
-    bucket: z.string(),
+    bucket: z.string().nullable(),
     config_file: z.string().nullable(),
     documents: z.array(z.string()),
     checked_at: time.nullable().describe("Null while the first check is still running"),
@@ -17,11 +20,13 @@ export const replication = z
     warnings: z.array(z.string()),
     last_arrival: time.nullable(),
     last_merge: time.nullable(),
+    warehouse_known: z.boolean().describe("If not, a null last_merge means unknown, and not never"),
     next_merge: time.nullable(),
     next_sync: time.nullable().describe("Set while the weekly limit holds a synchronization back"),
     waiting: z.object({ files: z.number(), oldest: time.nullable() }).nullable(),
     dead_letters: z.object({ count: z.number(), more: z.boolean(), by_code: counts }).nullable(),
     quarantined_files: z.number().nullable(),
+    event_tables: z.array(z.object({ table: z.string(), rows: z.number() })),
     tables: z.array(
       z.object({
         table: z.string(),
@@ -37,10 +42,9 @@ export const replication = z
   .meta({ id: "Replication" });
 export type Replication = z.infer<typeof replication>;
 
-export const switched = z.object({
+export const switched = outcome.extend({
   id: z.string(),
   status,
-  warnings: z.array(z.string()).default([]),
   backlog_kept_until: time.nullable().default(null),
 });
 export type Switched = z.infer<typeof switched>;
@@ -131,6 +135,26 @@ export const terraformRoot = z.object({
 });
 export type TerraformRoot = z.infer<typeof terraformRoot>;
 
+export const estimateQuery = z.object({
+  warehouse: z.enum(["bigquery", "snowflake", "databricks"]).default("bigquery"),
+  messages_per_second: z.coerce.number().positive().max(100_000).default(100),
+  message_bytes: z.coerce.number().min(1).max(10_000_000).default(1000),
+});
+
+const bill = z.object({
+  lines: z.array(z.object({ item: z.string(), quantity: z.string(), dollars: z.number() })),
+  total: z.number(),
+  needs: z.array(z.string()).describe("The Terraform settings that this rate needs"),
+});
+export const estimate = z.object({
+  push: bill,
+  pull: bill,
+  choose: z.enum(["push", "pull"]),
+  note: z.string(),
+  not_included: z.array(z.string()),
+});
+export type Estimate = z.infer<typeof estimate>;
+
 export const newSync = z.strictObject({
   replications: z.array(z.string()).min(1, "choose at least one"),
   destination: z.discriminatedUnion("type", [
@@ -142,7 +166,14 @@ export const newSync = z.strictObject({
       ),
     }),
     z.strictObject({ type: z.literal("event_hub"), event_hub: needed.describe("The hub's name") }),
-    z.strictObject({ type: z.literal("replication"), replication: needed }),
+    z.strictObject({
+      type: z.literal("replication"),
+      replication: needed,
+      leave_out: z
+        .array(z.string())
+        .optional()
+        .describe("The types that it lacks, to agree that they are dropped"),
+    }),
     z.strictObject({ type: z.literal("file") }),
   ]),
 });

@@ -31,6 +31,16 @@ export const newSource = z.strictObject({
   allowed_types: names.optional(),
 });
 
+export const changedSource = newSource
+  .omit({ id: true })
+  .extend({ revision: z.int().describe("The one that was edited") });
+
+export const collectAddress = z.object({
+  url: z.string().describe("Empty if collect isn't deployed"),
+  listening: z.boolean().nullable().describe("Whether martsync dev runs there. Null for a deployment."),
+});
+export type CollectAddress = z.infer<typeof collectAddress>;
+
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 const path = z.string();
 const condition = z.discriminatedUnion("op", [
@@ -57,7 +67,7 @@ export const ruleSettings = z.strictObject({
   only: filter.optional(),
   except: filter.optional(),
   require_consent: names.optional(),
-  retention_days: z.number("must be a number").optional(),
+  retention_days: z.number("must be a whole number of days").optional(),
 });
 export type RuleSettings = z.infer<typeof ruleSettings>;
 
@@ -78,6 +88,7 @@ export type Rule = z.infer<typeof rule>;
 export const rulePreview = z.object({
   tables: z.array(z.object({ table: z.string(), types: names })),
   other_types: z.boolean(),
+  left_out_stored_by: names.describe("The other rules that may still store what this one leaves out"),
   partition_column: partitionColumn,
   columns: z.array(z.object({ name: z.string(), type: z.string() })).readonly(),
 });
@@ -86,6 +97,7 @@ export type RulePreview = z.infer<typeof rulePreview>;
 export const callQuery = z.object({
   source: z.string().optional(),
   limit: z.coerce.number().int().min(1).max(200).default(50),
+  find: z.enum(["true", "false"]).optional().describe("Ask a cloud warehouse where they are, which bills"),
 });
 
 export const call = z.object({
@@ -96,7 +108,10 @@ export const call = z.object({
   user_id: z.string().nullable(),
   anonymous_id: z.string().nullable(),
   received_at: time,
-  taken_by: z.array(z.object({ rule: z.string(), table: z.string() })),
+  stored_in: names
+    .nullable()
+    .describe("The tables that have its row. Null if the warehouse wasn't asked, or is in use."),
+  taken_by: z.array(z.object({ rule: z.string(), table: z.string() })).describe("By today's rules"),
   left_out_by: z.array(
     z.object({
       rule: z.string(),
@@ -106,4 +121,7 @@ export const call = z.object({
 });
 export type Call = z.infer<typeof call>;
 
+export const removal = z.object({
+  revision: z.coerce.number().int().optional().describe("Refuses if it has changed since"),
+});
 export const removed = z.object({ removed: z.string() });

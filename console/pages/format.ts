@@ -1,12 +1,18 @@
 import type { Replication } from "../contract/replications.js";
 import { number } from "../numbers.js";
 
-export const WAREHOUSES: Record<Replication["type"], string> = {
+export type Warehouse = NonNullable<Replication["type"]>;
+
+export const WAREHOUSES: Record<Warehouse, string> = {
   duckdb: "DuckDB",
   bigquery: "BigQuery",
   snowflake: "Snowflake",
   databricks: "Databricks",
 };
+
+export function warehouseName(type: Replication["type"]): string {
+  return type ? WAREHOUSES[type] : "Unknown";
+}
 
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 });
 const RELATIVE = new Intl.RelativeTimeFormat("en-US");

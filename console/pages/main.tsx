@@ -4,6 +4,7 @@ import { createRoot } from "react-dom/client";
 import { queryClient } from "./api/queries.js";
 import { keepToken } from "./api/token.js";
 import { App } from "./app.js";
+import { Announcer } from "./components/announcer.js";
 import { Toasts } from "./components/toasts.js";
 import { applySavedTheme } from "./shell/theme.js";
 
@@ -14,6 +15,7 @@ createRoot(document.getElementById("console") as HTMLElement).render(
     <QueryClientProvider client={queryClient}>
       <App />
       <Toasts />
+      <Announcer />
     </QueryClientProvider>
   </StrictMode>,
 );

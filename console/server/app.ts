@@ -62,6 +62,7 @@ function apiRoutes({ replications, collectUrl }: AppOptions): Router {
     async ({ user }) => ({
       ...user,
       local: replications.folder("replications") !== undefined,
+      dir: replications.folder(".") ?? null,
       document_types: replications.all[0].mart.console.documents.map(({ name }) => name),
       collect_url: collectUrl,
     }),
@@ -71,7 +72,7 @@ function apiRoutes({ replications, collectUrl }: AppOptions): Router {
   addSyncRoutes(router);
   addJobRoutes(router);
   addDeadLetterRoutes(router);
-  addStreamRoutes(router);
+  addStreamRoutes(router, collectUrl);
   addPeopleRoutes(router);
   addErasureRoutes(router);
   const { version } = createRequire(import.meta.url)("#package.json") as { version: string };

@@ -1,24 +1,35 @@
 // Long work. A job is in the bucket from its start, so any console can show it, now or after a restart.
 import { setTimeout as sleep } from "node:timers/promises";
-import { Aborted, type Journal, type Mart, type WorkOptions, withoutData } from "../../shared/api.js";
+import {
+  Aborted,
+  type Journal,
+  type Mart,
+  type Outcome,
+  type WorkOptions,
+  withoutData,
+} from "../../shared/api.js";
 import type { Page, User } from "../contract/common.js";
 import { type Job, type JobKind, type JobResult, job as jobShape } from "../contract/jobs.js";
+import { collectWarnings } from "./logged-warnings.js";
 import { Refusal, textOf } from "./refusal.js";
 
 const HEARTBEAT_MS = 4000;
 const SILENT_MS = 5 * HEARTBEAT_MS;
 const INTERRUPTED = "The console stopped before the job ended. Start it again to finish the work.";
 
-export interface Outcome<Kind extends JobKind> {
-  readonly result: JobResult<Kind>;
+export interface Ending<Kind extends JobKind> {
+  /** As the library gave it. Its outcome and warnings decide the job's state. */
+  readonly result: JobResult<Kind> & Outcome;
   readonly summary: string;
-  /** It ran to its end, and found something to look at. */
-  readonly findings?: boolean;
   /** A part of it failed. */
   readonly error?: string;
 }
 
-export type Work<Kind extends JobKind> = (options: Required<WorkOptions>) => Promise<Outcome<Kind>>;
+export type Work<Kind extends JobKind> = (options: Required<WorkOptions>) => Promise<Ending<Kind>>;
+
+function stateOf({ outcome, warnings }: Outcome): Job["state"] {
+  return outcome === "done" && warnings.length === 0 ? "succeeded" : "findings";
+}
 
 const now = (): string => new Date().toISOString();
 
@@ -54,9 +65,13 @@ export class Jobs {
     return job;
   }
 
+  get isBusy(): boolean {
+    return this.running.size > 0;
+  }
+
   requireNoneOf(kind: JobKind): void {
-    if ([...this.running.keys()].some((job) => job.kind === kind && job.state === "running"))
-      throw new Refusal(409, "such a job is running already; wait for it to end");
+    const other = [...this.running.keys()].find((job) => job.kind === kind && job.state === "running");
+    if (other) throw new Refusal(409, "such a job is running already; wait for it to end", { job: other.id });
   }
 
   async read(user: User, id: string): Promise<Job> {
@@ -100,15 +115,20 @@ export class Jobs {
   private async run<Kind extends JobKind>(job: Job, work: Work<Kind>): Promise<void> {
     const done = new AbortController();
     const beating = this.beat(job, done.signal);
+    const logged = new Set<string>();
     let end: object;
     try {
-      const { result, summary, findings, error } = await work({
-        signal: this.stopping.signal,
-        onProgress: (progress) => {
-          job.progress = progress;
-        },
-      });
-      const state = error ? "failed" : findings ? "findings" : "succeeded";
+      const { result, summary, error } = await collectWarnings(logged, () =>
+        work({
+          signal: this.stopping.signal,
+          onProgress: (progress) => {
+            job.progress = progress;
+          },
+        }),
+      );
+      job.outcome = result.outcome;
+      job.warnings = result.warnings;
+      const state = error ? "failed" : stateOf(result);
       end = { state, result, summary, error: error ? this.keepError(job, error) : null };
     } catch (err) {
       if (err instanceof Aborted) end = { state: "interrupted", summary: INTERRUPTED };
@@ -122,7 +142,7 @@ export class Jobs {
     }
     done.abort();
     await beating;
-    const ended = { ...job, ...end, progress: null };
+    const ended = { ...job, ...end, warnings: [...job.warnings, ...logged], progress: null };
     await this.save(ended);
     this.onEnd(job);
     Object.assign(job, ended);

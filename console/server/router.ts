@@ -2,6 +2,7 @@
 import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import * as z from "zod";
+import { plainFault } from "../../shared/api.js";
 import { failure, type User } from "../contract/common.js";
 import { badFields, Refusal } from "./refusal.js";
 import type { Replications } from "./replications.js";
@@ -35,8 +36,7 @@ const json = (schema: z.ZodType) => ({ content: { "application/json": { schema }
 function faultsOf(issue: z.core.$ZodIssue): [field: string, fault: string][] {
   if (issue.code === "unrecognized_keys")
     return issue.keys.map((key) => [[...issue.path, key].join("."), "is not a field of this request"]);
-  const isMissing = issue.code === "invalid_type" && issue.message.endsWith("received undefined");
-  return [[issue.path.join("."), isMissing ? "is needed" : issue.message]];
+  return [[issue.path.join("."), plainFault(issue)]];
 }
 
 export class Router {
@@ -80,6 +80,7 @@ export class Router {
     const { replications } = this;
     const handler = async (context: Context<Env>): Promise<Response> => {
       const { req } = context;
+      await replications.refresh();
       const result = await handle({
         user: context.var.user,
         query: req.valid("query" as never),

@@ -6,7 +6,7 @@ import { Jobs, type Work } from "./jobs.js";
 import { Refusal, textOf } from "./refusal.js";
 import { StatusCache } from "./status.js";
 
-type Identity = Pick<Replication, "id" | "name" | "config_file">;
+export type Identity = Pick<Replication, "id" | "name" | "config_file">;
 
 /** One replication, with what the console keeps about it. */
 export class ServedReplication {

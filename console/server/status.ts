@@ -11,26 +11,32 @@ export type Health = Omit<Replication, "id" | "name" | "type" | "bucket" | "conf
 const CLOUD_MS = 30_000;
 const PATIENCE_MS = 10_000;
 
-function unknown(cause: string, fix: string, checked_at: string | null = null): Health {
+export function unknownHealth(problem: Problem, checked_at: string | null): Health {
   return {
     status: "ERROR",
     checked_at,
-    problems: [{ part: "status", cause, fix }],
+    problems: [problem],
     warnings: [],
     last_arrival: null,
     last_merge: null,
+    warehouse_known: false,
     next_merge: null,
     next_sync: null,
     waiting: null,
     dead_letters: null,
     quarantined_files: null,
     tables: [],
+    event_tables: [],
   };
 }
 
-const UNANSWERED = unknown(
-  "its bucket, warehouse or subscriptions have not answered yet",
-  "wait for the check to finish; if it doesn't, check your connection and credentials",
+const UNANSWERED = unknownHealth(
+  {
+    part: "status",
+    cause: "its bucket, warehouse or subscriptions have not answered yet",
+    fix: "wait for the check to finish; if it doesn't, check your connection and credentials",
+  },
+  null,
 );
 
 export function shownProblems(problems: readonly Problem[]): Problem[] {
@@ -51,7 +57,12 @@ export class StatusCache {
       const keptMs = this.mart.config.storage.type === "folder" ? 0 : CLOUD_MS;
       const check: Promise<Health> = this.checkNow()
         // One replication's failure mustn't take the list down.
-        .catch((error) => unknown(textOf(error), 'run "martsync doctor"', new Date().toISOString()))
+        .catch((error) =>
+          unknownHealth(
+            { part: "status", cause: textOf(error), fix: 'run "martsync doctor"' },
+            new Date().toISOString(),
+          ),
+        )
         .finally(() => {
           if (this.check === check) this.goodUntil = Date.now() + keptMs;
         });
@@ -78,7 +89,7 @@ export class StatusCache {
       return null;
     });
     // While a merge holds DuckDB, the figures from before it are better than none.
-    const before = status.warehouse_held_by ? this.last : undefined;
+    const before = status.warehouse_held_by && this.last?.warehouse_known ? this.last : undefined;
     const arrivals = status.tables.flatMap(({ last_arrival }) => last_arrival ?? []);
     this.last = {
       ...status,
@@ -93,6 +104,10 @@ export class StatusCache {
       ),
       last_arrival: arrivals.sort().at(-1) ?? null,
       last_merge: status.last_merge ?? before?.last_merge ?? null,
+      warehouse_known: status.warehouse_held_by
+        ? before !== undefined
+        : problems.every(({ part }) => part !== "warehouse"),
+      event_tables: before?.event_tables ?? status.event_tables,
       tables: status.tables.map((line) => {
         const { state_rows, merged_at } = before?.tables.find(({ table }) => table === line.table) ?? line;
         return { ...line, state_rows, merged_at };

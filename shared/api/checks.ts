@@ -1,8 +1,10 @@
 import type { VerifyReport } from "../admin/verify/verify.js";
+import type { Outcome } from "../base/outcome.js";
 import { requireWarehouse } from "./local-data.js";
+import { verifyOutcome } from "./outcomes.js";
 import type { Session, WorkOptions } from "./session.js";
 
-export interface VerifyResult extends VerifyReport {
+export interface VerifyResult extends VerifyReport, Outcome {
   /** The rows that are missing, extra, duplicate or differing, over all tables. */
   readonly differences: number;
 }
@@ -20,7 +22,8 @@ export function checksApi(session: Session): ChecksApi {
         requireWarehouse(runtime);
         const { countDifferences, verify } = await import("../admin/verify/verify.js");
         const report = await verify(runtime, work);
-        return { differences: countDifferences(report), ...report };
+        const differences = countDifferences(report);
+        return { differences, ...report, ...verifyOutcome(report, differences) };
       }),
   };
 }

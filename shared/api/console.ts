@@ -2,14 +2,18 @@ import type * as z from "zod";
 import type { Journal, JournalName } from "../admin/console-records/journal.js";
 import type { rememberFacts } from "../admin/console-records/remembered-facts.js";
 import type { SegmentSizes } from "../admin/console-records/segment-sizes.js";
+import type { Estimate } from "../admin/estimate/estimate.js";
 import type { Cells } from "../admin/person/holdings.js";
 import type { PersonRows } from "../admin/person/look-up.js";
 import type { Status } from "../admin/status/status.js";
+import type { RecentCall } from "../admin/streams/recent-calls.js";
 import type { Logger } from "../base/logger.js";
 import { cellJson } from "../connectors/warehouse/cell-json.js";
 import type { Cell } from "../connectors/warehouse/warehouse.js";
 import { DOCUMENT_TYPES } from "../model/documents/registry.js";
+import type { Config } from "../runtime/config/schema.js";
 import { requireWarehouse } from "./local-data.js";
+import { inlineSource, withLocalDefaults } from "./open-runtime.js";
 import { type PersonOptions, readNamed, withHoldings } from "./person.js";
 import type { IdOptions } from "./person-ids.js";
 import type { Session } from "./session.js";
@@ -27,7 +31,7 @@ export interface ConsoleApi {
       name: JournalName,
       shape: z.ZodType<Entry>,
     ): Promise<Journal<Entry>>;
-    /** Records the selected types, which can't change afterwards. */
+    /** Records the selected types, of which none can be removed afterwards. */
     fixSelection(): Promise<void>;
     /** Unless `fresh`, what a cloud warehouse said is used again until the next merge, or for an hour. */
     status(options: { readonly fresh: boolean }): Promise<Status>;
@@ -40,6 +44,12 @@ export interface ConsoleApi {
     /** As last counted. It doesn't open the warehouse. */
     segmentSizes(): Promise<SegmentSizes>;
     countSegmentSizes(): Promise<SegmentSizes>;
+    /** For a new replication, which has the default settings whatever this one has. */
+    estimate(warehouse: Config["warehouse"]["type"], rate: number, bytes: number): Promise<Estimate>;
+    /** The event tables that have a row of each call. Nothing while DuckDB is in use. */
+    findCalls(calls: readonly RecentCall[]): Promise<string[][] | undefined>;
+    /** Where `martsync dev` is listening for this replication, if it is. */
+    devUrl(): Promise<string | undefined>;
   };
 }
 
@@ -85,6 +95,18 @@ export function consoleApi(session: Session): ConsoleApi {
           async () =>
             (await (await import("../admin/sync/sync-record.js")).weeklyLimit(runtime))?.next ?? null,
         ),
+      estimate: (type, rate, bytes) =>
+        call(async () => {
+          const { assumedTraffic, estimateFor } = await import("../admin/estimate/estimate.js");
+          const config = withLocalDefaults(inlineSource({}));
+          // The default is priced as Terraform's BigQuery. Of another warehouse, only the type counts.
+          const warehouse = type === "bigquery" ? config.warehouse : ({ type } as Config["warehouse"]);
+          return estimateFor({ ...config, warehouse }, assumedTraffic(rate, bytes));
+        }),
+      findCalls: (calls) =>
+        call(async () => (await import("../admin/streams/find-calls.js")).findCalls(runtime, calls)),
+      devUrl: () =>
+        call(async () => (await import("../admin/console-records/dev-url.js")).readDevUrl(runtime)),
       segmentSizes: () => call(async () => (await sizes()).readSegmentSizes(runtime)),
       countSegmentSizes: () =>
         call(async () => {

@@ -1,4 +1,5 @@
 import { counted, number } from "../base/numbers.js";
+import type { Outcome } from "../base/outcome.js";
 import type { Counts } from "../ingest/intake.js";
 import { type DeadLetter, listDeadLetters } from "../lake/dead-letters.js";
 import { isTrackingMessage } from "../model/calls/call-metadata.js";
@@ -8,6 +9,7 @@ import { readStreams } from "../runtime/live-streams.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { type MartsyncError, typedError } from "./errors.js";
 import { requireBucket } from "./local-data.js";
+import { replayOutcome } from "./outcomes.js";
 import type { Session, Work, WorkOptions } from "./session.js";
 
 export type { CallDescription, DeadLetter };
@@ -41,7 +43,7 @@ export interface DeadLettersApi {
   readonly deadLetters: {
     list(options?: Omit<DeadLetterOptions, "onProgress">): AsyncGenerator<ListedDeadLetter, void>;
     /** Sends them through today's configuration, and removes those that get through. */
-    replay(options?: ReplayOptions): Promise<Counts>;
+    replay(options?: ReplayOptions): Promise<Counts & Outcome>;
     /** Removes them for good. */
     discard(options?: DiscardOptions): Promise<{ discarded: number }>;
   };
@@ -67,12 +69,12 @@ async function* list(runtime: Runtime, { codes }: DeadLetterOptions): AsyncGener
   }
 }
 
-/** Returns a failure that the caller has not been told of. */
+/** Returns nothing if Pub/Sub has no more. `failure` is one that the caller has not been told of. */
 async function fetchUndelivered(
   runtime: Runtime,
   { onUndeliveredLeft }: ReplayOptions,
   { signal, onProgress }: Work,
-): Promise<MartsyncError | undefined> {
+): Promise<{ failure?: MartsyncError } | undefined> {
   const { keepUndelivered } = await import("../ingest/drain/undelivered.js");
   onProgress("fetching what Pub/Sub gave up on");
   let failure: MartsyncError | undefined;
@@ -82,27 +84,31 @@ async function fetchUndelivered(
     failure = typedError(error);
   }
   signal?.throwIfAborted();
-  if (!onUndeliveredLeft) return failure;
+  if (!onUndeliveredLeft) return { failure };
   onUndeliveredLeft(failure);
-  return undefined;
+  return {};
 }
 
-async function replayLetters(runtime: Runtime, options: ReplayOptions, work: Work): Promise<Counts> {
+async function replayLetters(
+  runtime: Runtime,
+  options: ReplayOptions,
+  work: Work,
+): Promise<Counts & Outcome> {
   const { codes, onKept } = options;
   requireLetterSource(runtime);
   const { replay } = await import("../admin/replay/replay.js");
   await (await import("../runtime/selection.js")).requireSameSelection(runtime);
   // What is in the bucket can be replayed even while Pub/Sub can't be reached.
-  const failure =
-    (codes?.includes("undelivered") ?? true) && (await fetchUndelivered(runtime, options, work));
+  const wantsUndelivered = codes?.includes("undelivered") ?? true;
+  const left = wantsUndelivered ? await fetchUndelivered(runtime, options, work) : undefined;
   const counts = await replay(runtime, {
     codes,
     onKept,
     signal: work.signal,
     onProgress: ({ received }) => work.onProgress(counted(received, "dead letter"), received),
   });
-  if (failure) throw failure;
-  return counts;
+  if (left?.failure) throw left.failure;
+  return { ...counts, ...replayOutcome(counts, left !== undefined) };
 }
 
 async function discardLetters(

@@ -10,9 +10,10 @@ import { type Runtime, withWarehouse } from "../runtime/runtime.js";
 import { readCheckpoints } from "../tables/run/checkpoints.js";
 import type { Input, Inputs } from "./input-files.js";
 import { hasWarehouse } from "./local-data.js";
+import { mergeOutcome } from "./outcomes.js";
 import type { Session, Work, WorkOptions } from "./session.js";
 import type { EventTableSummary, TableSummary } from "./table-summary.js";
-import type { MergeReport } from "./tables.js";
+import type { MergeResult } from "./tables.js";
 
 export type { Counts, EventTableSummary, Input, Inputs, TableSummary };
 
@@ -26,10 +27,10 @@ export interface IngestOptions extends WorkOptions {
 
 export interface RunOptions extends IngestOptions {
   readonly onIngested?: (counts: Counts) => void | Promise<void>;
-  readonly onMerged?: (result: MergeReport) => void | Promise<void>;
+  readonly onMerged?: (result: MergeResult) => void | Promise<void>;
 }
 
-export interface RunResult extends Counts, Omit<MergeReport, "tables"> {
+export interface RunResult extends Counts, Omit<MergeResult, "tables"> {
   readonly tables: TableSummary[];
   readonly event_tables: EventTableSummary[];
 }
@@ -84,7 +85,8 @@ async function run(runtime: Runtime, inputs: Inputs, options: RunOptions, work: 
   const counts = await ingest(runtime, inputs, options, work);
   await options.onIngested?.(counts);
   const { mergeEverything } = await import("../tables/merge-everything.js");
-  const merged = await mergeEverything(runtime, work);
+  const report = await mergeEverything(runtime, work);
+  const merged = { ...report, ...mergeOutcome(report) };
   await options.onMerged?.(merged);
   const { summariseTables } = await import("./table-summary.js");
   return { ...counts, ...merged, ...(await summariseTables(runtime, merged)) };

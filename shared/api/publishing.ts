@@ -2,11 +2,13 @@ import type { Destination } from "../admin/publish/destination.js";
 import type { PublishCounts } from "../admin/publish/publish.js";
 import type { SyncPlan, SyncReport } from "../admin/sync/sync.js";
 import { UsageError } from "../base/errors.js";
+import type { Outcome } from "../base/outcome.js";
 import type { Counts } from "../ingest/intake.js";
 import type { Message, Place } from "../model/messages/message.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Inputs } from "./input-files.js";
 import { requireWarehouse } from "./local-data.js";
+import { syncOutcome } from "./outcomes.js";
 import type { Session, Work, WorkOptions } from "./session.js";
 import type { Output, Target, TargetOptions as TopicOrOutput } from "./target.js";
 
@@ -42,7 +44,7 @@ export interface SyncOptions extends TargetOptions, WorkOptions {
 }
 
 export type PublishResult = PublishCounts & SentTo;
-export type SyncResult = SyncReport & SentTo;
+export type SyncResult = SyncReport & SentTo & Outcome;
 
 export interface PublishingApi {
   /** Sends operations to a topic or a hub. The default is the replication's own, or its bucket if it has none. */
@@ -120,7 +122,7 @@ async function synchronise(runtime: Runtime, options: SyncOptions, work: Work): 
     approve: async (plan) => options.approve?.({ ...plan, ...sentTo }),
     onSkipped: options.onSkipped,
   });
-  return { ...report, ...sentTo };
+  return { ...report, ...sentTo, ...syncOutcome(report) };
 }
 
 export function publishingApi(session: Session): PublishingApi {

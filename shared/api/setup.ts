@@ -2,6 +2,8 @@ import type { DoctorOptions } from "../admin/doctor/doctor.js";
 import type { Check, DoctorReport, Feature } from "../admin/doctor/report.js";
 import type { Estimate, EstimateOptions } from "../admin/estimate/estimate.js";
 import type { InitOptions, InitResult } from "../admin/init/init.js";
+import type { Outcome } from "../base/outcome.js";
+import { doctorOutcome } from "./outcomes.js";
 import type { Session, WorkOptions } from "./session.js";
 
 export type {
@@ -21,7 +23,7 @@ export interface SetupApi {
   /** The files of a Terraform root that prepares a project and deploys into it. It writes nothing. */
   init(options: InitOptions): Promise<InitResult>;
   /** Checks a project before an apply, or this replication. Only throw-away objects and the canary are written. */
-  doctor(options?: DoctorOptions & WorkOptions): Promise<DoctorReport>;
+  doctor(options?: DoctorOptions & WorkOptions): Promise<DoctorReport & Outcome>;
 }
 
 export function setupApi(session: Session): SetupApi {
@@ -34,8 +36,9 @@ export function setupApi(session: Session): SetupApi {
     init: (options) =>
       session.call({}, async () => (await import("../admin/init/init.js")).init(runtime.config, options)),
     doctor: (options = {}) =>
-      session.call(options, async (work) =>
-        (await import("../admin/doctor/doctor.js")).doctor(runtime, options, work),
-      ),
+      session.call(options, async (work) => {
+        const report = await (await import("../admin/doctor/doctor.js")).doctor(runtime, options, work);
+        return { ...report, ...doctorOutcome(report) };
+      }),
   };
 }

@@ -1,4 +1,5 @@
 import { UsageError } from "../base/errors.js";
+import type { Outcome } from "../base/outcome.js";
 import { DIALECT_NAMES, type DialectName } from "../connectors/warehouse/registry.js";
 import type { Statement } from "../connectors/warehouse/sql.js";
 import type { Cell, ResultPage } from "../connectors/warehouse/warehouse.js";
@@ -6,6 +7,7 @@ import type { Runtime } from "../runtime/runtime.js";
 import type { MergeReport } from "../tables/run/run.js";
 import type { DbtSources } from "../tables/views/dbt-sources.js";
 import { warnIfNoBucket } from "./local-data.js";
+import { mergeOutcome } from "./outcomes.js";
 import { type Row, readPages, readRows, type Value } from "./query.js";
 import type { Session, Work, WorkOptions } from "./session.js";
 
@@ -26,11 +28,13 @@ export interface MergeOptions extends WorkOptions {
   readonly approve?: (plan: { readonly missing_files: number }) => void | Promise<void>;
 }
 
+export type MergeResult = MergeReport & Outcome;
+
 export type QueryOptions = Pick<WorkOptions, "signal">;
 
 export interface TablesApi {
   /** Brings the tables up to date with the bucket. A table that fails is in `failures`, and is not thrown. */
-  merge(options?: MergeOptions): Promise<MergeReport>;
+  merge(options?: MergeOptions): Promise<MergeResult>;
   /** Starts the deployment's Scheduler job, and doesn't wait for it. */
   startRemoteMerge(options?: QueryOptions): Promise<{ started: string }>;
   /** Runs SQL in the warehouse's own dialect. */
@@ -43,7 +47,7 @@ export interface TablesApi {
   dbt(options?: QueryOptions): Promise<DbtSources>;
 }
 
-async function merge(runtime: Runtime, options: MergeOptions, work: Work): Promise<MergeReport> {
+async function merge(runtime: Runtime, options: MergeOptions, work: Work): Promise<MergeResult> {
   const { only, full, fromScratch, acceptMissingFiles, takeOver, approve } = options;
   if (only !== undefined && only !== "logs" && only !== "events")
     throw new UsageError("--only must be logs or events");
@@ -58,7 +62,15 @@ async function merge(runtime: Runtime, options: MergeOptions, work: Work): Promi
     await approve({ missing_files: await countMissingFiles(runtime, fromScratch === true) });
   }
   const { mergeEverything } = await import("../tables/merge-everything.js");
-  return mergeEverything(runtime, { only, full, fromScratch, acceptMissingFiles, takeOver, ...work });
+  const report = await mergeEverything(runtime, {
+    only,
+    full,
+    fromScratch,
+    acceptMissingFiles,
+    takeOver,
+    ...work,
+  });
+  return { ...report, ...mergeOutcome(report) };
 }
 
 async function startRemoteMerge({ config: { scheduler } }: Runtime): Promise<{ started: string }> {

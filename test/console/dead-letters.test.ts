@@ -1,6 +1,11 @@
 import { expect, test } from "vitest";
+import { toMicros } from "../../shared/base/time.js";
+import { createIntake } from "../../shared/ingest/create-intake.js";
+import { ingestStream } from "../../shared/ingest/ingest-stream.js";
+import { attributesOfMetadata } from "../../shared/model/calls/call-metadata.js";
 import { asVersion2 } from "../support/avsc.js";
-import { A, pushBody, update } from "../support/messages.js";
+import { A, iso, NOW, pushBody, update } from "../support/messages.js";
+import { testRuntime } from "../support/workspace.js";
 import { feed, LOCAL, localConsole, SEGMENTS_ONLY } from "./client.js";
 
 const LETTERS = `${LOCAL}/dead-letters`;
@@ -48,4 +53,55 @@ test("a replay takes what today's configuration lets through, and a discard no m
     discarded: 3,
   });
   expect((await get(`${LETTERS}/codes`)).codes).toEqual([]);
+});
+
+test("letters are oldest first across pages, whichever writer's file holds them", async () => {
+  const { get, dir } = await localConsole();
+  const { lake } = await testRuntime({}, dir);
+  const letterAt = (second: number) =>
+    JSON.stringify({
+      at: iso(NOW + second * 1000),
+      code: "bad_json",
+      reason: "",
+      place: {},
+      attributes: {},
+      data: "",
+    });
+  for (const [writer, seconds] of Object.entries({ a: [4, 5], b: [1, 3], c: [2] }))
+    await lake.storage.create(
+      lake.layout.deadLetterName(NOW, writer, 0),
+      Buffer.from(seconds.map(letterAt).join("\n")),
+    );
+  const pages = await Promise.all(
+    [0, 2, 4].map((offset) => get(`${LOCAL}/dead-letters?limit=2&offset=${offset}`)),
+  );
+  expect(pages.flatMap(({ items }) => items.map(({ at }) => (Date.parse(at) - NOW) / 1000))).toEqual([
+    1, 2, 3, 4, 5,
+  ]);
+  expect(pages.map(({ more }) => more)).toEqual([true, true, false]);
+});
+
+test("a call of a type that wasn't allowed is still refused once its source is gone", async () => {
+  const { run, mart, dir } = await localConsole();
+  const runtime = await testRuntime(SEGMENTS_ONLY, dir);
+  await mart.sources.add({ id: "web", allowed_types: ["page"] });
+  const sender = { workspaceId: "default", id: "web", name: "web" };
+  const attributes = attributesOfMetadata({
+    via: "http",
+    messageId: "m1",
+    sender,
+    receivedAt: toMicros(NOW),
+    type: "track",
+  });
+  const data = Buffer.from(JSON.stringify({ userId: "u1", event: "Secret", messageId: "m1" }));
+  async function* delivered() {
+    yield [{ data, attributes, place: {} }];
+  }
+  expect(await ingestStream(await createIntake(runtime), delivered())).toMatchObject({ dead_letters: 1 });
+  await mart.sources.remove("web");
+  const replay = async () =>
+    (await run(`${LOCAL}/dead-letters/replay`, { codes: ["type_not_allowed"] })).result;
+  expect(await replay()).toMatchObject({ written: 0, dead_letters: 1 });
+  await mart.sources.add({ id: "web" });
+  expect(await replay()).toMatchObject({ written: 1, dead_letters: 0 });
 });

@@ -1,11 +1,14 @@
 import {
   QueryClient,
+  type UseMutationOptions,
   type UseMutationResult,
   type UseQueryOptions,
   type UseQueryResult,
   useMutation,
+  useMutationState,
   useQuery,
 } from "@tanstack/react-query";
+import { useEffect, useRef } from "react";
 import type { Page } from "../../contract/common.js";
 import type { Replication } from "../../contract/replications.js";
 import { type ApiError, pathOf, request } from "./request.js";
@@ -66,13 +69,38 @@ export function refresh(): Promise<void> {
   return queryClient.invalidateQueries({ queryKey: ["get"] });
 }
 
+/** Something that the user sets off. It runs once however often it is pressed, and its error goes with the next action. */
+export function useAction<Answer, Given = void>(
+  options: UseMutationOptions<Answer, ApiError, Given>,
+): UseMutationResult<Answer, ApiError, Given> {
+  const mutation = useMutation(options);
+  const { error, submittedAt, reset, mutateAsync } = mutation;
+  const latest = Math.max(...useMutationState({ select: ({ state }) => state.submittedAt }));
+  useEffect(() => {
+    if (error && latest > submittedAt) reset();
+  }, [error, latest, submittedAt, reset]);
+  // `isPending` shows only with the next render, which a second click can beat.
+  const isRunning = useRef(false);
+  return {
+    ...mutation,
+    mutate(...given) {
+      if (isRunning.current) return;
+      isRunning.current = true;
+      // A failure is shown through `error`.
+      void Promise.allSettled([mutateAsync(...given)]).then(() => {
+        isRunning.current = false;
+      });
+    },
+  };
+}
+
 /** What is on the page is read again afterwards, even after a failure, which may have changed a part. */
 export function useChange<Answer, Given = void>(
   change: (given: Given) => Promise<Answer>,
   onSuccess?: (answer: Answer) => void,
 ): UseMutationResult<Answer, ApiError, Given> {
   // A success stays busy until the page shows it. A failure is shown at once.
-  return useMutation({
+  return useAction({
     mutationFn: change,
     onSuccess,
     onSettled: (_, error) => (error ? void refresh() : refresh()),

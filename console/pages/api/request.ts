@@ -5,15 +5,18 @@ export class ApiError extends Error {
   /** What is wrong with each field, by its path. */
   readonly fields: Record<string, string>;
   readonly problems: Problem[];
+  /** The job that is doing this already. */
+  readonly job?: string;
 
   /** `status` is 0 if no answer came. */
   constructor(
     readonly status: number,
-    { error, fields = {}, problems = [] }: Failure,
+    { error, fields = {}, problems = [], job }: Failure,
   ) {
     super(error);
     this.fields = fields;
     this.problems = problems;
+    this.job = job;
   }
 }
 

@@ -26,7 +26,12 @@ export function Button(props: Look & ComponentProps<"button"> & { busy?: boolean
       {...rest}
       className={classOf({ tone, small })}
       aria-disabled={isOff || undefined}
-      onClick={isOff ? (event) => event.preventDefault() : onClick}
+      onClick={(event) => {
+        // Work may be over between the two clicks of a double click.
+        const isRepeat = busy !== undefined && event.detail > 1;
+        if (isOff || isRepeat) event.preventDefault();
+        else onClick?.(event);
+      }}
     >
       {busy ? <Spinner /> : Icon && <Icon />}
       {children}

@@ -22,11 +22,13 @@ interface Props {
   error: ApiError | null;
   onSubmit?(): void;
   buttons?: ReactNode;
+  /** Shown in the place of an error that no field is about. */
+  conflict?: ReactNode;
   className?: string;
   children: ReactNode;
 }
 
-export function Form({ error, onSubmit, buttons, className = "form", children }: Props): ReactNode {
+export function Form({ error, onSubmit, buttons, conflict, className = "form", children }: Props): ReactNode {
   const form = useRef<HTMLFormElement>(null);
   const [unplaced, setUnplaced] = useState<ApiError | null>(null);
   useEffect(() => {
@@ -37,6 +39,13 @@ export function Form({ error, onSubmit, buttons, className = "form", children }:
     fields.find((field) => places.includes(field))?.focus();
     setUnplaced(places.length > 0 && places.every(Boolean) ? null : error);
   }, [error]);
+  // Enter saves from a field that may be far above it.
+  const failure = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (!unplaced) return;
+    failure.current?.focus();
+    failure.current?.scrollIntoView({ block: "center" });
+  }, [unplaced]);
   return (
     <form
       ref={form}
@@ -49,7 +58,11 @@ export function Form({ error, onSubmit, buttons, className = "form", children }:
       }}
     >
       <ErrorContext value={error}>{children}</ErrorContext>
-      <Failure error={unplaced} />
+      {unplaced && (
+        <div ref={failure} tabIndex={-1}>
+          {conflict || <Failure error={unplaced} />}
+        </div>
+      )}
       {buttons && <div className="actions end">{buttons}</div>}
     </form>
   );
@@ -64,7 +77,11 @@ export interface Bound<Value> {
 /** Keeps a form's values, also those of fields that are out of view. `bind` gives a field its own. */
 export function useValues<Values extends object>(
   initial: Values,
-): [Values, <Name extends keyof Values & string>(name: Name) => Bound<Values[Name]>] {
+): [
+  Values,
+  <Name extends keyof Values & string>(name: Name) => Bound<Values[Name]>,
+  (values: Values) => void,
+] {
   const [values, setValues] = useState(initial);
   return [
     values,
@@ -73,6 +90,7 @@ export function useValues<Values extends object>(
       value: values[name],
       onChange: (value) => setValues((old) => ({ ...old, [name]: value })),
     }),
+    setValues,
   ];
 }
 

@@ -11,13 +11,19 @@ interface Props {
   tone: Tone;
   title?: ReactNode;
   action?: ReactNode;
+  /** Its text is announced in another way. */
+  silent?: boolean;
   children?: ReactNode;
 }
 
-export function Notice({ tone, title, action, children }: Props): ReactNode {
+export function Notice({ tone, title, action, silent, children }: Props): ReactNode {
   const Icon = ICONS[tone];
   return (
-    <div className={`notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>
+    <div
+      className={`notice ${tone}`}
+      role={tone === "bad" ? "alert" : "status"}
+      aria-live={silent ? "off" : undefined}
+    >
       <Icon />
       <div className="text">
         {title && <strong>{title}</strong>}

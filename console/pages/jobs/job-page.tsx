@@ -2,12 +2,11 @@ import type { ReactNode } from "react";
 import type { Replication } from "../../contract/replications.js";
 import { pathOf } from "../api/request.js";
 import { Facts } from "../components/card.js";
-import { Notice } from "../components/notice.js";
 import { PageHeader } from "../components/page-header.js";
 import { Loaded } from "../components/states.js";
 import { Time } from "../components/time.js";
 import { JobResult } from "./job-result.js";
-import { JOB_NAMES, JOB_STATES, JobBadge, JobOutcome, timeTaken, useJob } from "./job-state.js";
+import { JOB_NAMES, JobBadge, JobOutcome, timeTaken, useJob } from "./job-state.js";
 
 export function JobPage({ replication, id }: { replication: Replication; id: string }): ReactNode {
   const query = useJob(replication.id, id);
@@ -22,9 +21,7 @@ export function JobPage({ replication, id }: { replication: Replication; id: str
       <Loaded query={query} what="the job">
         {(job) => (
           <>
-            <Notice tone={JOB_STATES[job.state].tone}>
-              <JobOutcome job={job} />
-            </Notice>
+            <JobOutcome job={job} />
             <div className="card">
               <Facts
                 facts={{

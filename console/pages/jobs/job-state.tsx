@@ -4,9 +4,10 @@ import type { Job, JobKind } from "../../contract/jobs.js";
 import { number } from "../../numbers.js";
 import { refresh, useGet } from "../api/queries.js";
 import { pathOf } from "../api/request.js";
-import { Badge, type Tone } from "../components/badge.js";
+import { Badge } from "../components/badge.js";
 import { Spinner } from "../components/button.js";
-import { duration, label, sentence } from "../format.js";
+import { OutcomeNotice, verdictOf } from "../components/outcome.js";
+import { duration, label } from "../format.js";
 
 export const RUNNING_POLL_MS = 1000;
 
@@ -20,14 +21,6 @@ export const JOB_NAMES: Record<JobKind, string> = {
   count_segments: "Count of segment sizes",
   erase_preview: "Dry run of an erasure",
   erase: "Erasure",
-};
-
-export const JOB_STATES: Record<Job["state"], { text: string; tone: Tone }> = {
-  running: { text: "Running", tone: "info" },
-  succeeded: { text: "Succeeded", tone: "good" },
-  findings: { text: "Needs a look", tone: "warning" },
-  failed: { text: "Failed", tone: "bad" },
-  interrupted: { text: "Interrupted", tone: "warning" },
 };
 
 /** Reads everything again when a job that was running no longer is, since it may have changed anything. */
@@ -55,25 +48,18 @@ export function timeTaken({ state, started_at, updated_at }: Job): string {
   return duration(Math.max(end - Date.parse(started_at), 0) / 1000);
 }
 
-export function JobBadge({ job: { state } }: { job: Job }): ReactNode {
-  const { text, tone } = JOB_STATES[state];
+export function JobBadge({ job }: { job: Job }): ReactNode {
+  const { text, tone } = verdictOf(job);
   return (
     <Badge tone={tone}>
-      {state === "running" && <Spinner />}
+      {job.state === "running" && <Spinner />}
       {text}
     </Badge>
   );
 }
 
-/** How far it is, or how it ended. */
-export function JobOutcome({ job: { state, progress, summary, error } }: { job: Job }): ReactNode {
-  if (state !== "running")
-    return (
-      <>
-        {summary && <p>{summary}</p>}
-        {error && <p className="lines">{sentence(error)}</p>}
-      </>
-    );
+export function JobProgress({ job: { state, progress } }: { job: Job }): ReactNode {
+  if (state !== "running") return null;
   const counts = progress !== null && progress.total > 0;
   return (
     <p className="progress" aria-live="off">
@@ -85,5 +71,22 @@ export function JobOutcome({ job: { state, progress, summary, error } }: { job: 
       {progress ? label(progress.step) : "Starting"}
       {counts && `: ${number(progress.done)} of ${number(progress.total)}`}
     </p>
+  );
+}
+
+/** How far it is, or how it ended. The default name is its kind's. */
+export function JobOutcome({
+  job,
+  name,
+  action,
+}: {
+  job: Job;
+  name?: string;
+  action?: ReactNode;
+}): ReactNode {
+  return (
+    <OutcomeNotice name={name ?? JOB_NAMES[job.kind]} ended={job} action={action}>
+      <JobProgress job={job} />
+    </OutcomeNotice>
   );
 }

@@ -10,12 +10,20 @@ import { PAGE_SIZE, POLL_MS, usePageOf } from "../api/queries.js";
 import { pathOf } from "../api/request.js";
 import { LinkButton } from "../components/button.js";
 import { Card } from "../components/card.js";
+import { OutcomeLines } from "../components/outcome.js";
 import { PageHeader } from "../components/page-header.js";
 import { PagedList } from "../components/paged-list.js";
 import { Empty, Loaded } from "../components/states.js";
 import { Table } from "../components/table.js";
 import { Ago } from "../components/time.js";
-import { JOB_NAMES, JobBadge, JobOutcome, RUNNING_POLL_MS, timeTaken, useRefreshAfter } from "./job-state.js";
+import {
+  JOB_NAMES,
+  JobBadge,
+  JobProgress,
+  RUNNING_POLL_MS,
+  timeTaken,
+  useRefreshAfter,
+} from "./job-state.js";
 
 const RECENT = 5;
 
@@ -51,7 +59,8 @@ function JobTable({ jobs, replication }: { jobs: readonly Job[]; replication: st
           name: "Outcome",
           cell: (job) => (
             <div className="clamped">
-              <JobOutcome job={job} />
+              <JobProgress job={job} />
+              <OutcomeLines ended={job} />
             </div>
           ),
         },

@@ -7,21 +7,26 @@ import { useParameter } from "../address.js";
 import { useChange } from "../api/queries.js";
 import { type ApiError, pathOf, request } from "../api/request.js";
 import { Button, LinkButton } from "../components/button.js";
-import { Notice } from "../components/notice.js";
 import { Loaded } from "../components/states.js";
-import { JOB_NAMES, JOB_STATES, JobOutcome, useJob } from "./job-state.js";
+import { JobOutcome, useJob } from "./job-state.js";
 
 export function useWatchedJob(): [string, (id: string) => void] {
   return useParameter("job", { replace: true });
 }
 
+/** If such a job is running already, that one is shown. */
 export function useStartJob(
   replication: string,
-): UseMutationResult<Job, ApiError, { path: string; body?: object }> {
+): UseMutationResult<Pick<Job, "id">, ApiError, { path: string; body?: object }> {
   const [, watch] = useWatchedJob();
   const page = location.pathname;
   return useChange(
-    ({ path, body }) => request<Job>("POST", `${pathOf(replication)}/${path}`, body),
+    ({ path, body }) =>
+      request<Job>("POST", `${pathOf(replication)}/${path}`, body).catch((error: ApiError) => {
+        // With a body, the running job may be about something else.
+        if (error.job && !body) return { id: error.job };
+        throw error;
+      }),
     ({ id }) => location.pathname === page && watch(id),
   );
 }
@@ -47,18 +52,7 @@ export function JobNotice({ replication, id, name, onClose }: NoticeProps): Reac
   );
   return (
     <Loaded query={query} what="the job">
-      {(job) => {
-        const { text, tone } = JOB_STATES[job.state];
-        return (
-          <Notice
-            tone={tone}
-            title={`${name ?? JOB_NAMES[job.kind]}: ${text.toLowerCase()}`}
-            action={actions}
-          >
-            <JobOutcome job={job} />
-          </Notice>
-        );
-      }}
+      {(job) => <JobOutcome job={job} name={name} action={actions} />}
     </Loaded>
   );
 }

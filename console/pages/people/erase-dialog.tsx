@@ -10,7 +10,7 @@ import { Form, useValues } from "../components/form.js";
 import { Notice } from "../components/notice.js";
 import { Loaded } from "../components/states.js";
 import { Erased } from "../jobs/job-result.js";
-import { JOB_STATES, JobOutcome, useJob } from "../jobs/job-state.js";
+import { JobOutcome, useJob } from "../jobs/job-state.js";
 import { KINDS } from "./search.js";
 
 interface Props {
@@ -79,9 +79,7 @@ export function EraseDialog({ who, dryRun: { replication, id }, onStart, onClose
             result ? (
               <Findings result={result} summary={job.summary} />
             ) : (
-              <Notice tone={JOB_STATES[job.state].tone} title="Dry run">
-                <JobOutcome job={job} />
-              </Notice>
+              <JobOutcome job={job} name="Dry run" />
             )
           }
         </Loaded>

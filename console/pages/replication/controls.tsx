@@ -1,10 +1,11 @@
 import { GitMerge, Pause, Play, ShieldCheck, Stethoscope } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import type { Replication, Switched } from "../../contract/replications.js";
 import { useChange } from "../api/queries.js";
 import { pathOf, request } from "../api/request.js";
 import { Button } from "../components/button.js";
 import { Failure, Notice, Warnings } from "../components/notice.js";
+import { OutcomeNotice } from "../components/outcome.js";
 import { toast } from "../components/toasts.js";
 import { utc } from "../format.js";
 import { useStartJob } from "../jobs/watched-job.js";
@@ -21,6 +22,13 @@ export function useControls({ id, name, status, warnings }: Replication): {
     (verb: Verb) => request<Switched>("POST", pathOf(id, verb)),
     (switched) => toast(`${name} is ${switched.status}`),
   );
+  // Someone has mended the cause, perhaps outside the console.
+  const isWell = status !== "ERROR";
+  const wasWell = useRef(isWell);
+  useEffect(() => {
+    if (isWell && !wasWell.current) for (const action of [start, turn]) if (action.error) action.reset();
+    wasWell.current = isWell;
+  });
   const jobs = [
     { path: "doctor", text: "Doctor", icon: Stethoscope },
     { path: "verify", text: "Verify", icon: ShieldCheck },
@@ -68,7 +76,10 @@ export function useControls({ id, name, status, warnings }: Replication): {
             Pub/Sub keeps the waiting messages until {utc(kept)}. Activate it before then.
           </Notice>
         )}
-        <Warnings warnings={[...warnings, ...(turn.data?.warnings ?? [])]} />
+        {turn.data?.status === status && turn.data.warnings.length > 0 && (
+          <OutcomeNotice name={turn.variables === "pause" ? "Pause" : "Activation"} ended={turn.data} />
+        )}
+        <Warnings warnings={warnings} />
       </>
     ),
   };

@@ -9,7 +9,7 @@ import { Chart } from "../charts/chart.js";
 import { Card } from "../components/card.js";
 import { Switcher } from "../components/fields.js";
 import { Empty, Loaded } from "../components/states.js";
-import { bytes, compact, day, duration, utc, WAREHOUSES } from "../format.js";
+import { bytes, compact, day, duration, utc, warehouseName } from "../format.js";
 
 const SHOWN = 60;
 const MEASURES = [
@@ -44,7 +44,7 @@ export function Merges({ replication: { id, type } }: { replication: Replication
         {(runs) => {
           if (runs.length === 0) return <Empty icon={GitMerge} title="No merge has run yet" />;
           if (key === "bytes_billed" && runs.every((run) => run.bytes_billed === 0))
-            return <Empty icon={Receipt} title={`${WAREHOUSES[type]} billed no bytes for these merges`} />;
+            return <Empty icon={Receipt} title={`${warehouseName(type)} billed no bytes for these merges`} />;
           return (
             <Chart
               {...formats}

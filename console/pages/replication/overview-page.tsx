@@ -1,10 +1,9 @@
-import { useMutation } from "@tanstack/react-query";
 import { RefreshCw, Table2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Replication } from "../../contract/replications.js";
 import { counted, number, sum } from "../../numbers.js";
-import { refresh } from "../api/queries.js";
+import { refresh, useAction } from "../api/queries.js";
 import { pathOf, request } from "../api/request.js";
 import { useSession } from "../api/session.js";
 import { StatusBadge, Tags } from "../components/badge.js";
@@ -15,11 +14,12 @@ import { PageHeader } from "../components/page-header.js";
 import { Empty } from "../components/states.js";
 import { None, Table } from "../components/table.js";
 import { Ago, Time } from "../components/time.js";
-import { atLeast, WAREHOUSES } from "../format.js";
+import { atLeast, warehouseName } from "../format.js";
 import { RecentJobs } from "../jobs/jobs-page.js";
 import { WatchedJob } from "../jobs/watched-job.js";
 import { Arrivals, ArrivalsSparkline } from "./arrivals.js";
 import { useControls } from "./controls.js";
+import { FirstSteps } from "./first-steps.js";
 import { Merges } from "./merges.js";
 import { Segments } from "./segments.js";
 
@@ -29,12 +29,11 @@ function Figures({ replication }: Props): ReactNode {
   const { id, last_arrival, last_merge, next_merge, waiting, dead_letters, quarantined_files, tables } =
     replication;
   const unknown = <None>unknown</None>;
-  const otherwise = replication.status === "ERROR" ? "unknown" : "never";
   const filesToday = sum(tables.flatMap(({ files_by_hour }) => files_by_hour));
   return (
     <dl className="figures">
       <Figure name="Last arrival" note={tables.length > 0 && `${counted(filesToday, "file")} in 24 hours`}>
-        <Ago time={last_arrival} otherwise={otherwise} />
+        <Ago time={last_arrival} otherwise={tables.length > 0 ? "never" : "unknown"} />
       </Figure>
       <Figure
         name="Last merge"
@@ -48,7 +47,7 @@ function Figures({ replication }: Props): ReactNode {
           )
         }
       >
-        <Ago time={last_merge} otherwise={otherwise} />
+        <Ago time={last_merge} otherwise={replication.warehouse_known ? "never" : "unknown"} />
       </Figure>
       <Figure
         name="Waiting for a merge"
@@ -110,6 +109,41 @@ function Tables({ replication: { tables } }: Props): ReactNode {
   );
 }
 
+function EventTables({ replication: { event_tables } }: Props): ReactNode {
+  if (event_tables.length === 0) return null;
+  return (
+    <Card title="Event tables" about="What the forwarding rules have made of tracking calls.">
+      <Table
+        grid
+        name="Event tables"
+        rows={event_tables}
+        columns={[
+          { name: "Table", cell: ({ table }) => <code>{table}</code> },
+          { name: "Rows", kind: "number", cell: ({ rows }) => number(rows) },
+        ]}
+      />
+    </Card>
+  );
+}
+
+function Details({ replication }: Props): ReactNode {
+  return (
+    <>
+      <WatchedJob replication={replication.id} />
+      <FirstSteps replication={replication} />
+      <Figures replication={replication} />
+      <div className="columns">
+        <Arrivals replication={replication} />
+        <Merges replication={replication} />
+      </div>
+      {replication.documents.includes("UserSegment") && <Segments replication={replication} />}
+      <Tables replication={replication} />
+      <EventTables replication={replication} />
+      <RecentJobs replication={replication.id} />
+    </>
+  );
+}
+
 function Settings({ replication }: Props): ReactNode {
   const { id, type, status, bucket, config_file, documents, next_sync } = replication;
   const maySync = useSession().isOperator && status === "ACTIVE" && !next_sync;
@@ -128,8 +162,8 @@ function Settings({ replication }: Props): ReactNode {
       <Facts
         facts={{
           Id: <code>{id}</code>,
-          Warehouse: WAREHOUSES[type],
-          Bucket: <code>{bucket}</code>,
+          Warehouse: warehouseName(type),
+          Bucket: bucket && <code>{bucket}</code>,
           Configuration: config_file && <code>{config_file}</code>,
           "Document types": <Tags names={documents} />,
           "Next synchronization": next_sync && (
@@ -147,7 +181,7 @@ export function OverviewPage({ replication }: Props): ReactNode {
   const { id, name, type, checked_at, problems } = replication;
   const { isOperator } = useSession();
   const { buttons, outcome } = useControls(replication);
-  const check = useMutation({
+  const check = useAction({
     mutationFn: () => request("GET", `${pathOf(id)}?fresh=true`),
     onSettled: refresh,
   });
@@ -158,7 +192,7 @@ export function OverviewPage({ replication }: Props): ReactNode {
         badge={<StatusBadge replication={replication} />}
         about={
           <>
-            {WAREHOUSES[type]} · checked <Ago time={checked_at} otherwise="not yet" />{" "}
+            {warehouseName(type)} · checked <Ago time={checked_at} otherwise="not yet" />{" "}
             <Button
               small
               tone="quiet"
@@ -171,7 +205,7 @@ export function OverviewPage({ replication }: Props): ReactNode {
           </>
         }
       >
-        {isOperator && buttons}
+        {isOperator && type && buttons}
       </PageHeader>
       {problems.length > 0 && (
         <Notice
@@ -183,15 +217,7 @@ export function OverviewPage({ replication }: Props): ReactNode {
       )}
       <Failure title="Couldn't check it" error={check.error} />
       {outcome}
-      <WatchedJob replication={id} />
-      <Figures replication={replication} />
-      <div className="columns">
-        <Arrivals replication={replication} />
-        <Merges replication={replication} />
-      </div>
-      {replication.documents.includes("UserSegment") && <Segments replication={replication} />}
-      <Tables replication={replication} />
-      <RecentJobs replication={id} />
+      {type && <Details replication={replication} />}
       <Settings replication={replication} />
     </>
   );

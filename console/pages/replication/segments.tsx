@@ -13,7 +13,7 @@ import { Failure } from "../components/notice.js";
 import { Empty, Loaded } from "../components/states.js";
 import { paged, Table } from "../components/table.js";
 import { Ago } from "../components/time.js";
-import { compact, day, WAREHOUSES } from "../format.js";
+import { compact, day, warehouseName } from "../format.js";
 import { useStartJob } from "../jobs/watched-job.js";
 
 // As many as there are colours that are easy to tell apart.
@@ -93,7 +93,7 @@ export function Segments({ replication: { id, type, last_merge } }: { replicatio
               {stale && ", before the last merge"}.
             </>
           )}
-          {isOperator && !isFree && stale && ` ${WAREHOUSES[type]} bills for a count.`}
+          {isOperator && !isFree && stale && ` ${warehouseName(type)} bills for a count.`}
         </>
       }
       actions={

@@ -1,8 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
 import { useLocation } from "wouter";
 import type { Replication, TerraformRoot } from "../../contract/replications.js";
-import { useChange } from "../api/queries.js";
+import { useParameter } from "../address.js";
+import { useAction, useChange } from "../api/queries.js";
 import { pathOf, request } from "../api/request.js";
 import { useSession } from "../api/session.js";
 import { Button, LinkButton } from "../components/button.js";
@@ -14,16 +14,18 @@ import { Notice, Warnings } from "../components/notice.js";
 import { PageHeader } from "../components/page-header.js";
 import { ForOperators } from "../components/states.js";
 import { toast } from "../components/toasts.js";
-import { WAREHOUSES } from "../format.js";
+import { WAREHOUSES, type Warehouse } from "../format.js";
 import { type CloudField, type FieldText, partOf, STORAGE_FIELDS, WAREHOUSE_FIELDS } from "./cloud-fields.js";
+import { Estimate, type Traffic } from "./estimate.js";
 
 interface Values extends Partial<Record<CloudField, string>> {
-  type: Replication["type"];
+  type: Warehouse;
   name: string;
   documents: string[];
   project: string;
   region: string;
   delivery: string;
+  traffic: Traffic;
   "storage.type": string;
 }
 
@@ -95,6 +97,7 @@ function ReplicationForm(): ReactNode {
     project: "",
     region: "europe-west1",
     delivery: "push",
+    traffic: { messages_per_second: "100", message_bytes: "1000" },
     "storage.type": "",
   });
   const { type, name, documents } = values;
@@ -105,13 +108,18 @@ function ReplicationForm(): ReactNode {
       navigate(pathOf(made.id));
     },
   );
-  const check = useMutation({
-    mutationFn: () => request<TerraformRoot>("POST", "/terraform-roots", cloudRequest(values)),
+  // The files are a step in the browser's history, so Back leads to the answers.
+  const [step, setStep] = useParameter("step");
+  const check = useAction({
+    mutationFn: (answers: Values) =>
+      request<TerraformRoot>("POST", "/terraform-roots", cloudRequest(answers)),
+    onSuccess: () => setStep("files"),
   });
-  if (check.data) return <Files root={check.data} onBack={check.reset} />;
+  if (step === "files" && check.data && check.variables === values)
+    return <Files root={check.data} onBack={() => setStep("")} />;
 
   const isLocal = type === "duckdb";
-  const { error, isPending, mutate } = isLocal ? create : check;
+  const { error, isPending } = isLocal ? create : check;
   const textFields = (fields: FieldText[] | undefined) =>
     fields && (
       <div className="fields">
@@ -120,11 +128,11 @@ function ReplicationForm(): ReactNode {
         ))}
       </div>
     );
-  const types = (Object.keys(WAREHOUSES) as Replication["type"][]).filter((one) => local || one !== "duckdb");
+  const types = (Object.keys(WAREHOUSES) as Warehouse[]).filter((one) => local || one !== "duckdb");
   return (
     <Form
       error={error}
-      onSubmit={() => mutate()}
+      onSubmit={() => (isLocal ? create.mutate() : check.mutate(values))}
       buttons={
         <>
           <LinkButton href="/">Cancel</LinkButton>
@@ -173,9 +181,10 @@ function ReplicationForm(): ReactNode {
           </div>
         </Card>
       )}
+      {!isLocal && <Estimate warehouse={type} delivery={values.delivery} traffic={bind("traffic")} />}
       <Card
         title="What is replicated"
-        about="The selection can't be changed afterwards."
+        about="Types can be added afterwards, but not removed."
         actions={
           <Button
             small

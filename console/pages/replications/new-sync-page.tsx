@@ -18,10 +18,17 @@ import { JobNotice } from "../jobs/watched-job.js";
 
 type Destination = NewSync["destination"];
 
-function whyNot({ status, next_sync, last_merge }: Replication): string | undefined {
+function rowsOf({ tables }: Replication): number {
+  return sum(tables.map(({ state_rows }) => state_rows ?? 0));
+}
+
+function whyNot(replication: Replication): string | undefined {
+  const { status, next_sync, last_merge, warehouse_known } = replication;
   if (status !== "ACTIVE") return `${status}, and must be ACTIVE`;
   if (next_sync) return `Once a week at most: possible again from ${utc(next_sync)}`;
-  return last_merge ? undefined : "No merge has finished yet";
+  if (!warehouse_known) return "Its warehouse is in use";
+  if (!last_merge) return "No merge has finished yet";
+  return rowsOf(replication) > 0 ? undefined : "Nothing in state to send";
 }
 
 function SyncForm({ all, onStart }: { all: readonly Replication[]; onStart(jobs: Job[]): void }): ReactNode {
@@ -33,11 +40,19 @@ function SyncForm({ all, onStart }: { all: readonly Replication[]; onStart(jobs:
     "destination.topic": "",
     "destination.event_hub": "",
     "destination.replication": "",
+    "destination.leave_out": [] as string[],
   });
   const { replications, "destination.type": type } = values;
+  const receiver = all.find(({ id }) => id === values["destination.replication"]);
+  const sentTypes = new Set(all.flatMap(({ id, documents }) => (replications.includes(id) ? documents : [])));
+  const lacking = [...sentTypes].filter((one) => receiver && !receiver.documents.includes(one));
   const destinations: Record<Destination["type"], Destination> = {
     topic: { type: "topic", topic: values["destination.topic"] },
-    replication: { type: "replication", replication: values["destination.replication"] },
+    replication: {
+      type: "replication",
+      replication: values["destination.replication"],
+      leave_out: values["destination.leave_out"],
+    },
     event_hub: { type: "event_hub", event_hub: values["destination.event_hub"] },
     file: { type: "file" },
   };
@@ -50,8 +65,7 @@ function SyncForm({ all, onStart }: { all: readonly Replication[]; onStart(jobs:
     label: one.name,
     // One that was chosen before it became unfit can still be taken out.
     disabled: whyNot(one) !== undefined && !replications.includes(one.id),
-    about:
-      whyNot(one) ?? `${counted(sum(one.tables.map(({ state_rows }) => state_rows ?? 0)), "row")} in state`,
+    about: whyNot(one) ?? `${counted(rowsOf(one), "row")} in state`,
   }));
   const targets = all.map(({ id, name, status }) => ({
     value: id,
@@ -102,6 +116,14 @@ function SyncForm({ all, onStart }: { all: readonly Replication[]; onStart(jobs:
               label="Receiving replication"
               {...bind("destination.replication")}
               options={[{ value: "", label: "Choose one" }, ...targets]}
+            />
+          )}
+          {type === "replication" && lacking.length > 0 && (
+            <CheckboxField
+              label="Types to leave out"
+              hint={`${receiver?.name} lacks these types, and would drop them. Tick each to go ahead without it.`}
+              {...bind("destination.leave_out")}
+              options={lacking.map((value) => ({ value, label: value }))}
             />
           )}
         </div>

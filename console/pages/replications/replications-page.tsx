@@ -13,7 +13,7 @@ import { PageHeader } from "../components/page-header.js";
 import { Empty, Loaded } from "../components/states.js";
 import { None, paged, Table } from "../components/table.js";
 import { Ago } from "../components/time.js";
-import { atLeast, sentence, WAREHOUSES } from "../format.js";
+import { atLeast, sentence, warehouseName } from "../format.js";
 import { ArrivalsSparkline } from "../replication/arrivals.js";
 
 function Troubles({
@@ -54,7 +54,6 @@ function Troubles({
 function List({ replications }: { replications: readonly Replication[] }): ReactNode {
   const { items, pager } = paged("replications", replications, usePageNumber());
   if (items.length === 0) return <Empty icon={Database} title="No replications yet" />;
-  const otherwise = ({ status }: Replication) => (status === "ERROR" ? "unknown" : "never");
   return (
     <>
       <Table
@@ -71,13 +70,13 @@ function List({ replications }: { replications: readonly Replication[] }): React
             ),
           },
           { name: "Status", cell: (one) => <StatusBadge replication={one} /> },
-          { name: "Type", cell: ({ type }) => WAREHOUSES[type] },
+          { name: "Type", cell: ({ type }) => warehouseName(type) },
           {
             name: "Last arrival",
             kind: "time",
             cell: (one) => (
               <>
-                <Ago time={one.last_arrival} otherwise={otherwise(one)} />
+                <Ago time={one.last_arrival} otherwise={one.tables.length > 0 ? "never" : "unknown"} />
                 <ArrivalsSparkline tables={one.tables} />
               </>
             ),
@@ -88,7 +87,7 @@ function List({ replications }: { replications: readonly Replication[] }): React
             cell: (one) => (
               <>
                 <p>
-                  <Ago time={one.last_merge} otherwise={otherwise(one)} />
+                  <Ago time={one.last_merge} otherwise={one.warehouse_known ? "never" : "unknown"} />
                 </p>
                 {one.waiting && <small className="muted">{counted(one.waiting.files, "file")} waiting</small>}
               </>

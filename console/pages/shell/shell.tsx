@@ -2,6 +2,7 @@ import { Component, type ReactNode, useEffect, useRef } from "react";
 import { useLocation } from "wouter";
 import { Button } from "../components/button.js";
 import { Notice } from "../components/notice.js";
+import { useKeptFocus } from "./keep-focus.js";
 import { Sidebar } from "./sidebar.js";
 
 /** Keeps the menu working when a page can't be drawn, as after an upgrade has replaced its scripts. */
@@ -34,6 +35,7 @@ class Boundary extends Component<{ path: string; children: ReactNode }, { error?
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const [path] = useLocation();
   const main = useRef<HTMLElement>(null);
+  useKeptFocus(main);
   const shown = useRef(path);
   useEffect(() => {
     if (shown.current === path) return;

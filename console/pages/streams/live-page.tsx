@@ -23,16 +23,35 @@ const REASONS: Record<Call["left_out_by"][number]["reason"], string> = {
   retention_days: "keeps nothing this old",
 };
 
-function Rules({ taken_by, left_out_by }: Call): ReactNode {
+function Stored({ stored_in, taken_by }: Call): ReactNode {
+  if (stored_in === null) return <None>Not looked up</None>;
+  if (stored_in.length === 0) return <None>{taken_by.length > 0 ? "In no table yet" : "In no table"}</None>;
+  return stored_in.map((table) => (
+    <p key={table}>
+      <code className="breaks">{table}</code>
+    </p>
+  ));
+}
+
+function Rules({ stored_in, taken_by, left_out_by }: Call): ReactNode {
   const isTaken = taken_by.length > 0;
   // Once a call has a table, the rules of other sources are no news.
   const refusals = left_out_by.filter(({ reason }) => !isTaken || reason !== "source");
+  const isLoaded = stored_in !== null && stored_in.length > 0;
+  const wanted = new Set(taken_by.map(({ table }) => table));
+  const hasChanged =
+    isLoaded && (wanted.size !== stored_in.length || stored_in.some((table) => !wanted.has(table)));
   return (
     <>
       {!isTaken && <Badge tone="warning">No rule takes it</Badge>}
       {taken_by.map(({ rule, table }) => (
         <p key={rule}>
-          <Badge tone="good">{rule}</Badge> <code className="breaks">{table}</code>
+          <Badge tone={stored_in?.includes(table) ? "good" : "neutral"}>{rule}</Badge>{" "}
+          {!isLoaded && (
+            <>
+              would put it in <code className="breaks">{table}</code>
+            </>
+          )}
         </p>
       ))}
       <small className="inline muted">
@@ -41,19 +60,26 @@ function Rules({ taken_by, left_out_by }: Call): ReactNode {
             <b>{rule}</b> {REASONS[reason]}
           </span>
         ))}
+        {hasChanged && <span>It was loaded under earlier rules.</span>}
       </small>
     </>
   );
 }
 
-function Calls({ replication }: { replication: string }): ReactNode {
+function Calls({ replication, isFree }: { replication: string; isFree: boolean }): ReactNode {
   const [source, setSource] = useParameter("source", { drop: ["page"] });
   const [page, setPage] = usePageNumber();
   const [isHeld, setHeld] = useState(false);
+  // A cloud warehouse bills for each look, so it is asked once, and the list is held meanwhile.
+  const [find, setFind] = useState(false);
   // On a later page, new calls would push the rows along.
-  const isLive = !isHeld && page === 1;
+  const isLive = !isHeld && !find && page === 1;
   const sources = useGet<Source[]>(pathOf(replication, "sources")).data ?? [];
-  const parameters = new URLSearchParams({ limit: String(NEWEST), ...(source && { source }) });
+  const parameters = new URLSearchParams({
+    limit: String(NEWEST),
+    ...(source && { source }),
+    ...(find && { find: "true" }),
+  });
   const query = useGet<Call[]>(`${pathOf(replication, "calls")}?${parameters}`, {
     refetchInterval: isLive && LIVE_POLL_MS,
     refetchOnWindowFocus: isLive,
@@ -61,6 +87,7 @@ function Calls({ replication }: { replication: string }): ReactNode {
   const { items, pager } = paged("calls", query.data ?? [], [page, setPage]);
   function toggle(): void {
     setHeld(isLive);
+    setFind(false);
     if (page > 1) setPage(1);
   }
   const table = (
@@ -80,7 +107,8 @@ function Calls({ replication }: { replication: string }): ReactNode {
           ),
         },
         { name: "Source", cell: (call) => sources.find(({ id }) => id === call.source)?.name ?? call.source },
-        { name: "Rules", cell: (call) => <Rules {...call} /> },
+        { name: "Stored in", cell: (call) => <Stored {...call} /> },
+        { name: "Today's rules", cell: (call) => <Rules {...call} /> },
         { name: "Received", kind: "time", cell: ({ received_at }) => <Time time={received_at} /> },
       ]}
     />
@@ -92,7 +120,7 @@ function Calls({ replication }: { replication: string }): ReactNode {
           Calls <Badge tone={isLive ? "good" : "neutral"}>{isLive ? "Live" : "Held"}</Badge>
         </>
       }
-      about={`The newest ${NEWEST} in the bucket, and what today's rules make of each.`}
+      about={`The newest ${NEWEST} in the bucket, where each is, and what today's rules make of it.`}
       actions={
         <>
           <div>
@@ -105,6 +133,11 @@ function Calls({ replication }: { replication: string }): ReactNode {
               ))}
             </select>
           </div>
+          {!isFree && (
+            <Button disabled={find} title="The warehouse bills for this" onClick={() => setFind(true)}>
+              Look up their tables
+            </Button>
+          )}
           <Button icon={isLive ? Pause : Play} onClick={toggle}>
             {isLive ? "Hold" : "Follow"}
           </Button>
@@ -132,7 +165,7 @@ export function LivePage({ replication }: { replication: Replication }): ReactNo
     <>
       <StreamsHeader replication={replication} />
       <ForOperators why="Calls hold personal data.">
-        <Calls replication={replication.id} />
+        <Calls replication={replication.id} isFree={replication.type === "duckdb"} />
       </ForOperators>
     </>
   );

@@ -1,5 +1,5 @@
 import { FileCog, Route } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { useLocation } from "wouter";
 import type { Replication } from "../../contract/replications.js";
 import type { Rule, Source } from "../../contract/streams.js";
@@ -13,9 +13,10 @@ import { Form, useValues } from "../components/form.js";
 import { PageHeader } from "../components/page-header.js";
 import { Empty, ForOperators, Loaded, Loading } from "../components/states.js";
 import { toast } from "../components/toasts.js";
+import { Conflict } from "./conflict.js";
 import { FilterFields } from "./filter-fields.js";
 import { RulePreview } from "./rule-preview.js";
-import { settingsFrom, valuesOf } from "./rule-values.js";
+import { deletesRows, describeValue, RULE_LABELS, settingsFrom, valuesOf } from "./rule-values.js";
 
 const PARTITIONS = optionsOf({ timestamp: "timestamp", received_at: "received_at", sent_at: "sent_at" });
 
@@ -27,12 +28,12 @@ interface FormProps {
 
 function RuleForm({ replication, sources, rule: newest }: FormProps): ReactNode {
   // Saving names the revision that was opened, so that it fails if someone else has saved since.
-  const [rule] = useState(newest);
-  const [values, bind] = useValues(valuesOf(rule));
+  const [rule, setRule] = useState(newest);
+  const [values, bind, setValues] = useValues(valuesOf(rule));
   const [isAsking, setAsking] = useState(false);
   const [, navigate] = useLocation();
   const list = pathOf(replication, "streams", "rules");
-  const { mutate, isPending, error } = useChange(
+  const { mutate, reset, isPending, error } = useChange(
     () =>
       rule
         ? request<Rule>("PUT", pathOf(replication, "rules", rule.id), {
@@ -45,11 +46,21 @@ function RuleForm({ replication, sources, rule: newest }: FormProps): ReactNode 
       navigate(list);
     },
   );
-  const days = Number(values.retention_days);
-  // A new rule may name tables that have rows already.
-  const deletesRows =
-    days > 0 &&
-    (days < (rule?.retention_days ?? Infinity) || values.partition_column !== rule?.partition_column);
+  const conflict = rule && newest?.revision !== rule.revision && (
+    <Conflict
+      what="rule"
+      labels={RULE_LABELS}
+      describe={describeValue}
+      opened={valuesOf(rule)}
+      typed={values}
+      newest={newest && valuesOf(newest)}
+      onGoOn={(both) => {
+        setRule(newest);
+        setValues(both);
+        reset();
+      }}
+    />
+  );
   function save(): void {
     setAsking(false);
     mutate();
@@ -62,7 +73,8 @@ function RuleForm({ replication, sources, rule: newest }: FormProps): ReactNode 
     <div className="with-preview">
       <Form
         error={error}
-        onSubmit={() => (deletesRows ? setAsking(true) : save())}
+        conflict={conflict}
+        onSubmit={() => (deletesRows(values, rule) ? setAsking(true) : save())}
         buttons={
           <>
             <LinkButton href={list}>Cancel</LinkButton>
@@ -127,16 +139,16 @@ function RuleForm({ replication, sources, rule: newest }: FormProps): ReactNode 
           {...bind("except")}
         />
       </Form>
-      <RulePreview replication={replication} values={values} />
+      <RulePreview replication={replication} values={values} isNew={!rule} />
       {isAsking && (
         <Modal
           title={`Delete rows that are older than ${values.retention_days} days?`}
           onClose={() => setAsking(false)}
         >
           <p>
-            From the next load on, this rule's rows are deleted once their{" "}
-            <code>{values.partition_column}</code> is that old. They can be restored only while the bucket
-            still has their log files.
+            From the next load on, the rows in this rule's tables, those that are there already included, are
+            deleted once their <code>{values.partition_column}</code> is that old. They can be restored only
+            while the bucket still has their log files.
           </p>
           <div className="actions end">
             <Button onClick={() => setAsking(false)}>Cancel</Button>
@@ -153,13 +165,16 @@ function RuleForm({ replication, sources, rule: newest }: FormProps): ReactNode 
 function StoredRule({ id, ...form }: FormProps & { id: string }): ReactNode {
   // Not a copy from before someone's last change.
   const rules = useGet<Rule[]>(pathOf(form.replication, "rules"), { staleTime: 0 });
+  // A rule that is removed meanwhile mustn't take its form, and what was typed, with it.
+  const wasThere = useRef(false);
   if (!rules.isFetchedAfterMount) return <Loading what="the rule" />;
   return (
     <Loaded query={rules} what="the rule">
       {(all) => {
         const rule = all.find((one) => one.id === id);
-        if (!rule) return <Empty icon={Route} title="There is no such rule" />;
-        if (rule.defined_in !== "configuration") return <RuleForm {...form} rule={rule} />;
+        wasThere.current ||= rule !== undefined;
+        if (!wasThere.current) return <Empty icon={Route} title="There is no such rule" />;
+        if (rule?.defined_in !== "configuration") return <RuleForm {...form} rule={rule} />;
         return (
           <Empty icon={FileCog} title="This rule is defined in the configuration">
             Change it there.

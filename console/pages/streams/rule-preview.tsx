@@ -7,13 +7,22 @@ import { Card } from "../components/card.js";
 import { Notice } from "../components/notice.js";
 import { Loaded } from "../components/states.js";
 import { Table } from "../components/table.js";
+import { sentence } from "../format.js";
 import { type RuleValues, settingsFrom } from "./rule-values.js";
 
 const TYPING_MS = 350;
 
-function Tables({ tables, other_types, partition_column, columns }: Preview): ReactNode {
+function Tables({ tables, other_types, partition_column, columns, left_out_stored_by }: Preview): ReactNode {
   return (
     <>
+      {left_out_stored_by.length > 0 && (
+        <Notice tone="warning" title="Other rules still store what this one leaves out">
+          <p>
+            Its filters and consent hold for its own tables only. To keep those calls out of the warehouse,
+            change {left_out_stored_by.join(", ")} too.
+          </p>
+        </Notice>
+      )}
       <Table
         grid
         name="Tables that the rule makes"
@@ -42,7 +51,13 @@ function Tables({ tables, other_types, partition_column, columns }: Preview): Re
   );
 }
 
-export function RulePreview({ replication, values }: { replication: string; values: RuleValues }): ReactNode {
+interface Props {
+  replication: string;
+  values: RuleValues;
+  isNew: boolean;
+}
+
+export function RulePreview({ replication, values, isNew }: Props): ReactNode {
   const [settled, setSettled] = useState(values);
   useEffect(() => {
     const timer = setTimeout(() => setSettled(values), TYPING_MS);
@@ -55,11 +70,13 @@ export function RulePreview({ replication, values }: { replication: string; valu
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
+  // With nothing chosen yet it would be the default rule's twin, which is no fault of the user's.
+  const isBlank = isNew && (["source", "schema", "table"] as const).every((name) => settled[name] === "");
   return (
     <Card title="Preview" about="Each table appears with its first event.">
       {query.error?.status === 400 ? (
         <Notice tone="neutral" title="No tables yet">
-          <p>{query.error.message}</p>
+          <p>{isBlank ? "Choose a source, a schema or a table name." : sentence(query.error.message)}</p>
         </Notice>
       ) : (
         <Loaded query={query} what="the preview">

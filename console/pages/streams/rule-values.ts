@@ -87,9 +87,39 @@ export function settingsFrom(values: RuleValues): object {
   };
 }
 
+export const RULE_LABELS = {
+  source: "Source",
+  schema: "Schema name",
+  table: "Custom table name",
+  partition_column: "Partition column",
+  retention_days: "Retention in days",
+  require_consent: "Required consent",
+  only: "Take only",
+  except: "Leave out",
+};
+
+export function describeValue(values: RuleValues, name: keyof RuleValues): string {
+  const value = values[name];
+  return typeof value === "string" ? value : describeTyped(value);
+}
+
+/** Whether saving may delete rows: the retention is new or shorter, or comes to apply to other rows. */
+export function deletesRows(values: RuleValues, before: RuleSettings | undefined): boolean {
+  const days = Number(values.retention_days);
+  if (!Number.isInteger(days) || days < 1) return false;
+  const old = valuesOf(before);
+  const hasMoved = (["source", "schema", "table", "partition_column"] as const).some(
+    (name) => values[name].trim() !== old[name],
+  );
+  return hasMoved || days < (before?.retention_days ?? Infinity);
+}
+
 /** Such as: type is track and properties.total is greater than 100 */
 export function describe(filter: Filter): string {
-  const { types, events, where } = typedFilter(filter);
+  return describeTyped(typedFilter(filter));
+}
+
+function describeTyped({ types, events, where }: TypedFilter): string {
   const oneOf = (name: string, text: string) =>
     text && `${name} ${itemsOf(text).length > 1 ? OPERATORS.in : "is"} ${text}`;
   const conditions = where.map(({ path, op, value }) => `${path} ${OPERATORS[op]} ${value}`.trim());

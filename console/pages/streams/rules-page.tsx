@@ -29,7 +29,13 @@ function Takes({ only, except, require_consent = [] }: Rule): ReactNode {
   ));
 }
 
-function Actions({ replication, rule: { id, schema } }: { replication: string; rule: Rule }): ReactNode {
+function Actions({
+  replication,
+  rule: { id, schema, revision },
+}: {
+  replication: string;
+  rule: Rule;
+}): ReactNode {
   return (
     <div className="actions">
       <LinkButton small href={pathOf(replication, "streams", "rules", id)} aria-label={`Edit ${id}`}>
@@ -39,7 +45,7 @@ function Actions({ replication, rule: { id, schema } }: { replication: string; r
         trigger={<Button small icon={Trash2} aria-label={`Remove ${id}`} title="Remove" />}
         title={`Remove the rule ${id}?`}
         verb="Remove the rule"
-        change={() => request("DELETE", pathOf(replication, "rules", id))}
+        change={() => request("DELETE", `${pathOf(replication, "rules", id)}?revision=${revision}`)}
         onDone={() => toast(`The rule ${id} was removed`)}
       >
         <p>

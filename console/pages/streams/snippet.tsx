@@ -1,8 +1,14 @@
 import { type ReactNode, useState } from "react";
+import type { Replication } from "../../contract/replications.js";
+import type { CollectAddress } from "../../contract/streams.js";
+import { useGet } from "../api/queries.js";
+import { pathOf } from "../api/request.js";
 import { useSession } from "../api/session.js";
+import { commandFor } from "../command-line.js";
 import { Code } from "../components/code.js";
 import { optionsOf, SelectField } from "../components/fields.js";
 import { Notice } from "../components/notice.js";
+import { Loaded } from "../components/states.js";
 
 const SDKS = {
   next: "Segment, in a browser",
@@ -47,26 +53,45 @@ ${track}`,
   };
 }
 
-export function Snippet({ writeKey = "YOUR_WRITE_KEY" }: { writeKey?: string }): ReactNode {
-  const { collect_url, local } = useSession();
+interface Props {
+  replication: Replication;
+  writeKey?: string;
+}
+
+export function Snippet({ replication, writeKey = "YOUR_WRITE_KEY" }: Props): ReactNode {
+  const { dir } = useSession();
   const [sdk, setSdk] = useState<keyof typeof SDKS>("next");
-  const hint =
-    local &&
-    "The address is where “martsync dev” listens by default. For a deployment, put in that of its collect function.";
+  const query = useGet<CollectAddress>(pathOf(replication.id, "collect"), { staleTime: 0 });
   return (
-    <>
-      {!collect_url && (
-        <Notice tone="warning">The collect function isn't deployed, so calls have nowhere to go yet.</Notice>
-      )}
-      <SelectField<keyof typeof SDKS>
-        name="sdk"
-        label="SDK"
-        hint={hint}
-        value={sdk}
-        onChange={setSdk}
-        options={optionsOf(SDKS)}
-      />
-      <Code name="Snippet" text={snippets(writeKey, collect_url || "COLLECT_URL")[sdk]} />
-    </>
+    <Loaded query={query} what="the address for calls">
+      {({ url, listening }) => {
+        // A local console doesn't know a deployment's address.
+        const isElsewhere = dir !== null && listening === null;
+        return (
+          <>
+            {!url && (
+              <Notice tone="warning">
+                The collect function isn't deployed, so calls have nowhere to go yet.
+              </Notice>
+            )}
+            {dir && listening === false && (
+              <Code
+                name="First start this, which takes the calls"
+                text={commandFor(replication, dir, "dev")}
+              />
+            )}
+            <SelectField<keyof typeof SDKS>
+              name="sdk"
+              label="SDK"
+              hint={isElsewhere && "Put in the address from Terraform's collect_url output."}
+              value={sdk}
+              onChange={setSdk}
+              options={optionsOf(SDKS)}
+            />
+            <Code name="Snippet" text={snippets(writeKey, url && !isElsewhere ? url : "COLLECT_URL")[sdk]} />
+          </>
+        );
+      }}
+    </Loaded>
   );
 }

@@ -1,4 +1,5 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import type { Replication } from "../../contract/replications.js";
 import type { Source, SourceWithKey } from "../../contract/streams.js";
 import { useChange } from "../api/queries.js";
 import { pathOf, request } from "../api/request.js";
@@ -8,43 +9,87 @@ import { Modal } from "../components/dialog.js";
 import { TextField } from "../components/fields.js";
 import { Form, useValues } from "../components/form.js";
 import { Notice } from "../components/notice.js";
+import { Conflict } from "./conflict.js";
 import { Snippet } from "./snippet.js";
-import { namesFrom } from "./typed-values.js";
+import { listText, namesFrom } from "./typed-values.js";
 
-interface NewSourceProps {
+const LABELS = { name: "Name", allowed_origins: "Allowed origins", allowed_types: "Allowed types" };
+
+function valuesOf(source?: Source): Record<"id" | keyof typeof LABELS, string> {
+  const { id = "", name = "", allowed_origins, allowed_types } = source ?? {};
+  return { id, name, allowed_origins: listText(allowed_origins), allowed_types: listText(allowed_types) };
+}
+
+interface SourceDialogProps {
   replication: string;
-  onMade(source: SourceWithKey): void;
+  /** As it is now. Without one, the dialog adds a source. */
+  source?: Source;
+  onSaved(source: Source | SourceWithKey): void;
   onClose(): void;
 }
 
-export function NewSourceDialog({ replication, onMade, onClose }: NewSourceProps): ReactNode {
-  const [values, bind] = useValues({ name: "", id: "", allowed_origins: "", allowed_types: "" });
-  const { mutate, isPending, error } = useChange(
-    () =>
-      request<SourceWithKey>("POST", pathOf(replication, "sources"), {
-        ...values,
-        allowed_origins: namesFrom(values.allowed_origins),
-        allowed_types: namesFrom(values.allowed_types),
-      }),
-    onMade,
+export function SourceDialog({
+  replication,
+  source: newest,
+  onSaved,
+  onClose,
+}: SourceDialogProps): ReactNode {
+  // Saving names the revision that was opened, so that it fails if someone else has saved since.
+  const [source, setSource] = useState(newest);
+  const [values, bind, setValues] = useValues(valuesOf(source));
+  const { mutate, reset, isPending, error } = useChange(() => {
+    const settings = {
+      name: values.name,
+      allowed_origins: namesFrom(values.allowed_origins),
+      allowed_types: namesFrom(values.allowed_types),
+    };
+    return source
+      ? request<Source>("PUT", pathOf(replication, "sources", source.id), {
+          ...settings,
+          revision: source.revision,
+        })
+      : request<SourceWithKey>("POST", pathOf(replication, "sources"), { ...settings, id: values.id });
+  }, onSaved);
+  const conflict = source && newest?.revision !== source.revision && (
+    <Conflict
+      what="source"
+      labels={LABELS}
+      opened={valuesOf(source)}
+      typed={values}
+      newest={newest && valuesOf(newest)}
+      onGoOn={(both) => {
+        setSource(newest);
+        setValues(both);
+        reset();
+      }}
+    />
   );
+  const nameHint = source
+    ? "A new name keeps the table prefix."
+    : "It starts the table names of rules that take only this source.";
   return (
-    <Modal title="New source" onClose={onClose}>
+    <Modal title={source ? `Edit ${source.name}` : "New source"} onClose={onClose}>
       <Form
         error={error}
+        conflict={conflict}
         onSubmit={() => mutate()}
         buttons={
           <>
             <Button onClick={onClose}>Cancel</Button>
             <Button type="submit" tone="primary" busy={isPending}>
-              Add the source
+              {source ? "Save" : "Add the source"}
             </Button>
           </>
         }
       >
         <div className="fields">
-          <TextField label="Name" hint="Web App gives tables such as web_app_tracks." {...bind("name")} />
-          <TextField label="Id" hint="Stored with each event. It can't be changed." {...bind("id")} />
+          <TextField label="Name" hint={nameHint} {...bind("name")} />
+          <TextField
+            label="Id"
+            hint="Stored with each event. It can't be changed."
+            readOnly={source !== undefined}
+            {...bind("id")}
+          />
         </div>
         <TextField
           optional
@@ -67,15 +112,21 @@ export function NewSourceDialog({ replication, onMade, onClose }: NewSourceProps
 
 /** With the source's new key, if it has just been given one. */
 export function SnippetDialog({
+  replication,
   source,
   onClose,
 }: {
+  replication: Replication;
   source: Source | SourceWithKey;
   onClose(): void;
 }): ReactNode {
   const key = "write_key" in source ? source.write_key : undefined;
+  const [isAsking, setAsking] = useState(false);
   return (
-    <Modal title={key ? `The new key of ${source.name}` : `Send events as ${source.name}`} onClose={onClose}>
+    <Modal
+      title={key ? `The new key of ${source.name}` : `Send events as ${source.name}`}
+      onClose={key ? () => setAsking(true) : onClose}
+    >
       {key ? (
         <>
           <Notice tone="warning">Copy it now. Only its hash is kept, so it can't be shown again.</Notice>
@@ -84,12 +135,23 @@ export function SnippetDialog({
       ) : (
         <p className="muted">Put in one of the source's keys. A key is shown only when it is made.</p>
       )}
-      <Snippet writeKey={key} />
+      <Snippet replication={replication} writeKey={key} />
       <div className="actions end">
         <Button tone="primary" onClick={onClose}>
           Done
         </Button>
       </div>
+      {isAsking && (
+        <Modal title="Have you copied the key?" onClose={() => setAsking(false)}>
+          <p>It can't be shown again.</p>
+          <div className="actions end">
+            <Button onClick={() => setAsking(false)}>Back to the key</Button>
+            <Button tone="danger" onClick={onClose}>
+              Close it for good
+            </Button>
+          </div>
+        </Modal>
+      )}
     </Modal>
   );
 }

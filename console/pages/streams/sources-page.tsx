@@ -1,4 +1,4 @@
-import { Code2, KeyRound, Plus, RadioTower, Trash2 } from "lucide-react";
+import { Code2, KeyRound, Pencil, Plus, RadioTower, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Replication } from "../../contract/replications.js";
 import type { Source, SourceWithKey } from "../../contract/streams.js";
@@ -16,7 +16,7 @@ import { Empty, Loaded } from "../components/states.js";
 import { None, paged, Table } from "../components/table.js";
 import { Ago } from "../components/time.js";
 import { toast } from "../components/toasts.js";
-import { NewSourceDialog, SnippetDialog } from "./source-dialogs.js";
+import { SnippetDialog, SourceDialog } from "./source-dialogs.js";
 import { StreamsHeader } from "./streams-header.js";
 
 const PER_PAGE = 10;
@@ -95,7 +95,12 @@ function Keys({ replication, source }: Props): ReactNode {
   );
 }
 
-function SourceCard({ replication, source, onShow }: Props & { onShow(source: Source): void }): ReactNode {
+interface CardProps extends Props {
+  onShow(source: Source): void;
+  onEdit(): void;
+}
+
+function SourceCard({ replication, source, onShow, onEdit }: CardProps): ReactNode {
   const { id, name, table_prefix, allowed_origins, allowed_types, rules, defined_in } = source;
   const path = pathOf(replication, "sources", id);
   const mayChange = useSession().isOperator && defined_in === "bucket";
@@ -103,6 +108,9 @@ function SourceCard({ replication, source, onShow }: Props & { onShow(source: So
   const listed = (names?: string[]) => (names ? <Tags names={names} /> : <None>Any</None>);
   const changes = (
     <>
+      <Button small icon={Pencil} aria-label={`Edit ${name}`} onClick={onEdit}>
+        Edit
+      </Button>
       <Button small icon={KeyRound} busy={addKey.isPending} onClick={() => addKey.mutate()}>
         Add a key
       </Button>
@@ -114,7 +122,7 @@ function SourceCard({ replication, source, onShow }: Props & { onShow(source: So
         }
         title={`Remove the source ${name}?`}
         verb="Remove the source"
-        change={() => request("DELETE", path)}
+        change={() => request("DELETE", `${path}?revision=${source.revision}`)}
         onDone={() => toast(`${name} was removed`)}
       >
         <p>
@@ -165,12 +173,18 @@ export function SourcesPage({ replication }: { replication: Replication }): Reac
   const { id } = replication;
   const query = useGet<Source[]>(pathOf(id, "sources"));
   const { items, pager } = paged("sources", query.data ?? [], usePageNumber(), PER_PAGE);
-  const [dialog, setDialog] = useState<Source | "new">();
-  const close = () => setDialog(undefined);
+  const [shown, show] = useState<Source>();
+  // The id of the source whose form is open. Empty for a new one.
+  const [edited, edit] = useState<string>();
+  function onSaved(source: Source | SourceWithKey): void {
+    edit(undefined);
+    if ("write_key" in source) show(source);
+    else toast(`${source.name} was saved`);
+  }
   return (
     <>
       <StreamsHeader replication={replication}>
-        <Button tone="primary" icon={Plus} onClick={() => setDialog("new")}>
+        <Button tone="primary" icon={Plus} onClick={() => edit("")}>
           New source
         </Button>
       </StreamsHeader>
@@ -178,7 +192,13 @@ export function SourcesPage({ replication }: { replication: Replication }): Reac
         {() =>
           items.length > 0 ? (
             items.map((source) => (
-              <SourceCard key={source.id} replication={id} source={source} onShow={setDialog} />
+              <SourceCard
+                key={source.id}
+                replication={id}
+                source={source}
+                onShow={show}
+                onEdit={() => edit(source.id)}
+              />
             ))
           ) : (
             <div className="card">
@@ -190,8 +210,15 @@ export function SourcesPage({ replication }: { replication: Replication }): Reac
         }
       </Loaded>
       {pager}
-      {dialog === "new" && <NewSourceDialog replication={id} onMade={setDialog} onClose={close} />}
-      {typeof dialog === "object" && <SnippetDialog source={dialog} onClose={close} />}
+      {edited !== undefined && (
+        <SourceDialog
+          replication={id}
+          source={query.data?.find((source) => source.id === edited)}
+          onSaved={onSaved}
+          onClose={() => edit(undefined)}
+        />
+      )}
+      {shown && <SnippetDialog replication={replication} source={shown} onClose={() => show(undefined)} />}
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { type DeadLetter, type Mart, NotFound } from "../../../shared/api.js";
+import { type DeadLetter, type Mart, NotFound, outcomeOf } from "../../../shared/api.js";
 import {
   type DeadLetterCodes,
   deadLetterCodes,
@@ -14,6 +14,8 @@ import type { Router } from "../router.js";
 
 // A feed without its schema is all dead letters, and the page must open then too.
 const COUNTED_AT_MOST = 100_000;
+// An hour's folder, and a letter that waited for the next.
+const OUT_OF_ORDER_MS = 2 * 3_600_000;
 
 async function* lettersOf(mart: Mart, code?: string): AsyncGenerator<DeadLetter> {
   try {
@@ -33,6 +35,20 @@ async function countByCode(mart: Mart): Promise<DeadLetterCodes> {
     groups.set(code, { code, count: count + 1, newest: Date.parse(at) > Date.parse(newest) ? at : newest });
   }
   return { codes: [...groups.values()].sort((a, b) => b.count - a.count), more: seen > COUNTED_AT_MOST };
+}
+
+/** The bucket lists letters by the hour in which their file was written, and within it by their writer. */
+async function oldestLetters(mart: Mart, code: string | undefined, count: number): Promise<DeadLetter[]> {
+  const oldest: DeadLetter[] = [];
+  let seen = 0;
+  for await (const letter of lettersOf(mart, code)) {
+    const last = oldest[count - 1];
+    const isPast = last && Date.parse(letter.at) - Date.parse(last.at) > OUT_OF_ORDER_MS;
+    if (isPast || ++seen > count + COUNTED_AT_MOST) break;
+    oldest.splice(oldest.findLastIndex(({ at }) => at <= letter.at) + 1, 0, letter);
+    oldest.length = Math.min(oldest.length, count);
+  }
+  return oldest;
 }
 
 function which(codes: readonly string[] | undefined): string {
@@ -57,13 +73,9 @@ export function addDeadLetterRoutes(router: Router): void {
       personal: true,
     },
     async ({ replication, query: { code, offset, limit } }) => {
-      const items = [];
-      let seen = 0;
-      for await (const letter of lettersOf(replication.mart, code)) {
-        if (items.length === limit) return { items, more: true };
-        if (seen++ >= offset) items.push(readable(letter));
-      }
-      return { items, more: false };
+      const letters = await oldestLetters(replication.mart, code, offset + limit + 1);
+      const items = letters.slice(offset, offset + limit).map(readable);
+      return { items, more: letters.length > offset + limit };
     },
   );
   router.add(
@@ -80,7 +92,7 @@ export function addDeadLetterRoutes(router: Router): void {
         const result = await replication.mart.deadLetters.replay({ ...options, codes });
         const { received, written, filtered, dead_letters: kept } = result;
         const summary = `${counted(received, "dead letter")}: ${number(written)} written, ${number(filtered)} filtered, ${number(kept)} still refused.`;
-        return { result, summary, findings: kept > 0 };
+        return { result, summary };
       }),
   );
   router.add(
@@ -99,7 +111,10 @@ export function addDeadLetterRoutes(router: Router): void {
               );
           },
         });
-        return { result, summary: `${counted(result.discarded, "dead letter")} discarded.` };
+        return {
+          result: { ...result, ...outcomeOf({ didSomething: result.discarded > 0 }) },
+          summary: `${counted(result.discarded, "dead letter")} discarded.`,
+        };
       }),
   );
 }

@@ -1,31 +1,32 @@
-import type { EraseReport, ErasureReceipt, Mart } from "../../../shared/api.js";
+import { type EraseReport, type ErasureReceipt, type Mart, outcomeOf } from "../../../shared/api.js";
 import { pageOf, paging } from "../../contract/common.js";
 import { job } from "../../contract/jobs.js";
 import { erasure, type Receipt, receipt, who } from "../../contract/people.js";
 import { counted, sum } from "../../numbers.js";
-import type { Outcome } from "../jobs.js";
+import type { Ending } from "../jobs.js";
 import { idsOf } from "../person-ids.js";
 import { ifNoBucket, Refusal } from "../refusal.js";
 import type { Router } from "../router.js";
 
-function outcomeOf(report: EraseReport): Outcome<"erase"> & Outcome<"erase_preview"> {
+function endingOf(report: EraseReport): Ending<"erase"> & Ending<"erase_preview"> {
   const { ids, tables, other_replications, receipts, dry_run } = report;
   const { unreadable, ...bucket } = report.bucket;
   const found = report.not_found.length === 0;
   const rows = counted(sum(Object.values(tables)), "row");
   const records = counted(bucket.log_records + bucket.dead_letters + bucket.quarantined_records, "record");
-  const sentences = [
-    found
+  const outcome = outcomeOf({
+    didSomething: found,
+    undone: [
+      unreadable.length > 0 &&
+        `${counted(unreadable.length, "file")} can't be read, and may hold more; "martsync erase --dry-run" names them`,
+      other_replications.length > 0 && "the bucket's other replications are not cleaned",
+    ],
+  });
+  return {
+    result: { ...outcome, found, ids, tables, bucket, other_replications, receipts },
+    summary: found
       ? `${rows} and ${records} in the bucket ${dry_run ? "would be" : "were"} erased.`
       : "Nothing is held about them.",
-    unreadable.length > 0 &&
-      `${counted(unreadable.length, "file")} can't be read, and may hold more; "martsync erase --dry-run" names them.`,
-    other_replications.length > 0 && "The bucket's other replications are not cleaned.",
-  ];
-  return {
-    result: { found, ids, tables, bucket, other_replications, receipts },
-    summary: sentences.filter(Boolean).join(" "),
-    findings: unreadable.length + other_replications.length > 0,
   };
 }
 
@@ -43,7 +44,7 @@ export function addErasureRoutes(router: Router): void {
     async ({ replication, user, body }) => {
       const ids = await idsOf(replication.mart, body);
       return replication.startJob(user, "erase_preview", "Started a dry run of an erasure", async (options) =>
-        outcomeOf(await replication.mart.erase({ ...ids, ...options, dryRun: true })),
+        endingOf(await replication.mart.erase({ ...ids, ...options, dryRun: true })),
       );
     },
   );
@@ -55,7 +56,7 @@ export function addErasureRoutes(router: Router): void {
       const ids = await idsOf(replication.mart, body);
       const reference = body.reference || undefined;
       return replication.startJob(user, "erase", "Started erasing a person", async (options) =>
-        outcomeOf(await replication.mart.erase({ ...ids, ...options, reference })),
+        endingOf(await replication.mart.erase({ ...ids, ...options, reference })),
       );
     },
   );

@@ -1,4 +1,4 @@
-import { type Mart, withoutSecrets } from "../../../shared/api.js";
+import { type Mart, outcomeOf, withoutSecrets } from "../../../shared/api.js";
 import { pageOf, paging } from "../../contract/common.js";
 import { type JobKind, job } from "../../contract/jobs.js";
 import { counted, sum } from "../../numbers.js";
@@ -7,62 +7,53 @@ import type { Router } from "../router.js";
 
 function merge(mart: Mart): Work<"merge"> {
   return async (options) => {
-    const { tables, failures, quarantined, complete } = await mart.merge(options);
-    const rows = counted(sum(tables.map((line) => line.rows_changed)), "row");
-    const files = counted(sum(tables.map((line) => line.files_read)), "file");
-    const setAside =
-      quarantined.length > 0 ? ` ${counted(quarantined.length, "file")} went into quarantine.` : "";
+    const result = await mart.merge(options);
+    const rows = counted(sum(result.tables.map((line) => line.rows_changed)), "row");
+    const files = counted(sum(result.tables.map((line) => line.files_read)), "file");
     return {
-      result: { tables },
-      summary: `${rows} changed, from ${files}.${setAside}`,
-      findings: !complete || quarantined.length > 0,
-      error: failures.map(({ table, error }) => `${table}: ${error}`).join("\n"),
+      result,
+      summary: `${rows} changed, from ${files}.`,
+      error: result.failures.map(({ table, error }) => `${table}: ${error}`).join("\n"),
     };
   };
 }
 
 function verify(mart: Mart): Work<"verify"> {
   return async (options) => {
-    const { tables, history, differences, files_damaged, files_not_loaded, files_gone } =
-      await mart.verify(options);
-    const files = (names: string[], state: string): string[] =>
-      names.length > 0 ? [`${counted(names.length, "file")} ${state}.`] : [];
-    const sentences = [
+    const report = await mart.verify(options);
+    const { tables, history, differences, files_damaged } = report;
+    const summary =
       differences > 0
-        ? `${counted(differences, "difference")}. "martsync verify" shows examples, and "martsync merge --full" mends state.`
+        ? `${counted(differences, "difference")}. "martsync verify" shows examples.`
         : files_damaged.length > 0
           ? "State can't be checked until the damaged files are restored."
-          : "State matches the log that was merged.",
-      ...files(files_damaged, "changed or damaged since the merge"),
-      ...files(files_not_loaded, "not loaded yet"),
-      ...files(files_gone, "merged but gone from the bucket"),
-    ];
-    return {
-      result: { tables: [...tables, ...history] },
-      summary: sentences.join(" "),
-      findings: differences + files_damaged.length > 0,
-    };
+          : "State matches the log that was merged.";
+    return { result: { ...report, tables: [...tables, ...history] }, summary };
   };
 }
 
 function doctor(mart: Mart): Work<"doctor"> {
   return async (options) => {
-    const { ok, checks } = await mart.doctor(options);
+    const { checks, ...report } = await mart.doctor(options);
     const count = (wanted: string): number => checks.filter(({ status }) => status === wanted).length;
     return {
-      result: { checks: checks.map((check) => ({ ...check, cause: withoutSecrets(check.cause) })) },
+      result: {
+        ...report,
+        checks: checks.map((check) => ({ ...check, cause: withoutSecrets(check.cause) })),
+      },
       summary: `${counted(count("passed"), "check")} passed, ${count("failed")} failed, ${count("skipped")} skipped.`,
-      findings: !ok,
     };
   };
 }
 
 function countSegments(mart: Mart): Work<"count_segments"> {
   return async () => {
-    const { segments, days } = await mart.console.countSegmentSizes();
+    const { segments, days, stale } = await mart.console.countSegmentSizes();
     return {
-      result: {},
-      summary: `${counted(segments.length, "segment")} over ${counted(days.length, "day")}.`,
+      result: { segments: segments.length, ...outcomeOf({ didSomething: !stale }) },
+      summary: stale
+        ? "They can be counted once a merge has finished."
+        : `${counted(segments.length, "segment")} over ${counted(days.length, "day")}.`,
     };
   };
 }

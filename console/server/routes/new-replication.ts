@@ -2,6 +2,8 @@ import type { Mart } from "../../../shared/api.js";
 import {
   type CloudReplication,
   cloudReplication,
+  estimate,
+  estimateQuery,
   newReplication,
   replication,
   type TerraformRoot,
@@ -95,5 +97,12 @@ export function addNewReplicationRoutes(router: Router): void {
       answer: terraformRoot,
     },
     ({ body }) => rootFor(replications, body),
+  );
+  router.add(
+    "get",
+    "/estimate",
+    { summary: "A month's bill for a new cloud replication", query: estimateQuery, answer: estimate },
+    ({ query: { warehouse, messages_per_second, message_bytes } }) =>
+      replications.all[0].mart.console.estimate(warehouse, messages_per_second, message_bytes),
   );
 }

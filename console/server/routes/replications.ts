@@ -31,7 +31,7 @@ export function addReplicationRoutes(router: Router): void {
     "get",
     "/replications",
     { summary: "Every replication, with its status", answer: z.array(replication) },
-    () => Promise.all(router.replications.all.map((served) => served.describe())),
+    () => router.replications.describeAll(),
   );
   router.add(
     "get",
@@ -42,9 +42,10 @@ export function addReplicationRoutes(router: Router): void {
       query: z.object({ fresh: z.enum(["true", "false"]).optional() }),
       answer: replication,
     },
-    ({ replication, query, user }) => {
-      if (query.fresh === "true") replication.status.forget({ warehouse: user.role === "operator" });
-      return replication.describe();
+    ({ param, query, user }) => {
+      const served = router.replications.all.find(({ identity }) => identity.id === param("id"));
+      if (query.fresh === "true") served?.status.forget({ warehouse: user.role === "operator" });
+      return router.replications.describe(param("id"));
     },
   );
   router.add(
@@ -55,7 +56,7 @@ export function addReplicationRoutes(router: Router): void {
       answer: switched,
     },
     async ({ replication, user }) => {
-      const { status, checks_passed, problems, warnings } = await replication.mart.activate();
+      const { status, outcome, checks_passed, problems, warnings } = await replication.mart.activate();
       replication.status.forget({ warehouse: true });
       const details = { problems: shownProblems(problems) };
       if (!checks_passed) throw new Refusal(409, "a check failed, so nothing was changed", details);
@@ -64,7 +65,7 @@ export function addReplicationRoutes(router: Router): void {
         problems.length > 0 ? "Activated a part of the replication" : "Activated the replication",
       );
       if (problems.length > 0) throw new Refusal(409, "not every part could be started", details);
-      return { id: replication.identity.id, status, warnings: warnings.map(withoutSecrets) };
+      return { id: replication.identity.id, status, outcome, warnings: warnings.map(withoutSecrets) };
     },
   );
   router.add(

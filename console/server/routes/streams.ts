@@ -5,9 +5,12 @@ import {
   call,
   callQuery,
   changedRule,
+  changedSource,
+  collectAddress,
   type Filter,
   newSource,
   type RuleSettings,
+  removal,
   removed,
   rule,
   rulePreview,
@@ -56,11 +59,25 @@ function addSourceRoutes(router: Router): void {
     },
   );
   router.add(
+    "put",
+    `${path}/{source}`,
+    { summary: "Replace a source's name, origins and types", body: changedSource, answer: source },
+    async ({ replication, user, body, param }) => {
+      const { name, allowed_origins = null, allowed_types = null, revision } = body;
+      const changes = { name, allowed_origins, allowed_types };
+      const changed = await replication.mart.sources.change(param("source"), changes, {
+        ifRevision: revision,
+      });
+      await replication.record(user, `Changed the source ${changed.id}`);
+      return changed;
+    },
+  );
+  router.add(
     "delete",
     `${path}/{source}`,
-    { summary: "Remove a source. Its events stay.", answer: removed },
-    async ({ replication, user, param }) => {
-      const result = await replication.mart.sources.remove(param("source"));
+    { summary: "Remove a source. Its events stay.", query: removal, answer: removed },
+    async ({ replication, user, param, query }) => {
+      const result = await replication.mart.sources.remove(param("source"), { ifRevision: query.revision });
       await replication.record(user, `Removed the source ${result.removed}`);
       return result;
     },
@@ -127,9 +144,9 @@ function addRuleRoutes(router: Router): void {
   router.add(
     "delete",
     `${path}/{rule}`,
-    { summary: "Remove a rule. Its tables stay.", answer: removed },
-    async ({ replication, user, param }) => {
-      const result = await replication.mart.rules.remove(param("rule"));
+    { summary: "Remove a rule. Its tables stay.", query: removal, answer: removed },
+    async ({ replication, user, param, query }) => {
+      const result = await replication.mart.rules.remove(param("rule"), { ifRevision: query.revision });
       await replication.record(user, `Removed the forwarding rule ${result.removed}`);
       return result;
     },
@@ -147,18 +164,33 @@ function addRuleRoutes(router: Router): void {
   );
 }
 
-export function addStreamRoutes(router: Router): void {
+export function addStreamRoutes(router: Router, collectUrl: string): void {
   addSourceRoutes(router);
   addRuleRoutes(router);
   router.add(
     "get",
     "/replications/{id}/calls",
     {
-      summary: "The newest calls, and what each rule makes of them",
+      summary: "The newest calls, where they are, and what each rule makes of them",
       query: callQuery,
       answer: z.array(call),
       personal: true,
     },
-    ({ replication, query }) => replication.mart.rules.recentCalls(query).catch(ifNoBucket([])),
+    async ({ replication: { mart }, query }) => {
+      const calls = await mart.rules.recentCalls(query).catch(ifNoBucket([]));
+      const mayAsk = mart.config.warehouse.type === "duckdb" || query.find === "true";
+      const tables = mayAsk ? await mart.console.findCalls(calls) : undefined;
+      return calls.map((one, index) => ({ ...one, stored_in: tables?.[index] ?? null }));
+    },
+  );
+  router.add(
+    "get",
+    "/replications/{id}/collect",
+    { summary: "Where SDKs send their calls", answer: collectAddress },
+    async ({ replication: { mart } }) => {
+      if (mart.config.storage.type !== "folder") return { url: collectUrl, listening: null };
+      const url = await mart.console.devUrl();
+      return { url: url ?? collectUrl, listening: url !== undefined };
+    },
   );
 }

@@ -4,6 +4,7 @@ import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { queryRows, type Warehouse } from "../../connectors/warehouse/warehouse.js";
 import { ControlObject } from "../../lake/control.js";
 import { type Runtime, withWarehouse } from "../../runtime/runtime.js";
+import { MERGE } from "../../tables/memory/checkpoints.js";
 import { readCheckpoints } from "../../tables/run/checkpoints.js";
 import { ownedNames } from "../../tables/run/public-names.js";
 import { lastMerge } from "./last-merge.js";
@@ -36,9 +37,12 @@ export async function readSegmentSizes(runtime: Runtime): Promise<SegmentSizes> 
   return { ...sizes, stale: merge !== (await lastMerge(runtime)) };
 }
 
-async function querySizes(warehouse: Warehouse): Promise<Pick<Counted, "days" | "segments">> {
+/** Nothing until a merge has finished, since the view is made last. */
+async function querySizes(warehouse: Warehouse): Promise<Pick<Counted, "days" | "segments"> | undefined> {
   const checkpoints = await readCheckpoints(warehouse);
+  if (!checkpoints.get(MERGE).finished_at) return undefined;
   if (!ownedNames(checkpoints).includes(VIEW.name)) return { days: [], segments: [] };
+  if (!(await warehouse.listTables(VIEW.area)).includes(VIEW.name)) return undefined;
   const sql = sqlTemplate(warehouse.dialect)`
     SELECT "day", "segment_id", "members" FROM (
       SELECT "day", "segment_id", "members", DENSE_RANK() OVER (ORDER BY "peak" DESC, "segment_id") AS "place"
@@ -67,6 +71,7 @@ async function querySizes(warehouse: Warehouse): Promise<Pick<Counted, "days" | 
 export async function countSegmentSizes(runtime: Runtime): Promise<SegmentSizes> {
   const merge = await lastMerge(runtime);
   const sizes = await withWarehouse(runtime, querySizes);
+  if (!sizes) return readSegmentSizes(runtime);
   const counted_at = new Date(runtime.wallClock()).toISOString();
   await new ControlObject(runtime.lake, NAME, stored).write({ counted_at, merge, ...sizes });
   return { counted_at, stale: false, ...sizes };

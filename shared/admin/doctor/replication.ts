@@ -6,6 +6,7 @@ import { checkBucket, checkSchema, checkWarehouse } from "../lifecycle/checks.js
 import { FIXES } from "../lifecycle/problem.js";
 import { type ReplicationStatus, readSwitches } from "../lifecycle/replication-state.js";
 import { withSwitches } from "../lifecycle/switches.js";
+import { readWarehouseFacts } from "../status/warehouse-facts.js";
 import { type Advice, type Checklist, failed, outcomeOf, passed, skipped } from "./checklist.js";
 import type { Outcome } from "./report.js";
 
@@ -74,6 +75,8 @@ export async function checkReplication(list: Checklist, runtime: Runtime): Promi
     );
   } else list.skipAfter("bucket", "selection");
   const warehouse = await list.run("warehouse", adviceFor("warehouse"), async () => {
+    // Finds a warehouse that was lost, or is damaged further in than a first query reads.
+    await readWarehouseFacts(runtime);
     const missing = notMadeYet(config.warehouse);
     if (!missing) await checkWarehouse(runtime);
     return missing ?? passed(`${config.warehouse.type} lists its tables and answers a query`);

@@ -11,6 +11,7 @@ import { compareSelection } from "../../runtime/selection.js";
 import { readCheckpoints } from "../../tables/run/checkpoints.js";
 import { topicFormat } from "../publish/topic-format.js";
 import { FIXES, FixableError, type Problem, problemOf, serviceProblem } from "./problem.js";
+import { withFileFix } from "./warehouse-problems.js";
 
 export async function checkBucket({ lake: { storage, layout } }: Runtime): Promise<void> {
   const name = layout.control(`check-${randomUUID()}`);
@@ -30,7 +31,7 @@ export function checkWarehouse(runtime: Runtime): Promise<void> {
     await warehouse.listTables("public");
     await readCheckpoints(warehouse);
     await queryRows(warehouse, { step: "check", sql: fragment`SELECT 1` });
-  });
+  }).catch(withFileFix(runtime));
 }
 
 /** Returns a warning, if there is one. Having no schema is no failure, since Version 1 needs none. */

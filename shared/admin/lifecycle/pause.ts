@@ -1,10 +1,11 @@
 import { UsageError } from "../../base/errors.js";
+import type { Outcome } from "../../base/outcome.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import type { Problem } from "./problem.js";
 import { type ReplicationStatus, readSwitches, setSwitches } from "./replication-state.js";
 import { withSwitches } from "./switches.js";
 
-export interface PauseReport {
+export interface PauseReport extends Outcome {
   readonly status: ReplicationStatus;
   readonly problems: Problem[];
   /** How long Pub/Sub keeps each message. Null where there is no subscription. */
@@ -24,9 +25,13 @@ export async function pause(runtime: Runtime): Promise<PauseReport> {
   return withSwitches(runtime, async (switches) => {
     const failures = await setSwitches(switches, false);
     const { status, broken, misconfigured, retentionSeconds } = await readSwitches(switches);
+    const problems = failures.length > 0 ? failures : [...broken, ...misconfigured];
     return {
+      outcome:
+        failures.length === switches.length ? "nothing_done" : problems.length > 0 ? "partly_done" : "done",
+      warnings: [],
       status: failures.length > 0 ? "ERROR" : status,
-      problems: failures.length > 0 ? failures : [...broken, ...misconfigured],
+      problems,
       backlog_retention_seconds: retentionSeconds ?? null,
       backlog_kept_until: retentionSeconds
         ? new Date(runtime.clock() + retentionSeconds * 1000).toISOString()

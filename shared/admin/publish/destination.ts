@@ -2,6 +2,7 @@
 import { open, rename, rm, stat } from "node:fs/promises";
 import { hasCode } from "../../base/errors.js";
 import type { EncodedMessage } from "./encoder.js";
+import { removeLeftovers, stagedName } from "./staged-files.js";
 
 export type Outgoing = AsyncIterable<readonly EncodedMessage[]>;
 
@@ -43,7 +44,8 @@ export function fileDestination(path: string, version: 1 | 2): Destination {
       if (!hasCode(error, "ENOENT")) throw error;
     });
     // A pipe or a device is written in place.
-    const staged = existing && !existing.isFile() ? undefined : `${path}.${process.pid}.partial`;
+    const staged = existing && !existing.isFile() ? undefined : stagedName(path);
+    if (staged) await removeLeftovers(path);
     const file = await open(staged ?? path, "w");
     try {
       for await (const group of regroup(groups)) await file.writeFile(asLines(group, version));

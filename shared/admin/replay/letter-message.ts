@@ -2,7 +2,7 @@ import { parseWriterSchema, type WriterSchema } from "../../base/avro/schema.js"
 import { JsonNode, Kind } from "../../base/json/node.js";
 import { scanWholeJson } from "../../base/json/scan.js";
 import type { DeadLetter } from "../../lake/dead-letters.js";
-import { isTrackingMessage } from "../../model/calls/call-metadata.js";
+import { asForbidden, isTrackingMessage } from "../../model/calls/call-metadata.js";
 import { openEnvelope } from "../../model/messages/envelope.js";
 import type { Message } from "../../model/messages/message.js";
 
@@ -25,7 +25,9 @@ export function whyNotReplayable({ truncated, code, place, data }: DeadLetter): 
 /** Makes each letter the message that it was. Throws `BadInput` if the schema kept with it is damaged. */
 export function letterMessages(): (letter: DeadLetter) => Message {
   const schemas = new Map<string, WriterSchema>();
-  return ({ data, attributes, place, schema: text }) => {
+  return ({ code, data, attributes: kept, place, schema: text }) => {
+    // The refusal stands unless its source now allows the type.
+    const attributes = code === "type_not_allowed" ? asForbidden(kept) : kept;
     if (text !== undefined && !schemas.has(text)) schemas.set(text, parseWriterSchema(text));
     const schema = text === undefined ? undefined : schemas.get(text);
     return { data: Buffer.from(data, "base64"), attributes, place, schema };

@@ -2,6 +2,7 @@ import { HOUR_MS } from "../../base/time.js";
 import type { Job } from "../../connectors/scheduler/scheduler.js";
 import { type HeldLease, listLeases } from "../../lake/lease.js";
 import { compareUsedPrefixes } from "../../lake/used-prefixes.js";
+import { trackingEvent } from "../../model/calls/record.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { compareSelection } from "../../runtime/selection.js";
 import { FIXES, type Problem, problemOf } from "../lifecycle/problem.js";
@@ -48,7 +49,10 @@ export interface Status {
   readonly status: ReplicationStatus;
   readonly problems: Problem[];
   readonly warnings: string[];
+  /** With a line for the log of tracking calls, once it has a file. */
   readonly tables: TableStatus[];
+  /** As `schema.table`. */
+  readonly event_tables: { readonly table: string; readonly rows: number }[];
   readonly last_merge: string | null;
   readonly next_merge: string | null;
   readonly waiting: Waiting | null;
@@ -142,20 +146,21 @@ export async function readStatus(
     // A run holds DuckDB's file as long as its lease, so with the file free any lease is a dead run's.
     if (config.warehouse.type !== "duckdb" || facts.heldBy)
       leases = (await attempt("bucket", listLeases(lake, runtime.wallClock()))) ?? [];
-    const listing = selection.logged.map(async (type) => ({
+    const listing = [...selection.logged, trackingEvent].map(async (type) => ({
       type,
       ...(await countArrivals(lake, type, facts.merged.get(type.recordName) ?? new Map(), now)),
     }));
     const listed = await attempt("bucket", Promise.all(listing));
     if (listed) {
-      tables = listed.map(({ type: { table }, arrivals }) => ({
+      const shown = listed.filter(({ type, arrivals }) => type !== trackingEvent || arrivals.files > 0);
+      tables = shown.map(({ type: { table }, arrivals }) => ({
         table,
         ...arrivals,
         state_rows: facts.rows.get(table) ?? null,
         merged_at: facts.tableClocks?.get(table) ?? null,
       }));
       if (known && !known.heldBy) waiting = totalWaiting(listed.map((line) => line.waiting));
-      const latest = new Map(listed.map(({ type, latest }) => [type, latest]));
+      const latest = new Map(selection.logged.map((type, index) => [type, listed[index]?.latest ?? []]));
       feed = (await attempt("bucket", feedWarnings(lake, latest, now))) ?? [];
       feed.push(...(await upstreamWarnings(runtime, delivery.status === "PAUSED")));
     }
@@ -186,6 +191,7 @@ export async function readStatus(
       ...(config.warehouse.type === "bigquery" ? fileLimitWarnings(tables ?? []) : []),
     ],
     tables: tables ?? [],
+    event_tables: [...(facts.eventRows ?? [])].map(([table, rows]) => ({ table, rows })),
     last_merge: facts.mergedAt,
     next_merge: job?.nextAt ?? null,
     waiting,

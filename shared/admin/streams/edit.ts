@@ -1,6 +1,7 @@
 // What changes to sources and to rules have in common.
 import type * as z from "zod";
 import { BadSettings, byPath, UsageError } from "../../base/errors.js";
+import { plainFault } from "../../base/faults.js";
 import { changeStoredStreams } from "../../lake/stored-streams.js";
 import { findMistakes } from "../../model/calls/settings.js";
 import { combine, type StoredStreams, type Streams } from "../../model/calls/streams.js";
@@ -30,10 +31,14 @@ export function withChanges(settings: object, changes: object): Record<string, u
 export function parseEntry<T>(kind: string, shape: z.ZodType<T>, given: unknown): T {
   const result = shape.safeParse(given);
   if (result.success) return result.data;
-  const lines = result.error.issues.map(({ path, message }) =>
-    [path.join("."), message].filter(Boolean).join(": "),
-  );
-  throw new BadSettings(`the ${kind} is not valid:\n  ${lines.join("\n  ")}`, byPath(result.error.issues));
+  const faults = result.error.issues.map((issue) => ({ path: issue.path, message: plainFault(issue) }));
+  const lines = faults.map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": "));
+  throw new BadSettings(`the ${kind} is not valid:\n  ${lines.join("\n  ")}`, byPath(faults));
+}
+
+/** Above any that an earlier entry of the same id can have had, so that a form opened on that one can't be saved over this. */
+export function firstRevision({ version }: StoredStreams): number {
+  return version + 1;
 }
 
 export function findEntry<Entry extends { settings: { id: string }; revision: number }>(

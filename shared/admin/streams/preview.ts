@@ -11,7 +11,8 @@ import type { Streams } from "../../model/calls/streams.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { EVENT_COLUMNS } from "../../tables/events/tables.js";
 import { parseEntry, UnknownEntry, withChanges } from "./edit.js";
-import { type NewRule, requireSchema } from "./rules.js";
+import { requirePlace } from "./rule-place.js";
+import type { NewRule } from "./rules.js";
 
 export interface RulePreview {
   /** Each appears with its first event. */
@@ -51,7 +52,7 @@ export async function previewRule(runtime: Runtime, streams: Streams, given: New
   const mistake = lastRuleMistake(after);
   if (mistake)
     throw new BadSettings(`the rule could not hold: ${mistake.reason}`, { [mistake.field]: mistake.reason });
-  await requireSchema(runtime, settings.schema);
+  await requirePlace(runtime, settings, existing);
 
   const rules = rulesOf(after);
   const rule = rules[others.length] as Rule;

@@ -1,7 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type * as z from "zod";
 import { BadSettings } from "../../base/errors.js";
-import { whySchemaIsMissing } from "../../connectors/warehouse/missing-schema.js";
 import { type EventLoadRecord, readEventLoadRecord } from "../../lake/event-load-record.js";
 import { alsoStoredBy } from "../../model/calls/overlap.js";
 import { DEFAULT_RULE, type RuleSettings, ruleSettings, rulesOf } from "../../model/calls/rules.js";
@@ -12,9 +11,17 @@ import {
   type StoredStreams,
   type Streams,
 } from "../../model/calls/streams.js";
-import { whyReserved } from "../../runtime/config/reserved-schemas.js";
-import { type Runtime, withWarehouse } from "../../runtime/runtime.js";
-import { type Changes, type EditOptions, editStreams, findEntry, parseEntry, withChanges } from "./edit.js";
+import type { Runtime } from "../../runtime/runtime.js";
+import {
+  type Changes,
+  type EditOptions,
+  editStreams,
+  findEntry,
+  firstRevision,
+  parseEntry,
+  withChanges,
+} from "./edit.js";
+import { requirePlace } from "./rule-place.js";
 
 /** Without an `id`, one is made up. */
 export type NewRule = z.input<typeof ruleSettings>;
@@ -68,14 +75,6 @@ function replaceRule(draft: StoredStreams, entry: StoredRule, next: StoredRule |
   else draft.default_rule = next;
 }
 
-export async function requireSchema(runtime: Runtime, schema: string): Promise<void> {
-  const { warehouse } = runtime.config;
-  const reason =
-    whyReserved(warehouse, schema) ??
-    (await whySchemaIsMissing(warehouse, schema, (work) => withWarehouse(runtime, work)));
-  if (reason) throw BadSettings.of("schema", reason);
-}
-
 async function describeRule(runtime: Runtime, streams: Streams, id: string): Promise<RuleInfo> {
   const rule = (await listRules(runtime, streams)).find((other) => other.id === id);
   if (!rule) throw new Error(`the rule ${id} was stored, but doesn't hold`);
@@ -85,11 +84,11 @@ async function describeRule(runtime: Runtime, streams: Streams, id: string): Pro
 export async function addRule(runtime: Runtime, given: NewRule): Promise<RuleInfo> {
   const settings = parseNewRule(given);
   const { id } = settings;
-  await requireSchema(runtime, settings.schema);
+  await requirePlace(runtime, settings);
   const streams = await editStreams(runtime, (draft, before) => {
     const rules = [...before.rules, ...draft.rules.map((entry) => entry.settings)];
     if (rules.some((rule) => rule.id === id)) throw BadSettings.of("id", `there is a rule ${id} already`);
-    draft.rules.push({ settings, revision: 1 });
+    draft.rules.push({ settings, revision: firstRevision(draft) });
   });
   return describeRule(runtime, streams, id);
 }
@@ -111,7 +110,7 @@ export async function changeRule(
         options,
       );
       const settings = { ...parseEntry("rule", ruleSettings, withChanges(entry.settings, changes)), id };
-      if (settings.schema !== entry.settings.schema) await requireSchema(runtime, settings.schema);
+      await requirePlace(runtime, settings, entry.settings);
       replaceRule(draft, entry, { settings, revision: entry.revision + 1 });
     },
     id,

@@ -10,6 +10,7 @@ import {
   type EditOptions,
   editStreams,
   findEntry,
+  firstRevision,
   parseEntry,
   UnknownEntry,
   withChanges,
@@ -113,7 +114,7 @@ export async function addSource(runtime: Runtime, given: NewSource): Promise<Sou
   const streams = await editStreams(runtime, (draft, before) => {
     if (before.sources.some(({ id }) => id === settings.id))
       throw BadSettings.of("id", `there is a source ${settings.id} already`);
-    draft.sources.push({ settings, keys: [stored], revision: 1 });
+    draft.sources.push({ settings, keys: [stored], revision: firstRevision(draft) });
   });
   return { ...describeSource(streams, sourceIn(streams, settings.id)), write_key: key };
 }

@@ -183,7 +183,8 @@ export async function sync(runtime: Runtime, options: SyncOptions): Promise<Sync
           ? options.destination(messagesOf(sending, snapshot.parts))
           : sendResumably(sending, keptBy);
       });
-      await recordFinished(runtime, keptBy);
+      // A sync that sent nothing doesn't use up the week.
+      if (report.sent > 0 || earlier) await recordFinished(runtime, keptBy);
       return report;
     });
   });

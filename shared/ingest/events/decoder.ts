@@ -45,7 +45,10 @@ function decodeCall(
   const correctsSkew =
     given.via !== "log" && (given.correctsSkew || (!isBehind && source?.correct_clock_skew));
   const record = recordOf(callIn(message, given), { ...given, correctsSkew }, sender);
-  if (isBehind ? given.forbidden : given.via === "http" && source && !allowsType(source, record.type)) {
+  // Removing a source allows nothing that it forbade.
+  const isForbidden =
+    isBehind || !source ? given.forbidden : given.via === "http" && !allowsType(source, record.type);
+  if (isForbidden) {
     const reason = `the type ${excerpt(record.type)} is not among the allowed_types of the source ${excerpt(sender.id)}`;
     throw new BadInput("type_not_allowed", reason);
   }

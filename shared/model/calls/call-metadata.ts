@@ -77,3 +77,7 @@ export function readCallMetadata(attributes: Attributes): CallMetadata {
     forbidden: attributes.event_forbidden === "true",
   };
 }
+
+export function asForbidden(attributes: Attributes): Attributes {
+  return { ...attributes, event_forbidden: "true" };
+}

@@ -4,6 +4,7 @@ import { callFilter, consentCategories, type FilterName, failedFilter } from "./
 import { STANDARD_STEMS, sourcePrefix, tableName, withHash } from "./names.js";
 import { type EventRecord, PARTITION_COLUMNS } from "./record.js";
 
+const DAYS = "must be a whole number of days, from 1 to 36,500";
 const sqlName = z.string().regex(/^\w{1,255}$/, "may hold only letters, digits and _, and 255 at most");
 
 export const ruleSettings = z.strictObject({
@@ -21,7 +22,7 @@ export const ruleSettings = z.strictObject({
   only: callFilter.optional(),
   except: callFilter.optional(),
   require_consent: consentCategories.optional(),
-  retention_days: z.int().positive().max(36_500).optional(),
+  retention_days: z.int(DAYS).positive(DAYS).max(36_500, DAYS).optional(),
 });
 
 export type RuleSettings = z.infer<typeof ruleSettings>;
@@ -52,6 +53,14 @@ export function prefixOf({ name, table_prefix }: NamedSource): string {
   return table_prefix ?? sourcePrefix(name);
 }
 
+export function ruleKey({ source, table }: RuleSettings): string {
+  return JSON.stringify({ source, table });
+}
+
+export function isKeyOfNamedTable(key: string): boolean {
+  return "table" in JSON.parse(key);
+}
+
 export function rulesOf({
   rules = [DEFAULT_RULE],
   sources,
@@ -61,8 +70,7 @@ export function rulesOf({
 }): Rule[] {
   return rules.map((rule, index) => {
     const source = sources.find(({ id }) => id === rule.source);
-    const key = JSON.stringify({ source: rule.source, table: rule.table });
-    return { ...rule, id: ruleId(rule, index), prefix: source ? prefixOf(source) : "", key };
+    return { ...rule, id: ruleId(rule, index), prefix: source ? prefixOf(source) : "", key: ruleKey(rule) };
   });
 }
 

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { feed, localConsole } from "../../console/client.js";
@@ -44,7 +44,7 @@ test("a local replication is created PAUSED, activated, and sent another's state
   await page.keyboard.press("Enter");
   await sees(page.getByRole("heading", { level: 1 }), MARKUP);
   await sees(page.locator(".page-header"), "PAUSED");
-  await sees(page, "No merge has run yet");
+  await sees(card(page, "Feed it"), /martsync run .* --config .*config.json/);
   await press(page, "Activate");
   await sees(page.locator(".page-header"), "ACTIVE");
 
@@ -71,7 +71,7 @@ test("a local replication is created PAUSED, activated, and sent another's state
 });
 
 test("a cloud replication's form is checked, and gives the files that init writes", async () => {
-  const { link, mart } = await localConsole();
+  const { link, mart, get } = await localConsole();
   const { page } = await visit(link, "/new-replication");
   await page.getByRole("radio", { name: "Snowflake Deployed" }).check();
   const answers = {
@@ -85,6 +85,12 @@ test("a cloud replication's form is checked, and gives the files that init write
     "Reference to the private key": "snowflake-key",
   };
   await fill(page, answers);
+  await fill(page, { "Messages per second": "2000" });
+  const { pull } = await get("/api/estimate?warehouse=snowflake&messages_per_second=2000");
+  await sees(
+    card(page, "Monthly estimate"),
+    pull.total.toLocaleString("en-US", { minimumFractionDigits: 2 }),
+  );
   await press(page, "Check and show the files");
   await isAtFault(field(page, "Account"), "Account must be like myorg-myaccount");
   await looksRight(page);
@@ -94,7 +100,7 @@ test("a cloud replication's form is checked, and gives the files that init write
   const [main] = (await mart.init({ name: "shop", project: "acme-data" })).files;
   expect(await downloaded(page, "Download main.tf")).toEqual({ name: "main.tf", text: main.content });
   await looksRight(page);
-  await press(page, "Change the answers");
+  await page.goBack();
   expect(await field(page, "Database").inputValue()).toBe("MART");
 });
 
@@ -103,10 +109,10 @@ test("a replication is merged, verified, examined and paused, and each is listed
   await feed(mart, memberships());
   const { page } = await visit(link, LOCAL);
   await sees(page, "No jobs yet");
-  await press(page, "Merge now");
+  await page.getByRole("button", { name: "Merge now" }).dblclick();
   await page.waitForURL(/job=/);
   await page.reload();
-  await sees(page, "Merge: succeeded");
+  await sees(page.locator("[aria-live=polite]"), "Merge: succeeded");
   await eventually(async () =>
     expect((await cells(page, "Tables")).find(([name]) => name === "user_segment")?.[1]).toBe("3"),
   );
@@ -164,4 +170,8 @@ test("an ERROR shows its cause and fix, and activating it says which check faile
   await press(page, "Activate");
   await sees(page, "A check failed, so nothing was changed.");
   await looksRight(page);
+  rmSync(join(dir, "warehouse.duckdb"));
+  await press(page, "Merge now");
+  await sees(page, "Merge: succeeded");
+  await eventually(async () => expect(await page.getByRole("alert").count()).toBe(0));
 });

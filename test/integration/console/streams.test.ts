@@ -32,16 +32,21 @@ test("a source's key sends calls to dev, and the live view shows what a new rule
   const key = await page.evaluate(() => navigator.clipboard.readText());
   await sees(page, `writeKey: "${key}"`);
   await looksRight(page);
+  await page.keyboard.press("Escape");
+  await press(page, "Back to the key");
   await press(page, "Done");
+  await hasFocus(page.getByRole("button", { name: "New source" }));
   await sees(card(page, "Web App"), "https://shop.example");
   expect(await page.content()).not.toContain(key);
   await looksRight(page);
 
   await press(page, "Forwarding rules");
   await press(page, "Create Forwarding Rule");
+  await sees(card(page, "Preview"), "Choose a source, a schema or a table name.");
   await fill(page, { "Rule id": "big", "Schema name": "shop", "Required consent": "marketing" });
   await page.getByLabel("Source", { exact: true }).selectOption("web");
   await sees(card(page, "Preview"), "shop.web_app_tracks");
+  await sees(card(page, "Preview"), "change config-0 too");
   await press(card(page, "Take only"), "Add a condition");
   await page.getByLabel("Test").selectOption("gt");
   await fill(page, { Field: "properties.total", Value: "many" });
@@ -71,9 +76,9 @@ test("a source's key sends calls to dev, and the live view shows what a new rule
     expect((await post(`${dev.url}/v1/track`, call, { "x-write-key": key })).status).toBe(200);
   }
   await eventually(async () =>
-    expect((await cells(page, "Calls")).map(([call, , rules]) => [call, rules])).toEqual([
+    expect((await cells(page, "Calls")).map(([call, , , rules]) => [call, rules])).toEqual([
       [`${MARKUP} track u1`, expect.stringContaining("big needs consent that wasn't given")],
-      [`${MARKUP} track u1`, expect.stringContaining("big shop.web_app_tracks")],
+      [`${MARKUP} track u1`, expect.stringContaining("big would put it in shop.web_app_tracks")],
     ]),
   );
   await looksRight(page);
@@ -83,8 +88,20 @@ test("a source's key sends calls to dev, and the live view shows what a new rule
   await sees(page.getByRole("alertdialog"), "It is this source's last working key.");
   await press(page.getByRole("alertdialog"), "Revoke the key");
   await sees(card(page, "Web App"), "Revoked");
-  await hasFocus(page.getByRole("button", { name: "New source" }));
+  await eventually(async () =>
+    expect(await page.evaluate(() => document.activeElement.tagName)).not.toBe("BODY"),
+  );
   expect((await mart.sources.list())[0].keys[0].revoked_at).not.toBeNull();
+
+  await page.getByRole("button", { name: "Add a key" }).dblclick();
+  await sees(page, `cdnURL: "${dev.url}"`);
+  await press(page, "Done");
+  await press(page, "Edit Web App");
+  await fill(page, { "Allowed types": "page" });
+  await press(page, "Save");
+  await sees(page, "Web App was saved");
+  await hasFocus(page.getByRole("button", { name: "Edit Web App" }));
+  expect(await mart.sources.list()).toMatchObject([{ allowed_types: ["page"], keys: [{}, {}] }]);
 });
 
 test("editing a rule asks before rows are deleted, and doesn't overwrite someone else's change", async () => {
@@ -102,15 +119,22 @@ test("editing a rule asks before rows are deleted, and doesn't overwrite someone
 
   await press(page, "Edit zips");
   await fill(page, { "Custom table name": "mine" });
-  await mart.rules.change("zips", { table: "theirs" });
+  await mart.rules.remove("zips");
+  await mart.rules.add({ id: "zips", schema: "shop", except, retention_days: 30, require_consent: ["ads"] });
+  await page.keyboard.press("Enter");
+  await press(page, "Save, and delete older rows");
+  await sees(page.getByRole("alert"), "Required consent was nothing, and is now ads.");
+  await eventually(async () => {
+    const { y, height } = await page.getByRole("alert").boundingBox();
+    expect(y > 0 && y + height < page.viewportSize().height).toBe(true);
+  });
+  expect((await stored()).table).toBeUndefined();
+  await press(page, "Keep my changes");
   await press(page, "Save");
-  await page.getByRole("alert").waitFor();
-  expect([await field(page, "Custom table name").inputValue(), (await stored()).table]).toEqual([
-    "mine",
-    "theirs",
-  ]);
+  await press(page, "Save, and delete older rows");
+  await sees(page.getByRole("table", { name: "Forwarding rules" }), "shop.mine");
+  expect(await stored()).toMatchObject({ table: "mine", require_consent: ["ads"] });
 
-  await press(page, "Cancel");
   await press(page, "Remove zips");
   await press(page, "Remove the rule");
   await sees(page, "The rule zips was removed");
