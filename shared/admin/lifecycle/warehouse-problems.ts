@@ -13,7 +13,7 @@ function fixForFile(cause: string, path: string): string {
   if (/out of memory/i.test(cause)) return "raise warehouse.memory_limit";
   if (/cut short or damaged|not a valid DuckDB|corrupt|serialization error/i.test(cause))
     return `restore ${path} from a backup, or move it away and run ${REBUILD}`;
-  return `check that warehouse.path, ${path}, is a DuckDB file that this version of martsync made`;
+  return `check the warehouse settings: ${path} must be a DuckDB file that this version of martsync can open`;
 }
 
 /** For a `catch`. The usual advice is about a service's credentials, which a DuckDB file doesn't have. */

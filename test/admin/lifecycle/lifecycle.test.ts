@@ -30,6 +30,7 @@ test("a local replication is ACTIVE until it is paused", async () => {
     expect(await pause(runtime)).toMatchObject({ status: "PAUSED", backlog_kept_until: null });
   expect((await readStatus(runtime)).status).toBe("PAUSED");
   expect(await activate(runtime)).toEqual({
+    outcome: "done",
     status: "ACTIVE",
     checks_passed: true,
     problems: [],
