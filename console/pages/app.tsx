@@ -10,6 +10,7 @@ import { JobsPage } from "./jobs/jobs-page.js";
 import { PeoplePage } from "./people/people-page.js";
 import { ReceiptPage, ReceiptsPage } from "./people/receipts.js";
 import { ChangesPage } from "./replication/changes-page.js";
+import { FieldsPage } from "./replication/fields-page.js";
 import { OverviewPage } from "./replication/overview-page.js";
 import { NewReplicationPage } from "./replications/new-replication-page.js";
 import { NewSyncPage } from "./replications/new-sync-page.js";
@@ -63,6 +64,9 @@ function ReplicationRoutes({ id }: { id: string }): ReactNode {
           </Route>
           <Route path="/replications/:id/people/receipts/:receipt">
             {({ receipt }) => <ReceiptPage replication={replication} id={receipt} />}
+          </Route>
+          <Route path="/replications/:id/fields">
+            <FieldsPage replication={replication} />
           </Route>
           <Route path="/replications/:id/changes">
             <ChangesPage replication={replication} />

@@ -15,6 +15,7 @@ import type { Replications } from "./replications.js";
 import { type Env, Router } from "./router.js";
 import { addDeadLetterRoutes } from "./routes/dead-letters.js";
 import { addErasureRoutes } from "./routes/erasure.js";
+import { addFieldRoutes } from "./routes/fields.js";
 import { addJobRoutes } from "./routes/jobs.js";
 import { addNewReplicationRoutes } from "./routes/new-replication.js";
 import { addPeopleRoutes } from "./routes/people.js";
@@ -73,6 +74,7 @@ function apiRoutes({ replications, collectUrl }: AppOptions): Router {
   addJobRoutes(router);
   addDeadLetterRoutes(router);
   addStreamRoutes(router, collectUrl);
+  addFieldRoutes(router);
   addPeopleRoutes(router);
   addErasureRoutes(router);
   const { version } = createRequire(import.meta.url)("#package.json") as { version: string };

@@ -16,6 +16,8 @@ import { Ago } from "../components/time.js";
 import { atLeast, sentence, warehouseName } from "../format.js";
 import { ArrivalsSparkline } from "../replication/arrivals.js";
 
+const WARNINGS_SHOWN = 3;
+
 function Troubles({
   id,
   problems,
@@ -36,16 +38,21 @@ function Troubles({
       </Link>
     ),
     quarantined_files && <span key="files">{counted(quarantined_files, "file")} in quarantine</span>,
-    warnings.length > 0 && (
+    warnings.length > WARNINGS_SHOWN && (
       <Link key="warnings" href={pathOf(id)}>
-        {counted(warnings.length, "warning")}
+        {counted(warnings.length - WARNINGS_SHOWN, "more warning")}
       </Link>
     ),
   ].filter(Boolean);
-  if (!first && others.length === 0) return <None>None</None>;
+  if (!first && warnings.length + others.length === 0) return <None>None</None>;
   return (
     <>
       {first && <p className="fault clamped breaks">{sentence(first.cause)}</p>}
+      {warnings.slice(0, WARNINGS_SHOWN).map((warning) => (
+        <p key={warning} className="clamped breaks">
+          {sentence(warning)}
+        </p>
+      ))}
       <p className="inline">{others}</p>
     </>
   );

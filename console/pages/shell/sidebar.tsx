@@ -5,6 +5,7 @@ import {
   Gauge,
   History,
   ListChecks,
+  ListTree,
   type LucideIcon,
   MailWarning,
   Menu,
@@ -53,6 +54,9 @@ function ReplicationItems({ id, all }: { id: string; all: readonly Replication[]
       </label>
       <Item href={pathOf(id)} icon={Gauge} exact>
         Overview
+      </Item>
+      <Item href={pathOf(id, "fields")} icon={ListTree}>
+        Fields
       </Item>
       <Item href={pathOf(id, "jobs")} icon={ListChecks}>
         Jobs
