@@ -10,6 +10,7 @@ import { filesApi } from "./api/files.js";
 import { ingestApi } from "./api/ingest.js";
 import { lifecycleApi } from "./api/lifecycle.js";
 import { mergeRunsApi } from "./api/merge-runs.js";
+import { namesApi } from "./api/names.js";
 import { type OpenOptions, openRuntime } from "./api/open-runtime.js";
 import { peopleApi } from "./api/people.js";
 import { personApi } from "./api/person.js";
@@ -42,6 +43,7 @@ export type * from "./api/files.js";
 export type * from "./api/ingest.js";
 export type * from "./api/lifecycle.js";
 export type * from "./api/merge-runs.js";
+export type * from "./api/names.js";
 export type * from "./api/people.js";
 export type * from "./api/person.js";
 export type * from "./api/publishing.js";
@@ -70,6 +72,7 @@ function createMart(session: Session) {
     ...ingestApi(session),
     ...lifecycleApi(session),
     ...mergeRunsApi(session),
+    ...namesApi(session),
     ...peopleApi(session),
     ...personApi(session),
     ...publishingApi(session),

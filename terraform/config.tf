@@ -19,6 +19,7 @@ locals {
       schema = try(jsondecode(var.replication.schema), null)
     })
     compact = { log_expiry_days = local.log_expiry_days }
+    views   = var.views
     storage = {
       type       = var.storage.type
       bucket     = local.bucket

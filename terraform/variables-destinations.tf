@@ -67,6 +67,7 @@ variable "snowflake" {
     schema              = optional(string)
     internal_schema     = optional(string)
     storage_integration = string
+    analysts            = optional(list(string))
     service_account     = optional(string)
     private_key_secret  = string
   })
@@ -98,6 +99,7 @@ variable "databricks" {
     schema               = optional(string)
     internal_schema      = optional(string)
     service_account      = optional(string)
+    analysts             = optional(list(string))
     client_secret_secret = string
   })
   default = null

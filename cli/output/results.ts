@@ -19,9 +19,9 @@ export function printAsJson(pages: AsyncIterable<ResultPage>): Promise<void> {
   );
 }
 
-/** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */
+/** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. A signed number is none. */
 function escapeFormula(text: string): string {
-  return /^(?:[\t\r]|\s*[=+\-@])/.test(text) && !/^-\d+(?:\.\d+)?(?:e[+-]?\d+)?$/i.test(text)
+  return /^(?:[\t\r]|\s*[=+\-@])/.test(text) && !/^[+-](?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i.test(text)
     ? `'${text}`
     : text;
 }

@@ -60,6 +60,10 @@ test("query prints exact values as JSON, as CSV and as a table", async () => {
   expect(await output("--csv")).toBe(
     `c,a,data,ts,x,y\n-4503599627370497,'=1+1,"{""n"":9007199254740993}",${iso(T)},,""\n`,
   );
+  const signed = "SELECT '+4915112345678' AS a, '-1.5e3' AS b, '+SUM(1)' AS c, '+1+1' AS d";
+  expect((await martsync(["query", signed, "--dir", dir, "--csv"])).stdout).toBe(
+    "a,b,c,d\n+4915112345678,-1.5e3,'+SUM(1),'+1+1\n",
+  );
   expect(await output()).toMatch(/^-4503599627370497 {2}=1\+1 {2}\{"n":9007199254740993\} .* NULL$/m);
   expect(await martsync(["query", "FROM nothing", "--dir", dir])).toMatchObject({
     status: 1,

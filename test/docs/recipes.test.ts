@@ -17,8 +17,8 @@ const cellsOf = (table: string) =>
 
 test("each recipe gives on the sample what the page shows, and the incremental model follows state", async () => {
   const dir = tempDir();
-  const [, load] = /```sh\nnpx martsync (.*)/.exec(PAGE);
-  expect(await martsync([...load.split(" "), "--dir", dir])).toMatchObject({ status: 0 });
+  for (const [, load] of PAGE.matchAll(/^npx martsync (.*)/gm))
+    expect(await martsync([...load.split(" "), "--dir", dir])).toMatchObject({ status: 0 });
   const runtime = await withOneConnection(await testRuntime({}, dir));
   expect(RECIPES).toHaveLength(PAGE.match(/^## /gm).length);
   for (const [, sql, shown] of RECIPES) {

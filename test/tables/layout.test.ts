@@ -10,6 +10,7 @@ const PATH = [
   "state",
   "history",
   "feeds",
+  "typed",
   "events",
   "views",
   "log",

@@ -9,6 +9,7 @@ import { REGISTRY_TYPES } from "../../model/documents/fields.js";
 import { DOCUMENT_TYPES, findDocumentType, selectTypes } from "../../model/documents/registry.js";
 import { mergeSettings } from "./merge.js";
 import { checkEventSchemas } from "./reserved-schemas.js";
+import { checkViews, viewsSettings } from "./views.js";
 
 const MB = 1024 * 1024;
 const count = z.int().positive();
@@ -71,11 +72,12 @@ const sections = z.strictObject({
     .prefault({}),
   refresh: z.strictObject({ min_interval_seconds: z.number().min(0).max(480).default(60) }).prefault({}),
   merge: mergeSettings.prefault({}),
+  views: viewsSettings.default({}),
   compact: z.strictObject({ log_expiry_days: z.int().min(7).optional() }).prefault({}),
 });
 
 export const configSchema = sections.superRefine(
-  ({ replication, merge, storage, warehouse, events, pubsub, forward }, context) => {
+  ({ replication, merge, storage, warehouse, events, pubsub, forward, views }, context) => {
     const { selected } = selectTypes(replication.documents);
     for (const type of (merge.history ?? []).flatMap((name) => findDocumentType(name) ?? [])) {
       const message = `${type.docType} is not among replication.documents`;
@@ -89,6 +91,7 @@ export const configSchema = sections.superRefine(
       context.addIssue({ code: "custom", path: ["forward", "subscription"], message });
     }
     checkEventSchemas({ events, warehouse }, context);
+    checkViews(views, { events, warehouse }, context);
     const refuse = (message: string): void =>
       context.addIssue({ code: "custom", path: ["storage", "type"], message });
     if (warehouse.type === "bigquery" && storage.type === "s3") {

@@ -1,9 +1,10 @@
 import { LastingError } from "../../base/lasting.js";
 import { asRequests } from "../../connectors/warehouse/dialect.js";
+import { EVENT_COLUMN_DESCRIPTIONS, EVENT_DESCRIPTION } from "../../model/calls/descriptions.js";
 import type { Rule } from "../../model/calls/rules.js";
 import type { Run } from "../run/run.js";
 import { createTable } from "../run/tables.js";
-import { EVENT_COLUMN_DESCRIPTIONS, EVENT_DESCRIPTION } from "./descriptions.js";
+import { isDeclaredView } from "../typed/keep-views.js";
 import { selectColumns } from "./statements.js";
 import {
   EVENT_COLUMNS,
@@ -52,6 +53,8 @@ export class Catalog {
       const reason = `${name} would be one table more than its rule's max_tables of ${rule.max_tables}; raise that or drop a table, then replay`;
       return { code: "too_many_tables", reason };
     }
+    if (isDeclaredView(this.run, table))
+      return { code: "table_taken", reason: `${name} is a declared view; rename it in views, then replay` };
     const exists = await this.exists(table);
     if (exists && !(await this.hasEventColumns(table))) {
       return {

@@ -18,10 +18,15 @@ function among(sql: Sql, values: readonly Sql[]): Sql[] {
   return values.length > 0 ? [fragment`COALESCE(${sql} IN (${values}), FALSE)`] : [];
 }
 
+function textAt(dialect: Dialect, text: Sql, keys: readonly string[]): Sql {
+  const { spelled, member } = jsonPaths(dialect);
+  return spelled(member(dialect.parseJson(text), keys));
+}
+
 /** A column's text, or the JSON text of a member. NULL if it is missing or null. */
 function textOf(dialect: Dialect, { field, keys }: FieldPath): Sql {
   const value = column(dialect, "b", field);
-  return keys ? fragment`NULLIF(${jsonPaths(dialect).textAt(value, keys)}, 'null')` : value;
+  return keys ? fragment`NULLIF(${textAt(dialect, value, keys)}, 'null')` : value;
 }
 
 function numberOf(dialect: Dialect, value: number): Sql {
@@ -33,7 +38,7 @@ function jsonOf(dialect: Dialect, value: string | boolean): Sql {
   const json = JSON.stringify(value);
   return /^"?[\w .:@-]*"?$/.test(json)
     ? dialect.string(json)
-    : jsonPaths(dialect).textAt(dialect.string(`{"v":${json}}`), ["v"]);
+    : textAt(dialect, dialect.string(`{"v":${json}}`), ["v"]);
 }
 
 function isOneOf(dialect: Dialect, at: FieldPath, values: readonly Scalar[]): Sql {

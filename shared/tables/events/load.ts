@@ -12,6 +12,7 @@ import { catchUpWithErasures } from "../run/erasures.js";
 import { type Job, loadSlices, runJob } from "../run/job.js";
 import type { Progress } from "../run/progress.js";
 import type { MergeOptions, MergeReport, Run } from "../run/run.js";
+import { keepEventViews } from "../typed/keep-views.js";
 import { addToBacklog, backlogFolders, backlogKey, clearBacklogs, listBacklogs } from "./backlog.js";
 import { TableFiller } from "./fill-tables.js";
 import { endGrace } from "./grace-tables.js";
@@ -90,6 +91,7 @@ export const EVENT_JOB: Job = {
           if (!rules.some((rule) => run.checkpoints.get(graceOf(rule)).restore)) await endGrace(run);
           await summariseLoad(run, rules, tables, planner.counts);
         });
+        await run.attempt("views", () => keepEventViews(run, () => listEventTables(run.warehouse)));
       },
     };
   },

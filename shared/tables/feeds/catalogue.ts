@@ -130,16 +130,16 @@ export function addSample(
     if (!fields.has(path) && fields.size >= limit) continue;
     const field = fields.get(path) ?? { path, types: {}, count: 0, fractions, floats, text, usual_days: 0 };
     fields.set(path, field);
-    field.count += new Set([...records.values()].flatMap((places) => [...places])).size;
+    field.count += new Set([...records.values()].flat()).size;
     field.fractions ||= fractions;
     field.floats ||= floats;
     field.text ||= text;
     for (const [type, places] of records) {
       const { count = 0, today = 0, first_day = day } = field.types[type] ?? {};
-      const latest = group.records + Math.max(...places) + 1;
+      const latest = group.records + (places.at(-1) ?? 0) + 1;
       field.types[type] = {
-        count: count + places.size,
-        today: today + places.size,
+        count: count + places.length,
+        today: today + places.length,
         latest,
         first_day,
         last_day: day,

@@ -29,8 +29,8 @@ export interface Sampled {
 
 /** What one sample has at a path. */
 export interface Sighting {
-  /** For each type, the places in the sample of the records that have it. */
-  readonly records: Map<JsonType, Set<number>>;
+  /** For each type, the places in the sample of the records that have it, in order. */
+  readonly records: Map<JsonType, number[]>;
   /** Whether a number had a fraction, and whether one had too many digits for a decimal column. */
   fractions: boolean;
   floats: boolean;
@@ -69,7 +69,8 @@ function childPath(path: string, key: string): string {
 function membersOf(objects: readonly Found[]): Map<string, Found[]> {
   const members = new Map<string, Found[]>();
   for (const { person, place, value: object } of objects)
-    for (const [key, value] of Object.entries(object as object).slice(0, MAX_KEYS)) {
+    for (const key of Object.keys(object as object).slice(0, MAX_KEYS)) {
+      const value = (object as Record<string, unknown>)[key];
       if (!members.has(key)) members.set(key, []);
       members.get(key)?.push({ person, place, value });
     }
@@ -98,7 +99,9 @@ export function findPaths(
     const sighting: Sighting = { records: new Map(), fractions: false, floats: false, text: false };
     for (const { place, value } of found) {
       const type = typeOf(value);
-      sighting.records.set(type, (sighting.records.get(type) ?? new Set<number>()).add(place));
+      const places = sighting.records.get(type);
+      if (!places) sighting.records.set(type, [place]);
+      else if (places.at(-1) !== place) places.push(place);
       sighting.fractions ||= type === "number" && !Number.isInteger(value);
       sighting.floats ||= typeof value === "number" && !fitsDecimal(value);
       sighting.text ||= typeof value === "string" && !ISO_TIME.test(value);
@@ -109,11 +112,15 @@ export function findPaths(
   function visit(path: string, found: readonly Found[], depth: number): void {
     if (found.length === 0 || depth > MAX_DEPTH) return;
     if (depth > 0) note(path, found);
-    const items = found.flatMap(({ value, ...record }) =>
-      Array.isArray(value) ? value.slice(0, MAX_ITEMS).map((item) => ({ ...record, value: item })) : [],
-    );
+    const [items, objects]: [Found[], Found[]] = [[], []];
+    for (const one of found) {
+      const { person, place, value } = one;
+      if (Array.isArray(value))
+        for (const item of value.slice(0, MAX_ITEMS)) items.push({ person, place, value: item });
+      else if (typeof value === "object" && value !== null) objects.push(one);
+    }
     visit(path + ITEMS, items, depth + 1);
-    const objects = found.filter(({ value }) => typeOf(value) === "object");
+    if (objects.length === 0) return;
     const members = membersOf(objects);
     if (depth > Number(columns) && isMap(members, objects.length)) known.maps.add(path);
     const unnamed: Found[][] = [];
@@ -125,12 +132,16 @@ export function findPaths(
         visit(child, values, depth + 1);
       else unnamed.push(values);
     }
-    visit(childPath(path, ANY), unnamed.flat(), depth + 1);
+    visit(
+      childPath(path, ANY),
+      unnamed.flat().sort((a, b) => a.place - b.place),
+      depth + 1,
+    );
   }
 
   visit(
     "",
-    sample.map((record, place) => ({ ...record, place })),
+    sample.map(({ person, value }, place) => ({ person, place, value })),
     0,
   );
   return sightings;

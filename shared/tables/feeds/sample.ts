@@ -26,8 +26,8 @@ const RECORDS = 300;
 const MAX_FILES = 400;
 /** Records that are looked at to find those, among DELETEs and other tables' calls. */
 const MAX_SEEN = 20_000;
-/** Once each table has its records, how many more are taken for the sake of rarer event names. */
-const MAX_TAKEN = 1500;
+/** Of one table, over all its event names. */
+const MAX_TAKEN = 1000;
 const MAX_DAYS = 15;
 
 const CALL_COLUMNS = ["properties", "traits", "context"];

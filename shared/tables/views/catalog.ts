@@ -5,12 +5,14 @@ import type { DocumentType } from "../../model/documents/declaration.js";
 import { describeColumn, describeRow } from "../../model/documents/descriptions.js";
 import { userSegment } from "../../model/documents/types/user-segment.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import { contentColumns, historyTable, periodKey } from "../history/tables.js";
+import { describeHistoryColumns } from "../history/descriptions.js";
+import { historyTable, periodKey } from "../history/tables.js";
 import { isKeptByDay } from "../memory/tables.js";
 import { selectOverlaid } from "../state/overlay.js";
 import { stateKey } from "../state/tables.js";
 import { CHANGES } from "./changes.js";
 import { type LiveLog, selectLive, selectState } from "./live.js";
+import { selectNames } from "./names.js";
 import { selectFreshness, selectIdentities, selectSegmentDays } from "./summaries.js";
 
 export interface Published extends Described {
@@ -56,12 +58,7 @@ function history(type: DocumentType): Published {
     area: "public",
     name: historyTable(type).name,
     description: `${describeRow(type)}, for each period in which it stayed the same.`,
-    columns: {
-      ...columnsOf(type, contentColumns(type)),
-      valid_from: "The first moment of the period, in UTC.",
-      valid_to: "The first moment after the period, in UTC, or NULL while the row is in state.",
-      end_reason: "Why the period ended: updated, deleted, expired or user_point_deleted.",
-    },
+    columns: describeHistoryColumns(type),
     key: periodKey(type),
   };
 }
@@ -113,6 +110,13 @@ const FRESHNESS = entry(
   ["table_name"],
 );
 
+const NAMES = entry(
+  "martsync_names",
+  "The name of an id, as given to martsync names.",
+  { kind: "segment, channel or compartment.", id: "The id, as text.", name: "Its name." },
+  ["kind", "id"],
+);
+
 export const FRESHNESS_VIEW: TableRef = FRESHNESS;
 
 /** Each comes after those that it reads. `withHistory` are the types that have a history table. */
@@ -124,6 +128,7 @@ export function publishedTables(runtime: Runtime, withHistory: readonly Document
     ...(withHistory.includes(userSegment) ? [{ ...SEGMENT_DAILY, select: selectSegmentDays }] : []),
     { ...IDENTITY, select: (dialect) => selectIdentities(dialect, selected) },
     CHANGE_FEED,
+    { ...NAMES, select: selectNames },
     ...(selected.length > 0
       ? [{ ...FRESHNESS, select: (dialect: Dialect) => selectFreshness(dialect, selected) }]
       : []),

@@ -1,11 +1,12 @@
 // A dbt sources file for what the configuration makes.
 
 import type { WarehouseSettings } from "../../connectors/warehouse/registry.js";
+import { EVENT_COLUMN_DESCRIPTIONS, EVENT_DESCRIPTION } from "../../model/calls/descriptions.js";
 import { STANDARD_STEMS } from "../../model/calls/names.js";
 import { rulesOf, tableNameFor } from "../../model/calls/rules.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import { EVENT_COLUMN_DESCRIPTIONS, EVENT_DESCRIPTION } from "../events/descriptions.js";
 import { historyTypes } from "../history/tables.js";
+import { typedViews } from "../typed/declarations.js";
 import { FRESHNESS_VIEW, type Published, publishedTables } from "./catalog.js";
 
 interface DbtTable {
@@ -88,8 +89,15 @@ function eventTables({ config }: Runtime): Map<string, DbtTable[]> {
 
 export function dbtSources(runtime: Runtime): DbtSources {
   const place = placeOf(runtime.config.warehouse);
-  const tables = publishedTables(runtime, historyTypes(runtime)).map(dbtTable);
-  const events = [...eventTables(runtime)].map(([schema, tables]) => ({
+  const published = publishedTables(runtime, historyTypes(runtime));
+  const tables = published.map(dbtTable);
+  const bySchema = eventTables(runtime);
+  for (const view of typedViews(runtime)) {
+    const [{ area, source }, table] = [view, dbtTable({ ...view, key: [] })];
+    if (typeof area === "object") bySchema.set(area.schema, [...(bySchema.get(area.schema) ?? []), table]);
+    else if (published.some(({ name }) => name === source.name)) tables.push(table);
+  }
+  const events = [...bySchema].map(([schema, tables]) => ({
     name: schema,
     ...place,
     schema,

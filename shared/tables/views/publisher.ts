@@ -1,36 +1,23 @@
-import { hash } from "node:crypto";
-import type { Sql } from "../../base/sql.js";
-import { asRequests, type Described } from "../../connectors/warehouse/dialect.js";
-import { sqlTemplate } from "../../connectors/warehouse/sql.js";
+import { asRequests } from "../../connectors/warehouse/dialect.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { historyTable } from "../history/tables.js";
 import type { Change } from "../run/checkpoints.js";
 import { ERASED } from "../run/erased-rows.js";
-import { keepGrants, restoreGrants } from "../run/kept-grants.js";
-import { endsTheRun } from "../run/leased-warehouse.js";
+import { restoreGrants } from "../run/kept-grants.js";
 import { typesWithoutSource } from "../run/log-sources.js";
 import { type PublicNames, VIEWS } from "../run/public-names.js";
 import type { Round } from "../run/round.js";
 import type { Run } from "../run/run.js";
 import { createTable } from "../run/tables.js";
+import { type Definition, failureOf, replacing, stampOf, triedToSet } from "../typed/define.js";
+import { keepTypedViews } from "../typed/keep-views.js";
+import { grantToAnalysts, type Readable } from "./analyst-grants.js";
 import { type Published, publishedTables } from "./catalog.js";
 import type { LiveLog } from "./live.js";
+import { copyNames } from "./names.js";
 
 // A file is named after the hour in which it was begun, and may reach the bucket in the next.
 const UPLOAD_MS = 15 * 60_000;
-
-interface Definition {
-  readonly table: Described;
-  /** Absent for a table, which is only described. */
-  readonly select: Sql | undefined;
-}
-
-function stampOf(definition: Definition): string {
-  return hash(
-    "md5",
-    JSON.stringify([definition.table.description, definition.table.columns, definition.select]),
-  ).slice(0, 12);
-}
 
 /** Keeps the views and descriptions as they should be. It sends only what differs from last time. */
 export class Publisher {
@@ -97,16 +84,14 @@ export class Publisher {
       );
     // The live views read the erasure list, and must not wait for the first erasure.
     if (changed.some(({ table }) => !known[table.name])) await run.execute(createTable(run.dialect, ERASED));
+    const copied = await copyNames(run);
     const failed = await this.sendEach(changed, (definition) => this.define(definition));
-    await restoreGrants(
-      run,
-      ready.filter((name) => this.names.existsByNow(name)),
-    );
+    const served = await this.serveAnalysts(ready);
     for (const definition of changed)
       known[definition.table.name] = failed.includes(definition) ? "" : stampOf(definition);
     const allMade = failed.length === 0 && made.length === this.withHistory.length;
     const claims = allMade ? [] : [await this.names.claimsThatExist()];
-    return [VIEWS.update({ definitions: known, log_read_at: readAt }), ...claims];
+    return [VIEWS.update({ definitions: known, log_read_at: readAt }), ...claims, ...copied, ...served];
   }
 
   private get liveViews(): Published[] {
@@ -143,44 +128,41 @@ export class Publisher {
     for (const { table } of definitions) names.noteMade(table.name);
   }
 
-  /** Where replacing a view takes a right that we lack, it is dropped and made anew. That needs the merge's lease. */
-  private async define(definition: Definition): Promise<void> {
-    const { run } = this;
-    const { table } = definition;
-    try {
-      await this.send([definition]);
-    } catch (error) {
-      if (!definition.select || !run.warehouse.tables?.refusedToReplace?.(error)) throw error;
-      await keepGrants(run, table.name);
-      await run.execute({ step: "drop_view", sql: sqlTemplate(run.dialect)`DROP VIEW IF EXISTS ${table}` });
-      await this.send([definition]);
-      await restoreGrants(run, [table.name]);
-    }
+  private define(definition: Definition): Promise<void> {
+    return replacing(this.run, definition, () => this.send([definition]));
   }
 
-  /** Returns those that failed. That only warns, since a role that may not make views can still merge. */
+  /** Returns those that failed. */
   private async sendEach(
     definitions: readonly Definition[],
     sendOne: (definition: Definition) => Promise<void>,
   ): Promise<Definition[]> {
     const { run } = this;
-    const failureOf = (sending: Promise<void>): Promise<unknown> =>
-      sending.catch((error: unknown) =>
-        endsTheRun(error) || run.options.signal?.aborted ? Promise.reject(error) : error,
-      );
     // One by one only if a script of them all fails, to learn which.
-    if (run.dialect.runsScripts && definitions.length > 1 && !(await failureOf(this.send(definitions))))
+    if (run.dialect.runsScripts && definitions.length > 1 && !(await failureOf(run, this.send(definitions))))
       return [];
     const failed: Definition[] = [];
-    for (const definition of definitions) {
-      const err = await failureOf(sendOne(definition));
-      if (!err) continue;
-      failed.push(definition);
-      run.runtime.logger.warn(
-        { event: "definition_failed", table: definition.table.name, err },
-        "a view or a description could not be set; the next merge tries again",
-      );
-    }
+    for (const definition of definitions)
+      if (!(await triedToSet(run, definition.table.name, sendOne(definition)))) failed.push(definition);
     return failed;
+  }
+
+  /** The typed views, which read the others, and then the grants on all. `ready` are the others' names. */
+  private async serveAnalysts(ready: readonly string[]): Promise<Change[]> {
+    const { run, names } = this;
+    const ours = this.tables.filter(({ name }) => ready.includes(name) && names.existsByNow(name));
+    const typed = await keepTypedViews(run, {
+      exists: ({ name }) => names.exists(name),
+      sourceOf: ({ source }) => ours.find(({ name }) => name === source.name),
+    });
+    const readable: Readable[] = [
+      ...ours.map(({ name, select }) => ({ name, kind: select ? "VIEW" : "TABLE" }) as const),
+      ...typed.names.map((name) => ({ name, kind: "VIEW" }) as const),
+    ];
+    await restoreGrants(
+      run,
+      readable.map(({ name }) => name),
+    );
+    return [...typed.changes, ...(await grantToAnalysts(run, readable, (name) => names.exists(name)))];
   }
 }

@@ -20,6 +20,7 @@ import type { Proto } from "./zetasql.js";
 // ZetaSQL knows functions that BigQuery lacks. Look a new one up in BigQuery's reference before adding it.
 const FUNCTIONS =
   `abs coalesce concat current_timestamp count date date_from_unix_date farm_fingerprint floor greatest lag lead least lower max md5 min mod
+  json_query json_query_array json_value regexp_contains regexp_extract unix_date
   parse_json rank row_number sha256 substr sum timestamp_add timestamp_micros to_hex to_json_string unix_micros`.split(
     /\s+/,
   );
@@ -53,7 +54,7 @@ test("all that `martsync sql` prints is accepted and runs, and makes the vendor'
         .replaceAll("my-project", PROJECT),
     );
   const views = [...runtime.engine.stored].filter(([, { view }]) => view);
-  expect(views).toHaveLength(18);
+  expect(views).toHaveLength(22);
   for (const [name] of views) await runtime.engine.run(`SELECT * FROM \`${name}\``);
 
   const named = [...runtime.engine.functionsUsed].filter((name) => !name.startsWith("$"));

@@ -18,11 +18,18 @@ function apiField(name: string, type: Proto): SchemaField {
   return { name, type: API_NAMES[kindOf(type)] ?? kindOf(type), mode: "NULLABLE", fields };
 }
 
+/** Billionths, in little-endian two's complement. */
+function numericText(bytes: Buffer) {
+  const scaled = BigInt.asIntN(8 * bytes.length, BigInt(`0x${Buffer.from(bytes).reverse().toString("hex")}`));
+  return String(scaled).replace(/\d+/, (digits) => digits.padStart(10, "0").replace(/\d{9}$/, ".$&"));
+}
+
 function apiValue(value: Proto): unknown {
   if (isNull(value)) return null;
   if (value.arrayValue) return (value.arrayValue.element ?? []).map((element) => ({ v: apiValue(element) }));
   if (value.structValue) return apiRow(value.structValue.field);
   if (value.bytesValue) return value.bytesValue.toString("base64");
+  if (value.numericValue) return numericText(value.numericValue);
   if ("dateValue" in value) return new Date(value.dateValue * 86_400_000).toISOString().slice(0, 10);
   if (!value.timestampValue) return String(Object.values(value)[0]);
   const { seconds = 0, nanos = 0 } = value.timestampValue;

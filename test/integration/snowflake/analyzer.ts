@@ -29,6 +29,9 @@ function withinReach(sql: string) {
       .replace("TRANSIENT TABLE", "TABLE")
       .replace(/(" |::)ARRAY\b/g, "$1VARIANT")
       .replaceAll(", 'd')", ")")
+      .replaceAll(", 1, 1, 'e', 1)", ")")
+      .replace(/\['[^']*'\]/g, "")
+      .replace(/, f\.VALUE AS(.*?), LATERAL FLATTEN\(INPUT => (\S+), MODE => 'ARRAY'\) AS f/s, ", $2 AS$1")
       // One type on Snowflake, and two in the fork.
       .replaceAll(" BIGINT", " NUMBER")
       .replaceAll("MD5(", "MD5_HEX(")
@@ -56,6 +59,15 @@ export async function startAnalyzer() {
           .map(([name, column]) => ({ name, column })),
       },
     });
+    const view = /^CREATE OR REPLACE VIEW "(\w+)"\."(\w+)"\."(\w+)"/.exec(sql)?.slice(1).join("_");
+    if (view)
+      tables.set(
+        view,
+        resolvedStatement.resolvedQueryStmtNode.outputColumnList.map(({ name, column }) => ({
+          name,
+          type: column.type,
+        })),
+      );
     const base = resolvedStatement.resolvedCreateStatementNode?.resolvedCreateTableStmtBaseNode;
     const created = (base?.resolvedCreateTableStmtNode ?? base?.resolvedCreateTableAsSelectStmtNode)?.parent;
     if (created)

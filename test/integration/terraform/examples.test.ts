@@ -22,13 +22,14 @@ function eventsOf({ hash_secret, rules, ...events } = {}) {
 
 /** What a function does with the configuration that these variables give. */
 async function start(variables) {
-  const { replication, events, settings } = variables;
+  const { replication, events, settings, views } = variables;
   const storage = { type: "gcs", bucket: "lake" };
   const config = parseConfig({
     name: "example",
     directory: ".",
     settings: {
       storage,
+      views,
       warehouse: warehouseOf(variables),
       replication,
       events: eventsOf(events),

@@ -20,11 +20,37 @@ const snowflake = (more: object) => ({ snowflake: { ...SNOWFLAKE, private_key_se
 const databricks = (more: object) => ({
   databricks: { ...DATABRICKS, client_secret_secret: "key", ...more },
 });
+const view = (more: object, name = "v") => ({
+  views: { [name]: { from: "user_profile", columns: { a: { path: "a.b", type: "string" } }, ...more } },
+});
+const column = (path: unknown, type = "string", name = "a") => view({ columns: { [name]: { path, type } } });
 
 /** Variables, by the example's name. In a bad one, the first variable is at fault. */
 export const EXAMPLES: Record<"good" | "bad", Record<string, object>> = {
   good: {
     nothing: {},
+    views_of_several_shapes: {
+      views: {
+        customers: {
+          from: "user_profile_history",
+          columns: {
+            tier: { path: ["level", "it's.$tier"], type: "string" },
+            n: { path: "n", type: "integer" },
+          },
+        },
+        lines: {
+          from: "signalsmith_events.tracks",
+          events: ["Order Completed"],
+          each: "properties.products",
+          columns: { name: { path: "name", type: "string" }, whole: { path: ".", type: "json" } },
+        },
+        orders: {
+          from: "signalsmith_events.tracks",
+          columns: { n: { path: "properties.n", type: "decimal" } },
+        },
+      },
+    },
+    analysts_on_snowflake: snowflake({ analysts: ["analyst"] }),
     the_example_schema: schema(SCHEMA.fields),
     a_prefix: prefix("ctv", "TV_ADVERTISING_ID"),
     origins: source({
@@ -63,6 +89,19 @@ export const EXAMPLES: Record<"good" | "bad", Record<string, object>> = {
     databricks: databricks({}),
   },
   bad: {
+    a_view_with_an_unknown_key: view({ where: "1" }),
+    a_view_of_the_log: view({ from: "user_profile_log" }),
+    a_view_of_an_internal_table: view({ from: "martsync_internal.meta", each: "properties.a" }),
+    a_view_named_like_state: view({}, "user_segment_live"),
+    a_view_named_like_an_event_table: view(
+      { from: "signalsmith_events.tracks", each: "properties.a" },
+      "pages",
+    ),
+    events_of_profiles: view({ events: ["a"] }),
+    a_column_of_no_type: column("a", "int"),
+    a_column_named_ts: column("a", "string", "ts"),
+    a_path_with_an_index: column("a[0]"),
+    a_path_outside_the_json: view({ from: "signalsmith_events.tracks" }),
     a_schema_with_no_fields: schema([]),
     a_schema_that_leaves_fields_out: schema(undefined),
     a_schema_without_op: schema(SCHEMA.fields.filter(({ name }) => name !== "op")),

@@ -32,7 +32,16 @@ export function withAccessControl(dialect: CloudDialect, engine: Engine) {
   const guarded: Engine = (sql) => {
     const shown = nameAfter("SHOW GRANTS ON TABLE ", sql);
     if (shown) return grantsOn(shown);
-    const granted = nameAfter("GRANT SELECT ON VIEW ", sql);
+    const revoked = nameAfter("REVOKE SELECT ON (?:TABLE|VIEW) ", sql);
+    if (revoked) {
+      const reader = /(\w+)\W*$/.exec(sql)[1];
+      access.grants.set(
+        revoked,
+        access.grants.get(revoked).filter((other) => other !== reader),
+      );
+      return texts([], []);
+    }
+    const granted = nameAfter("GRANT SELECT ON (?:TABLE|VIEW) ", sql);
     if (granted) {
       access.grants.set(granted, [...(access.grants.get(granted) ?? []), /(\w+)\W*$/.exec(sql)[1]]);
       return texts([], []);

@@ -251,7 +251,7 @@ WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
 -- write_meta
 MERGE INTO `my-project.martsync_internal.meta` AS t
 USING (
-  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{},"log_read_at":0}' AS `value`
+  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{},"log_read_at":0}' AS `value`
   UNION ALL SELECT 'memory:user_segment' AS `name`, '{"counted":0,"added":0,"versions":"all"}' AS `value`
 ) AS s
 ON t.`name` = s.`name`
@@ -697,6 +697,13 @@ CREATE TABLE IF NOT EXISTS `my-project.martsync_internal.erasure_list` (
   `digest` STRING,
   `tag` INT64,
   `erased_until` INT64
+);
+
+-- create_id_names
+CREATE TABLE IF NOT EXISTS `my-project.martsync_internal.id_names` (
+  `kind` STRING,
+  `id` STRING,
+  `name` STRING
 );
 
 -- define_views
@@ -2270,6 +2277,13 @@ ALTER TABLE `my-project.martsync.martsync_changes`
   ALTER COLUMN `table_name` SET OPTIONS (description = 'The state table.'),
   ALTER COLUMN `user_point_id` SET OPTIONS (description = 'The user point, which may have been merged away or deleted.'),
   ALTER COLUMN `merged_at` SET OPTIONS (description = 'The clock of the merge, in UTC.');
+CREATE OR REPLACE VIEW `my-project.martsync.martsync_names` (
+  `kind` OPTIONS (description = 'segment, channel or compartment.'),
+  `id` OPTIONS (description = 'The id, as text.'),
+  `name` OPTIONS (description = 'Its name.')
+)
+OPTIONS (description = 'The name of an id, as given to martsync names.') AS
+SELECT `kind`, `id`, `name` FROM `my-project.martsync_internal.id_names`;
 CREATE OR REPLACE VIEW `my-project.martsync.martsync_freshness` (
   `table_name` OPTIONS (description = 'The state table.'),
   `merged_at` OPTIONS (description = 'The clock of the last merge that brought it up to date, in UTC.'),
@@ -2318,7 +2332,250 @@ SELECT 'user_ml_function' AS `table_name`, TIMESTAMP_MICROS((SELECT CAST(MAX(`va
 -- write_meta
 MERGE INTO `my-project.martsync_internal.meta` AS t
 USING (
-  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"e1b1ac5981e1","user_event":"a63627892ea9","user_point":"e90bec636c06","user_point_live":"71e774c7d04c","user_point_parent":"a8e6d8593cab","user_point_parent_live":"5049a9cee45b","user_segment":"716506a422ee","user_segment_live":"2d8c928ed7f6","user_profile":"fbf7f05e7021","user_profile_live":"d956326bd8cc","user_account":"681839a54812","user_account_live":"31ccadc1534e","user_email":"f7ed1379adec","user_email_live":"d67ed9fb9df3","user_device_point":"eb98cac97556","user_device_point_live":"b9a1f8d2d405","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"59b3dd47aeb2","user_agent":"e0b3468ff167","user_agent_live":"6fd651fb6dce","user_activity_live":"ff07b1c7c01d","user_event_live":"5e93638d3471","user_computed_field":"b7618d110bb8","user_computed_field_live":"ba1142009c0f","user_ml_function":"0774edbb340b","user_ml_function_live":"b3bb263e1f28","user_segment_history":"2412d972d7c6","user_segment_daily":"55763b7e57c1","user_identity":"01cb16c86e11","martsync_changes":"2f7380614c14","martsync_freshness":"680dc535640a"},"log_read_at":1782819900000}' AS `value`
+  SELECT 'typed_views:merge' AS `name`, '[{"area":"public","name":"user_activity_detail","from":"user_activity","stamp":""},{"area":"public","name":"user_event_detail","from":"user_event","stamp":""},{"area":"public","name":"user_event_item","from":"user_event","stamp":""}]' AS `value`
+) AS s
+ON t.`name` = s.`name`
+WHEN MATCHED THEN UPDATE SET `value` = s.`value`
+WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
+
+-- define_typed_view
+CREATE OR REPLACE VIEW `my-project.martsync.user_activity_detail` (
+  `user_point_id` OPTIONS (description = 'The user point. After a user point merge, the one that was kept.'),
+  `activity_key` OPTIONS (description = 'The activity.'),
+  `channel_id` OPTIONS (description = 'The site or app.'),
+  `user_identifiers` OPTIONS (description = 'The identifiers that came with the activity, as a JSON array.'),
+  `expiration_ts` OPTIONS (description = 'When the row expires, in UTC, or NULL if it never does.'),
+  `data` OPTIONS (description = 'The document as the platform sent it, as JSON.'),
+  `ts` OPTIONS (description = 'When the platform made the operation that this row comes from, in UTC.'),
+  `occurred_at` OPTIONS (description = 'When the activity happened, in UTC. Group by this, since ts is when the platform last wrote it.'),
+  `type` OPTIONS (description = 'The kind of activity, such as SITE_VISIT.'),
+  `session_status` OPTIONS (description = 'Whether its session is open, or how it was closed.'),
+  `session_duration` OPTIONS (description = 'The length of its session.'),
+  `site_id` OPTIONS (description = 'The site.'),
+  `app_id` OPTIONS (description = 'The app.'),
+  `channel` OPTIONS (description = 'The marketing channel that led to it.'),
+  `source` OPTIONS (description = 'The source that led to it.'),
+  `campaign_id` OPTIONS (description = 'The campaign that led to it.'),
+  `campaign_name` OPTIONS (description = 'That campaign\'s name.'),
+  `referral_path` OPTIONS (description = 'The page that led to it.'),
+  `country` OPTIONS (description = 'The country.'),
+  `region` OPTIONS (description = 'The region.'),
+  `city` OPTIONS (description = 'The city.'),
+  `zip_code` OPTIONS (description = 'The postal code.')
+)
+OPTIONS (description = 'An activity, with its own time, origin and location as columns.') AS
+SELECT s.`user_point_id`, s.`activity_key`, s.`channel_id`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`,
+  TIMESTAMP_MICROS(COALESCE(CASE WHEN s.`_3_0` BETWEEN -62135596800000000 AND 253402300799999999 THEN s.`_3_0` END, CASE WHEN s.`_3_1` BETWEEN -62135596800000 AND 253402300799999 AND s.`_3_1` = FLOOR(s.`_3_1`) THEN CAST(s.`_3_1` AS BIGINT) END * 1000)) AS `occurred_at`,
+  CASE WHEN s.`_1_1` LIKE '"%' THEN JSON_VALUE(s.`_0_1`) WHEN REGEXP_CONTAINS(s.`_1_1`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_1`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_1`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_1` END AS `type`,
+  CASE WHEN s.`_1_2` LIKE '"%' THEN JSON_VALUE(s.`_0_2`) WHEN REGEXP_CONTAINS(s.`_1_2`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_2`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_2`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_2` END AS `session_status`,
+  CASE WHEN s.`_3_2` BETWEEN -9223372036854775808 AND 9223372036854775807 AND s.`_3_2` = FLOOR(s.`_3_2`) THEN CAST(s.`_3_2` AS BIGINT) END AS `session_duration`,
+  CASE WHEN s.`_1_4` LIKE '"%' THEN JSON_VALUE(s.`_0_4`) WHEN REGEXP_CONTAINS(s.`_1_4`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_4`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_4`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_4` END AS `site_id`,
+  CASE WHEN s.`_1_5` LIKE '"%' THEN JSON_VALUE(s.`_0_5`) WHEN REGEXP_CONTAINS(s.`_1_5`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_5`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_5`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_5` END AS `app_id`,
+  CASE WHEN s.`_1_6` LIKE '"%' THEN JSON_VALUE(s.`_0_6`) WHEN REGEXP_CONTAINS(s.`_1_6`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_6`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_6`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_6` END AS `channel`,
+  CASE WHEN s.`_1_7` LIKE '"%' THEN JSON_VALUE(s.`_0_7`) WHEN REGEXP_CONTAINS(s.`_1_7`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_7`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_7`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_7` END AS `source`,
+  CASE WHEN s.`_1_8` LIKE '"%' THEN JSON_VALUE(s.`_0_8`) WHEN REGEXP_CONTAINS(s.`_1_8`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_8`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_8`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_8` END AS `campaign_id`,
+  CASE WHEN s.`_1_9` LIKE '"%' THEN JSON_VALUE(s.`_0_9`) WHEN REGEXP_CONTAINS(s.`_1_9`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_9`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_9`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_9` END AS `campaign_name`,
+  CASE WHEN s.`_1_10` LIKE '"%' THEN JSON_VALUE(s.`_0_10`) WHEN REGEXP_CONTAINS(s.`_1_10`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_10`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_10`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_10` END AS `referral_path`,
+  CASE WHEN s.`_1_11` LIKE '"%' THEN JSON_VALUE(s.`_0_11`) WHEN REGEXP_CONTAINS(s.`_1_11`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_11`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_11`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_11` END AS `country`,
+  CASE WHEN s.`_1_12` LIKE '"%' THEN JSON_VALUE(s.`_0_12`) WHEN REGEXP_CONTAINS(s.`_1_12`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_12`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_12`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_12` END AS `region`,
+  CASE WHEN s.`_1_13` LIKE '"%' THEN JSON_VALUE(s.`_0_13`) WHEN REGEXP_CONTAINS(s.`_1_13`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_13`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_13`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_13` END AS `city`,
+  CASE WHEN s.`_1_14` LIKE '"%' THEN JSON_VALUE(s.`_0_14`) WHEN REGEXP_CONTAINS(s.`_1_14`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_14`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_14`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_14` END AS `zip_code`
+FROM (
+  SELECT s.*,
+    CASE WHEN REGEXP_CONTAINS(s.`_2_0`, '^([0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?)$') THEN CAST(UNIX_DATE(SAFE_CAST(SUBSTR(s.`_2_0`, 1, 10) AS DATE)) AS BIGINT) * 86400000000 + CAST(COALESCE(SAFE_CAST(REGEXP_EXTRACT(s.`_2_0`, '^.{11}([0-9]{2})') AS NUMERIC), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(SAFE_CAST(REGEXP_EXTRACT(s.`_2_0`, '^.{14}([0-9]{2})') AS NUMERIC), 0) * 60000000 AS BIGINT) + CAST(COALESCE(SAFE_CAST(REGEXP_EXTRACT(s.`_2_0`, '^.{16}:([0-9.]{2,9})') AS NUMERIC), 0) * 1000000 AS BIGINT) + CASE WHEN REGEXP_CONTAINS(s.`_2_0`, '^(.{16,}-.*)$') THEN 1 ELSE -1 END * (CAST(COALESCE(SAFE_CAST(REGEXP_EXTRACT(s.`_2_0`, '^.{16,}[+-]([0-9]{2})') AS NUMERIC), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(SAFE_CAST(REGEXP_EXTRACT(s.`_2_0`, '^.{16,}[+-][0-9]{2}:?([0-9]{2})') AS NUMERIC), 0) * 60000000 AS BIGINT)) END AS `_3_0`,
+    CASE WHEN (REGEXP_CONTAINS(s.`_2_0`, '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)$') OR (REGEXP_CONTAINS(s.`_2_0`, '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})$') AND SAFE_CAST(CAST(SAFE_CAST(s.`_2_0` AS NUMERIC) AS STRING) AS FLOAT64) = SAFE_CAST(s.`_2_0` AS FLOAT64))) AND NOT (REGEXP_CONTAINS(s.`_1_0`, '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)$') AND NOT REGEXP_CONTAINS(s.`_1_0`, '^(-?[0-9]{1,19})$')) THEN SAFE_CAST(s.`_2_0` AS NUMERIC) END AS `_3_1`,
+    CASE WHEN (REGEXP_CONTAINS(s.`_2_1`, '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)$') OR (REGEXP_CONTAINS(s.`_2_1`, '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})$') AND SAFE_CAST(CAST(SAFE_CAST(s.`_2_1` AS NUMERIC) AS STRING) AS FLOAT64) = SAFE_CAST(s.`_2_1` AS FLOAT64))) AND NOT (REGEXP_CONTAINS(s.`_1_3`, '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)$') AND NOT REGEXP_CONTAINS(s.`_1_3`, '^(-?[0-9]{1,19})$')) THEN SAFE_CAST(s.`_2_1` AS NUMERIC) END AS `_3_2`
+  FROM (
+    SELECT s.*,
+      CASE WHEN s.`_1_0` LIKE '"%' THEN JSON_VALUE(s.`_0_0`) ELSE s.`_1_0` END AS `_2_0`,
+      CASE WHEN s.`_1_3` LIKE '"%' THEN JSON_VALUE(s.`_0_3`) ELSE s.`_1_3` END AS `_2_1`
+    FROM (
+      SELECT s.*,
+        TO_JSON_STRING(s.`_0_0`) AS `_1_0`,
+        TO_JSON_STRING(s.`_0_1`) AS `_1_1`,
+        TO_JSON_STRING(s.`_0_2`) AS `_1_2`,
+        TO_JSON_STRING(s.`_0_3`) AS `_1_3`,
+        TO_JSON_STRING(s.`_0_4`) AS `_1_4`,
+        TO_JSON_STRING(s.`_0_5`) AS `_1_5`,
+        TO_JSON_STRING(s.`_0_6`) AS `_1_6`,
+        TO_JSON_STRING(s.`_0_7`) AS `_1_7`,
+        TO_JSON_STRING(s.`_0_8`) AS `_1_8`,
+        TO_JSON_STRING(s.`_0_9`) AS `_1_9`,
+        TO_JSON_STRING(s.`_0_10`) AS `_1_10`,
+        TO_JSON_STRING(s.`_0_11`) AS `_1_11`,
+        TO_JSON_STRING(s.`_0_12`) AS `_1_12`,
+        TO_JSON_STRING(s.`_0_13`) AS `_1_13`,
+        TO_JSON_STRING(s.`_0_14`) AS `_1_14`
+      FROM (
+        SELECT s.*,
+          JSON_QUERY(s.`data`, '$."$ts"') AS `_0_0`,
+          JSON_QUERY(s.`data`, '$."$type"') AS `_0_1`,
+          JSON_QUERY(s.`data`, '$."$session_status"') AS `_0_2`,
+          JSON_QUERY(s.`data`, '$."$session_duration"') AS `_0_3`,
+          JSON_QUERY(s.`data`, '$."$site_id"') AS `_0_4`,
+          JSON_QUERY(s.`data`, '$."$app_id"') AS `_0_5`,
+          JSON_QUERY(s.`data`, '$."$origin"."$channel"') AS `_0_6`,
+          JSON_QUERY(s.`data`, '$."$origin"."$source"') AS `_0_7`,
+          JSON_QUERY(s.`data`, '$."$origin"."$campaign_id"') AS `_0_8`,
+          JSON_QUERY(s.`data`, '$."$origin"."$campaign_name"') AS `_0_9`,
+          JSON_QUERY(s.`data`, '$."$origin"."$referral_path"') AS `_0_10`,
+          JSON_QUERY(s.`data`, '$."$location"."$country"') AS `_0_11`,
+          JSON_QUERY(s.`data`, '$."$location"."$region"') AS `_0_12`,
+          JSON_QUERY(s.`data`, '$."$location"."$city"') AS `_0_13`,
+          JSON_QUERY(s.`data`, '$."$location"."$zip_code"') AS `_0_14`
+        FROM (
+          SELECT s.`user_point_id`, s.`activity_key`, s.`channel_id`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`
+          FROM `my-project.martsync.user_activity` AS s
+        ) AS s
+      ) AS s
+    ) AS s
+  ) AS s
+) AS s;
+
+-- define_typed_view
+CREATE OR REPLACE VIEW `my-project.martsync.user_event_detail` (
+  `user_point_id` OPTIONS (description = 'The user point. After a user point merge, the one that was kept.'),
+  `event_id` OPTIONS (description = 'The event, within its activity.'),
+  `activity_key` OPTIONS (description = 'The activity.'),
+  `channel_id` OPTIONS (description = 'The site or app.'),
+  `event_name` OPTIONS (description = 'The name of the event, such as $page_view.'),
+  `user_identifiers` OPTIONS (description = 'The identifiers that came with the activity, as a JSON array.'),
+  `expiration_ts` OPTIONS (description = 'When the row expires, in UTC, or NULL if it never does.'),
+  `data` OPTIONS (description = 'The document as the platform sent it, as JSON.'),
+  `ts` OPTIONS (description = 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.'),
+  `occurred_at` OPTIONS (description = 'When the event happened, in UTC. Group by this, since ts is when the platform last wrote it.'),
+  `transaction_id` OPTIONS (description = 'The order\'s id.'),
+  `currency` OPTIONS (description = 'The currency of its prices.'),
+  `url` OPTIONS (description = 'The page.'),
+  `referrer` OPTIONS (description = 'The page before it.')
+)
+OPTIONS (description = 'An event, with its own time, page and order as columns.') AS
+SELECT s.`user_point_id`, s.`event_id`, s.`activity_key`, s.`channel_id`, s.`event_name`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`,
+  TIMESTAMP_MICROS(COALESCE(CASE WHEN s.`_3_0` BETWEEN -62135596800000000 AND 253402300799999999 THEN s.`_3_0` END, CASE WHEN s.`_3_1` BETWEEN -62135596800000 AND 253402300799999 AND s.`_3_1` = FLOOR(s.`_3_1`) THEN CAST(s.`_3_1` AS BIGINT) END * 1000)) AS `occurred_at`,
+  CASE WHEN s.`_1_1` LIKE '"%' THEN JSON_VALUE(s.`_0_1`) WHEN REGEXP_CONTAINS(s.`_1_1`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_1`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_1`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_1` END AS `transaction_id`,
+  CASE WHEN s.`_1_2` LIKE '"%' THEN JSON_VALUE(s.`_0_2`) WHEN REGEXP_CONTAINS(s.`_1_2`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_2`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_2`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_2` END AS `currency`,
+  CASE WHEN s.`_1_3` LIKE '"%' THEN JSON_VALUE(s.`_0_3`) WHEN REGEXP_CONTAINS(s.`_1_3`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_3`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_3`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_3` END AS `url`,
+  CASE WHEN s.`_1_4` LIKE '"%' THEN JSON_VALUE(s.`_0_4`) WHEN REGEXP_CONTAINS(s.`_1_4`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_4`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_4`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_4` END AS `referrer`
+FROM (
+  SELECT s.*,
+    CASE WHEN REGEXP_CONTAINS(s.`_2_0`, '^([0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?)$') THEN CAST(UNIX_DATE(SAFE_CAST(SUBSTR(s.`_2_0`, 1, 10) AS DATE)) AS BIGINT) * 86400000000 + CAST(COALESCE(SAFE_CAST(REGEXP_EXTRACT(s.`_2_0`, '^.{11}([0-9]{2})') AS NUMERIC), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(SAFE_CAST(REGEXP_EXTRACT(s.`_2_0`, '^.{14}([0-9]{2})') AS NUMERIC), 0) * 60000000 AS BIGINT) + CAST(COALESCE(SAFE_CAST(REGEXP_EXTRACT(s.`_2_0`, '^.{16}:([0-9.]{2,9})') AS NUMERIC), 0) * 1000000 AS BIGINT) + CASE WHEN REGEXP_CONTAINS(s.`_2_0`, '^(.{16,}-.*)$') THEN 1 ELSE -1 END * (CAST(COALESCE(SAFE_CAST(REGEXP_EXTRACT(s.`_2_0`, '^.{16,}[+-]([0-9]{2})') AS NUMERIC), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(SAFE_CAST(REGEXP_EXTRACT(s.`_2_0`, '^.{16,}[+-][0-9]{2}:?([0-9]{2})') AS NUMERIC), 0) * 60000000 AS BIGINT)) END AS `_3_0`,
+    CASE WHEN (REGEXP_CONTAINS(s.`_2_0`, '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)$') OR (REGEXP_CONTAINS(s.`_2_0`, '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})$') AND SAFE_CAST(CAST(SAFE_CAST(s.`_2_0` AS NUMERIC) AS STRING) AS FLOAT64) = SAFE_CAST(s.`_2_0` AS FLOAT64))) AND NOT (REGEXP_CONTAINS(s.`_1_0`, '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)$') AND NOT REGEXP_CONTAINS(s.`_1_0`, '^(-?[0-9]{1,19})$')) THEN SAFE_CAST(s.`_2_0` AS NUMERIC) END AS `_3_1`
+  FROM (
+    SELECT s.*,
+      CASE WHEN s.`_1_0` LIKE '"%' THEN JSON_VALUE(s.`_0_0`) ELSE s.`_1_0` END AS `_2_0`
+    FROM (
+      SELECT s.*,
+        TO_JSON_STRING(s.`_0_0`) AS `_1_0`,
+        TO_JSON_STRING(s.`_0_1`) AS `_1_1`,
+        TO_JSON_STRING(s.`_0_2`) AS `_1_2`,
+        TO_JSON_STRING(s.`_0_3`) AS `_1_3`,
+        TO_JSON_STRING(s.`_0_4`) AS `_1_4`
+      FROM (
+        SELECT s.*,
+          JSON_QUERY(s.`data`, '$."$ts"') AS `_0_0`,
+          JSON_QUERY(s.`data`, '$."$properties"."$transaction_id"') AS `_0_1`,
+          JSON_QUERY(s.`data`, '$."$properties"."$currency"') AS `_0_2`,
+          JSON_QUERY(s.`data`, '$."$properties"."$url"') AS `_0_3`,
+          JSON_QUERY(s.`data`, '$."$properties"."$referrer"') AS `_0_4`
+        FROM (
+          SELECT s.`user_point_id`, s.`event_id`, s.`activity_key`, s.`channel_id`, s.`event_name`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`
+          FROM `my-project.martsync.user_event` AS s
+        ) AS s
+      ) AS s
+    ) AS s
+  ) AS s
+) AS s;
+
+-- define_typed_view
+CREATE OR REPLACE VIEW `my-project.martsync.user_event_item` (
+  `user_point_id` OPTIONS (description = 'The user point. After a user point merge, the one that was kept.'),
+  `event_id` OPTIONS (description = 'The event, within its activity.'),
+  `activity_key` OPTIONS (description = 'The activity.'),
+  `channel_id` OPTIONS (description = 'The site or app.'),
+  `event_name` OPTIONS (description = 'The name of the event, such as $page_view.'),
+  `user_identifiers` OPTIONS (description = 'The identifiers that came with the activity, as a JSON array.'),
+  `expiration_ts` OPTIONS (description = 'When the row expires, in UTC, or NULL if it never does.'),
+  `data` OPTIONS (description = 'The document as the platform sent it, as JSON.'),
+  `ts` OPTIONS (description = 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.'),
+  `occurred_at` OPTIONS (description = 'When the event happened, in UTC. Group by this, since ts is when the platform last wrote it.'),
+  `transaction_id` OPTIONS (description = 'The order\'s id.'),
+  `currency` OPTIONS (description = 'The currency of its prices.'),
+  `item_id` OPTIONS (description = 'The product\'s id.'),
+  `item_name` OPTIONS (description = 'The product\'s name.'),
+  `price` OPTIONS (description = 'The price of one.'),
+  `quantity` OPTIONS (description = 'How many, or how much.'),
+  `brand` OPTIONS (description = 'The product\'s brand.'),
+  `category1` OPTIONS (description = 'Its category at level 1.'),
+  `category2` OPTIONS (description = 'Its category at level 2.'),
+  `category3` OPTIONS (description = 'Its category at level 3.'),
+  `category4` OPTIONS (description = 'Its category at level 4.')
+)
+OPTIONS (description = 'An item of an event, such as a line of an order.') AS
+SELECT s.`user_point_id`, s.`event_id`, s.`activity_key`, s.`channel_id`, s.`event_name`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`,
+  TIMESTAMP_MICROS(COALESCE(CASE WHEN s.`_3_0` BETWEEN -62135596800000000 AND 253402300799999999 THEN s.`_3_0` END, CASE WHEN s.`_3_1` BETWEEN -62135596800000 AND 253402300799999 AND s.`_3_1` = FLOOR(s.`_3_1`) THEN CAST(s.`_3_1` AS BIGINT) END * 1000)) AS `occurred_at`,
+  CASE WHEN s.`_1_1` LIKE '"%' THEN JSON_VALUE(s.`_0_1`) WHEN REGEXP_CONTAINS(s.`_1_1`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_1`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_1`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_1` END AS `transaction_id`,
+  CASE WHEN s.`_1_2` LIKE '"%' THEN JSON_VALUE(s.`_0_2`) WHEN REGEXP_CONTAINS(s.`_1_2`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_2`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_2`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_2` END AS `currency`,
+  CASE WHEN s.`_1_3` LIKE '"%' THEN JSON_VALUE(s.`_0_3`) WHEN REGEXP_CONTAINS(s.`_1_3`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_3`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_3`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_3` END AS `item_id`,
+  CASE WHEN s.`_1_4` LIKE '"%' THEN JSON_VALUE(s.`_0_4`) WHEN REGEXP_CONTAINS(s.`_1_4`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_4`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_4`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_4` END AS `item_name`,
+  s.`_3_2` AS `price`,
+  s.`_3_3` AS `quantity`,
+  CASE WHEN s.`_1_7` LIKE '"%' THEN JSON_VALUE(s.`_0_7`) WHEN REGEXP_CONTAINS(s.`_1_7`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_7`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_7`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_7` END AS `brand`,
+  CASE WHEN s.`_1_8` LIKE '"%' THEN JSON_VALUE(s.`_0_8`) WHEN REGEXP_CONTAINS(s.`_1_8`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_8`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_8`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_8` END AS `category1`,
+  CASE WHEN s.`_1_9` LIKE '"%' THEN JSON_VALUE(s.`_0_9`) WHEN REGEXP_CONTAINS(s.`_1_9`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_9`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_9`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_9` END AS `category2`,
+  CASE WHEN s.`_1_10` LIKE '"%' THEN JSON_VALUE(s.`_0_10`) WHEN REGEXP_CONTAINS(s.`_1_10`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_10`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_10`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_10` END AS `category3`,
+  CASE WHEN s.`_1_11` LIKE '"%' THEN JSON_VALUE(s.`_0_11`) WHEN REGEXP_CONTAINS(s.`_1_11`, '^(-?[0-9]+[.]0+)$') THEN REGEXP_EXTRACT(s.`_1_11`, '(-?[0-9]+)') WHEN REGEXP_CONTAINS(s.`_1_11`, '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)$') THEN s.`_1_11` END AS `category4`
+FROM (
+  SELECT s.*,
+    CASE WHEN REGEXP_CONTAINS(s.`_2_0`, '^([0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?)$') THEN CAST(UNIX_DATE(SAFE_CAST(SUBSTR(s.`_2_0`, 1, 10) AS DATE)) AS BIGINT) * 86400000000 + CAST(COALESCE(SAFE_CAST(REGEXP_EXTRACT(s.`_2_0`, '^.{11}([0-9]{2})') AS NUMERIC), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(SAFE_CAST(REGEXP_EXTRACT(s.`_2_0`, '^.{14}([0-9]{2})') AS NUMERIC), 0) * 60000000 AS BIGINT) + CAST(COALESCE(SAFE_CAST(REGEXP_EXTRACT(s.`_2_0`, '^.{16}:([0-9.]{2,9})') AS NUMERIC), 0) * 1000000 AS BIGINT) + CASE WHEN REGEXP_CONTAINS(s.`_2_0`, '^(.{16,}-.*)$') THEN 1 ELSE -1 END * (CAST(COALESCE(SAFE_CAST(REGEXP_EXTRACT(s.`_2_0`, '^.{16,}[+-]([0-9]{2})') AS NUMERIC), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(SAFE_CAST(REGEXP_EXTRACT(s.`_2_0`, '^.{16,}[+-][0-9]{2}:?([0-9]{2})') AS NUMERIC), 0) * 60000000 AS BIGINT)) END AS `_3_0`,
+    CASE WHEN (REGEXP_CONTAINS(s.`_2_0`, '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)$') OR (REGEXP_CONTAINS(s.`_2_0`, '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})$') AND SAFE_CAST(CAST(SAFE_CAST(s.`_2_0` AS NUMERIC) AS STRING) AS FLOAT64) = SAFE_CAST(s.`_2_0` AS FLOAT64))) AND NOT (REGEXP_CONTAINS(s.`_1_0`, '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)$') AND NOT REGEXP_CONTAINS(s.`_1_0`, '^(-?[0-9]{1,19})$')) THEN SAFE_CAST(s.`_2_0` AS NUMERIC) END AS `_3_1`,
+    CASE WHEN (REGEXP_CONTAINS(s.`_2_1`, '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)$') OR (REGEXP_CONTAINS(s.`_2_1`, '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})$') AND SAFE_CAST(CAST(SAFE_CAST(s.`_2_1` AS NUMERIC) AS STRING) AS FLOAT64) = SAFE_CAST(s.`_2_1` AS FLOAT64))) AND NOT (REGEXP_CONTAINS(s.`_1_5`, '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)$') AND NOT REGEXP_CONTAINS(s.`_1_5`, '^(-?[0-9]{1,19})$')) THEN SAFE_CAST(s.`_2_1` AS NUMERIC) END AS `_3_2`,
+    CASE WHEN (REGEXP_CONTAINS(s.`_2_2`, '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)$') OR (REGEXP_CONTAINS(s.`_2_2`, '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})$') AND SAFE_CAST(CAST(SAFE_CAST(s.`_2_2` AS NUMERIC) AS STRING) AS FLOAT64) = SAFE_CAST(s.`_2_2` AS FLOAT64))) AND NOT (REGEXP_CONTAINS(s.`_1_6`, '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)$') AND NOT REGEXP_CONTAINS(s.`_1_6`, '^(-?[0-9]{1,19})$')) THEN SAFE_CAST(s.`_2_2` AS NUMERIC) END AS `_3_3`
+  FROM (
+    SELECT s.*,
+      CASE WHEN s.`_1_0` LIKE '"%' THEN JSON_VALUE(s.`_0_0`) ELSE s.`_1_0` END AS `_2_0`,
+      CASE WHEN s.`_1_5` LIKE '"%' THEN JSON_VALUE(s.`_0_5`) ELSE s.`_1_5` END AS `_2_1`,
+      CASE WHEN s.`_1_6` LIKE '"%' THEN JSON_VALUE(s.`_0_6`) ELSE s.`_1_6` END AS `_2_2`
+    FROM (
+      SELECT s.*,
+        TO_JSON_STRING(s.`_0_0`) AS `_1_0`,
+        TO_JSON_STRING(s.`_0_1`) AS `_1_1`,
+        TO_JSON_STRING(s.`_0_2`) AS `_1_2`,
+        TO_JSON_STRING(s.`_0_3`) AS `_1_3`,
+        TO_JSON_STRING(s.`_0_4`) AS `_1_4`,
+        TO_JSON_STRING(s.`_0_5`) AS `_1_5`,
+        TO_JSON_STRING(s.`_0_6`) AS `_1_6`,
+        TO_JSON_STRING(s.`_0_7`) AS `_1_7`,
+        TO_JSON_STRING(s.`_0_8`) AS `_1_8`,
+        TO_JSON_STRING(s.`_0_9`) AS `_1_9`,
+        TO_JSON_STRING(s.`_0_10`) AS `_1_10`,
+        TO_JSON_STRING(s.`_0_11`) AS `_1_11`
+      FROM (
+        SELECT s.*,
+          JSON_QUERY(s.`data`, '$."$ts"') AS `_0_0`,
+          JSON_QUERY(s.`data`, '$."$properties"."$transaction_id"') AS `_0_1`,
+          JSON_QUERY(s.`data`, '$."$properties"."$currency"') AS `_0_2`,
+          JSON_QUERY(s.`item`, '$."$id"') AS `_0_3`,
+          JSON_QUERY(s.`item`, '$."$name"') AS `_0_4`,
+          JSON_QUERY(s.`item`, '$."$price"') AS `_0_5`,
+          JSON_QUERY(s.`item`, '$."$qty"') AS `_0_6`,
+          JSON_QUERY(s.`item`, '$."$brand"') AS `_0_7`,
+          JSON_QUERY(s.`item`, '$."$category1"') AS `_0_8`,
+          JSON_QUERY(s.`item`, '$."$category2"') AS `_0_9`,
+          JSON_QUERY(s.`item`, '$."$category3"') AS `_0_10`,
+          JSON_QUERY(s.`item`, '$."$category4"') AS `_0_11`
+        FROM (
+          SELECT s.`user_point_id`, s.`event_id`, s.`activity_key`, s.`channel_id`, s.`event_name`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`, `item`
+          FROM `my-project.martsync.user_event` AS s CROSS JOIN UNNEST(JSON_QUERY_ARRAY(JSON_QUERY(s.`data`, '$."$properties"."$items"'))) AS `item`
+        ) AS s
+      ) AS s
+    ) AS s
+  ) AS s
+) AS s;
+
+-- write_meta
+MERGE INTO `my-project.martsync_internal.meta` AS t
+USING (
+  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"e1b1ac5981e1","user_event":"a63627892ea9","user_point":"e90bec636c06","user_point_live":"71e774c7d04c","user_point_parent":"a8e6d8593cab","user_point_parent_live":"5049a9cee45b","user_segment":"716506a422ee","user_segment_live":"2d8c928ed7f6","user_profile":"fbf7f05e7021","user_profile_live":"d956326bd8cc","user_account":"681839a54812","user_account_live":"31ccadc1534e","user_email":"f7ed1379adec","user_email_live":"d67ed9fb9df3","user_device_point":"eb98cac97556","user_device_point_live":"b9a1f8d2d405","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"59b3dd47aeb2","user_agent":"e0b3468ff167","user_agent_live":"6fd651fb6dce","user_activity_live":"ff07b1c7c01d","user_event_live":"5e93638d3471","user_computed_field":"b7618d110bb8","user_computed_field_live":"ba1142009c0f","user_ml_function":"0774edbb340b","user_ml_function_live":"b3bb263e1f28","user_segment_history":"2412d972d7c6","user_segment_daily":"55763b7e57c1","user_identity":"01cb16c86e11","martsync_changes":"2f7380614c14","martsync_names":"d7e3e519c51b","martsync_freshness":"680dc535640a"},"log_read_at":1782819900000}' AS `value`
   UNION ALL SELECT 'table:user_point' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_segment' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
@@ -2334,6 +2591,7 @@ USING (
   UNION ALL SELECT 'table:user_ml_function' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
   UNION ALL SELECT 'merge' AS `name`, '{"batch":0,"prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]","finished_at":"2026-06-30T12:00:00.000Z"}' AS `value`
   UNION ALL SELECT 'table:user_segment_history' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'typed_views:merge' AS `name`, '[{"area":"public","name":"user_activity_detail","from":"user_activity","stamp":"9b08b52d510c"},{"area":"public","name":"user_event_detail","from":"user_event","stamp":"ccc134237eb1"},{"area":"public","name":"user_event_item","from":"user_event","stamp":"b0220818425d"}]' AS `value`
   UNION ALL SELECT 'table:links' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
   UNION ALL SELECT 'merged_at:user_point' AS `name`, '1782820800000000' AS `value`
   UNION ALL SELECT 'merged_at:user_point_parent' AS `name`, '1782820800000000' AS `value`
@@ -2348,6 +2606,7 @@ USING (
   UNION ALL SELECT 'merged_at:user_event' AS `name`, '1782820800000000' AS `value`
   UNION ALL SELECT 'merged_at:user_computed_field' AS `name`, '1782820800000000' AS `value`
   UNION ALL SELECT 'merged_at:user_ml_function' AS `name`, '1782820800000000' AS `value`
+  UNION ALL SELECT 'names' AS `name`, '"d751713988987e9331980363e24189ce"' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`
@@ -6611,7 +6870,7 @@ WHERE TO_HEX(SHA256(COALESCE('user_point:' || LOWER(`user_point_id`), ''))) NOT 
 -- write_meta
 MERGE INTO `my-project.martsync_internal.meta` AS t
 USING (
-  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"e1b1ac5981e1","user_event":"a63627892ea9","user_point":"e90bec636c06","user_point_live":"f7c0fbf887c5","user_point_parent":"a8e6d8593cab","user_point_parent_live":"1370b3578ac6","user_segment":"716506a422ee","user_segment_live":"fb587e306ec8","user_profile":"fbf7f05e7021","user_profile_live":"fdff8ec9dbda","user_account":"681839a54812","user_account_live":"392055a79126","user_email":"f7ed1379adec","user_email_live":"0db60357103c","user_device_point":"eb98cac97556","user_device_point_live":"345a0a76fe84","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"ecb04849e835","user_agent":"e0b3468ff167","user_agent_live":"04c56c26ee60","user_activity_live":"de2bc7623d0f","user_event_live":"291a183fb24f","user_computed_field":"b7618d110bb8","user_computed_field_live":"59b64fde7131","user_ml_function":"0774edbb340b","user_ml_function_live":"c8d0d4667df9","user_segment_history":"2412d972d7c6","user_segment_daily":"55763b7e57c1","user_identity":"01cb16c86e11","martsync_changes":"2f7380614c14","martsync_freshness":"680dc535640a"},"log_read_at":1782906300000}' AS `value`
+  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"e1b1ac5981e1","user_event":"a63627892ea9","user_point":"e90bec636c06","user_point_live":"f7c0fbf887c5","user_point_parent":"a8e6d8593cab","user_point_parent_live":"1370b3578ac6","user_segment":"716506a422ee","user_segment_live":"fb587e306ec8","user_profile":"fbf7f05e7021","user_profile_live":"fdff8ec9dbda","user_account":"681839a54812","user_account_live":"392055a79126","user_email":"f7ed1379adec","user_email_live":"0db60357103c","user_device_point":"eb98cac97556","user_device_point_live":"345a0a76fe84","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"ecb04849e835","user_agent":"e0b3468ff167","user_agent_live":"04c56c26ee60","user_activity_live":"de2bc7623d0f","user_event_live":"291a183fb24f","user_computed_field":"b7618d110bb8","user_computed_field_live":"59b64fde7131","user_ml_function":"0774edbb340b","user_ml_function_live":"c8d0d4667df9","user_segment_history":"2412d972d7c6","user_segment_daily":"55763b7e57c1","user_identity":"01cb16c86e11","martsync_changes":"2f7380614c14","martsync_names":"d7e3e519c51b","martsync_freshness":"680dc535640a"},"log_read_at":1782906300000}' AS `value`
   UNION ALL SELECT 'table:user_point' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_segment' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`

@@ -270,7 +270,7 @@ WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
 -- write_meta
 MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
 USING (
-  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{},"log_read_at":0}' AS `value`
+  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{},"log_read_at":0}' AS `value`
   UNION ALL SELECT 'memory:user_segment' AS `name`, '{"counted":0,"added":0,"versions":"all"}' AS `value`
 ) AS s
 ON t.`name` = s.`name`
@@ -953,6 +953,14 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`erasure_list` (
   `digest` STRING,
   `tag` BIGINT,
   `erased_until` BIGINT
+)
+USING DELTA;
+
+-- create_id_names
+CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`id_names` (
+  `kind` STRING,
+  `id` STRING,
+  `name` STRING
 )
 USING DELTA;
 
@@ -3249,6 +3257,15 @@ ALTER TABLE `my_catalog`.`martsync`.`martsync_changes` ALTER COLUMN
   `merged_at` COMMENT 'The clock of the merge, in UTC.';
 
 -- define_views
+CREATE VIEW `my_catalog`.`martsync`.`martsync_names` (
+  `kind` COMMENT 'segment, channel or compartment.',
+  `id` COMMENT 'The id, as text.',
+  `name` COMMENT 'Its name.'
+)
+COMMENT 'The name of an id, as given to martsync names.' AS
+SELECT `kind`, `id`, `name` FROM `my_catalog`.`martsync_internal`.`id_names`;
+
+-- define_views
 CREATE VIEW `my_catalog`.`martsync`.`martsync_freshness` (
   `table_name` COMMENT 'The state table.',
   `merged_at` COMMENT 'The clock of the last merge that brought it up to date, in UTC.',
@@ -3297,7 +3314,250 @@ SELECT 'user_ml_function' AS `table_name`, timestamp_micros((SELECT CAST(MAX(`va
 -- write_meta
 MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
 USING (
-  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"8e5776adba7a","user_event":"c0fcd14b517d","user_point":"e90bec636c06","user_point_live":"4a5dc8612405","user_point_parent":"a8e6d8593cab","user_point_parent_live":"bf52d04657ae","user_segment":"716506a422ee","user_segment_live":"e51ca2246f2d","user_profile":"fbf7f05e7021","user_profile_live":"300b8caa186e","user_account":"681839a54812","user_account_live":"7191e8af50ef","user_email":"f7ed1379adec","user_email_live":"6badbe9b07cb","user_device_point":"eb98cac97556","user_device_point_live":"2951c59aa365","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"96528154a3a9","user_agent":"e0b3468ff167","user_agent_live":"721c42bc84eb","user_activity_live":"fceb65a817fb","user_event_live":"df269008110e","user_computed_field":"b7618d110bb8","user_computed_field_live":"4ce377fc6238","user_ml_function":"0774edbb340b","user_ml_function_live":"f6d76b32a948","user_segment_history":"2412d972d7c6","user_segment_daily":"3500967d96af","user_identity":"b360e4506223","martsync_changes":"2f7380614c14","martsync_freshness":"e842595ab726"},"log_read_at":1782819900000}' AS `value`
+  SELECT 'typed_views:merge' AS `name`, '[{"area":"public","name":"user_activity_detail","from":"user_activity","stamp":""},{"area":"public","name":"user_event_detail","from":"user_event","stamp":""},{"area":"public","name":"user_event_item","from":"user_event","stamp":""}]' AS `value`
+) AS s
+ON t.`name` = s.`name`
+WHEN MATCHED THEN UPDATE SET `value` = s.`value`
+WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
+
+-- define_typed_view
+CREATE VIEW `my_catalog`.`martsync`.`user_activity_detail` (
+  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
+  `activity_key` COMMENT 'The activity.',
+  `channel_id` COMMENT 'The site or app.',
+  `user_identifiers` COMMENT 'The identifiers that came with the activity, as a JSON array.',
+  `expiration_ts` COMMENT 'When the row expires, in UTC, or NULL if it never does.',
+  `data` COMMENT 'The document as the platform sent it, as JSON.',
+  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.',
+  `occurred_at` COMMENT 'When the activity happened, in UTC. Group by this, since ts is when the platform last wrote it.',
+  `type` COMMENT 'The kind of activity, such as SITE_VISIT.',
+  `session_status` COMMENT 'Whether its session is open, or how it was closed.',
+  `session_duration` COMMENT 'The length of its session.',
+  `site_id` COMMENT 'The site.',
+  `app_id` COMMENT 'The app.',
+  `channel` COMMENT 'The marketing channel that led to it.',
+  `source` COMMENT 'The source that led to it.',
+  `campaign_id` COMMENT 'The campaign that led to it.',
+  `campaign_name` COMMENT 'That campaign\'s name.',
+  `referral_path` COMMENT 'The page that led to it.',
+  `country` COMMENT 'The country.',
+  `region` COMMENT 'The region.',
+  `city` COMMENT 'The city.',
+  `zip_code` COMMENT 'The postal code.'
+)
+COMMENT 'An activity, with its own time, origin and location as columns.' AS
+SELECT s.`user_point_id`, s.`activity_key`, s.`channel_id`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`,
+  timestamp_micros(COALESCE(CASE WHEN s.`_3_0` BETWEEN -62135596800000000 AND 253402300799999999 THEN s.`_3_0` END, CASE WHEN s.`_3_1` BETWEEN -62135596800000 AND 253402300799999 AND s.`_3_1` = FLOOR(s.`_3_1`) THEN CAST(s.`_3_1` AS BIGINT) END * 1000)) AS `occurred_at`,
+  CASE WHEN s.`_1_1` LIKE '"%' THEN try_variant_get(s.`_0_1`, '$', 'string') WHEN (s.`_1_1` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_1`, '(-?[0-9]+)', 1) WHEN (s.`_1_1` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_1` END AS `type`,
+  CASE WHEN s.`_1_2` LIKE '"%' THEN try_variant_get(s.`_0_2`, '$', 'string') WHEN (s.`_1_2` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_2`, '(-?[0-9]+)', 1) WHEN (s.`_1_2` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_2` END AS `session_status`,
+  CASE WHEN s.`_3_2` BETWEEN -9223372036854775808 AND 9223372036854775807 AND s.`_3_2` = FLOOR(s.`_3_2`) THEN CAST(s.`_3_2` AS BIGINT) END AS `session_duration`,
+  CASE WHEN s.`_1_4` LIKE '"%' THEN try_variant_get(s.`_0_4`, '$', 'string') WHEN (s.`_1_4` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_4`, '(-?[0-9]+)', 1) WHEN (s.`_1_4` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_4` END AS `site_id`,
+  CASE WHEN s.`_1_5` LIKE '"%' THEN try_variant_get(s.`_0_5`, '$', 'string') WHEN (s.`_1_5` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_5`, '(-?[0-9]+)', 1) WHEN (s.`_1_5` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_5` END AS `app_id`,
+  CASE WHEN s.`_1_6` LIKE '"%' THEN try_variant_get(s.`_0_6`, '$', 'string') WHEN (s.`_1_6` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_6`, '(-?[0-9]+)', 1) WHEN (s.`_1_6` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_6` END AS `channel`,
+  CASE WHEN s.`_1_7` LIKE '"%' THEN try_variant_get(s.`_0_7`, '$', 'string') WHEN (s.`_1_7` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_7`, '(-?[0-9]+)', 1) WHEN (s.`_1_7` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_7` END AS `source`,
+  CASE WHEN s.`_1_8` LIKE '"%' THEN try_variant_get(s.`_0_8`, '$', 'string') WHEN (s.`_1_8` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_8`, '(-?[0-9]+)', 1) WHEN (s.`_1_8` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_8` END AS `campaign_id`,
+  CASE WHEN s.`_1_9` LIKE '"%' THEN try_variant_get(s.`_0_9`, '$', 'string') WHEN (s.`_1_9` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_9`, '(-?[0-9]+)', 1) WHEN (s.`_1_9` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_9` END AS `campaign_name`,
+  CASE WHEN s.`_1_10` LIKE '"%' THEN try_variant_get(s.`_0_10`, '$', 'string') WHEN (s.`_1_10` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_10`, '(-?[0-9]+)', 1) WHEN (s.`_1_10` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_10` END AS `referral_path`,
+  CASE WHEN s.`_1_11` LIKE '"%' THEN try_variant_get(s.`_0_11`, '$', 'string') WHEN (s.`_1_11` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_11`, '(-?[0-9]+)', 1) WHEN (s.`_1_11` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_11` END AS `country`,
+  CASE WHEN s.`_1_12` LIKE '"%' THEN try_variant_get(s.`_0_12`, '$', 'string') WHEN (s.`_1_12` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_12`, '(-?[0-9]+)', 1) WHEN (s.`_1_12` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_12` END AS `region`,
+  CASE WHEN s.`_1_13` LIKE '"%' THEN try_variant_get(s.`_0_13`, '$', 'string') WHEN (s.`_1_13` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_13`, '(-?[0-9]+)', 1) WHEN (s.`_1_13` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_13` END AS `city`,
+  CASE WHEN s.`_1_14` LIKE '"%' THEN try_variant_get(s.`_0_14`, '$', 'string') WHEN (s.`_1_14` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_14`, '(-?[0-9]+)', 1) WHEN (s.`_1_14` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_14` END AS `zip_code`
+FROM (
+  SELECT s.*,
+    CASE WHEN (s.`_2_0` RLIKE '^([0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?)\\z') THEN CAST(unix_date(try_cast(SUBSTR(s.`_2_0`, 1, 10) AS DATE)) AS BIGINT) * 86400000000 + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{11}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{14}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16}:([0-9.]{2,9})', 1) AS DECIMAL(38, 9)), 0) * 1000000 AS BIGINT) + CASE WHEN (s.`_2_0` RLIKE '^(.{16,}-.*)\\z') THEN 1 ELSE -1 END * (CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16,}[+-]([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16,}[+-][0-9]{2}:?([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT)) END AS `_3_0`,
+    CASE WHEN ((s.`_2_0` RLIKE '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)\\z') OR ((s.`_2_0` RLIKE '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})\\z') AND try_cast(CAST(try_cast(s.`_2_0` AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = try_cast(s.`_2_0` AS DOUBLE))) AND NOT ((s.`_1_0` RLIKE '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)\\z') AND NOT (s.`_1_0` RLIKE '^(-?[0-9]{1,19})\\z')) THEN try_cast(s.`_2_0` AS DECIMAL(38, 9)) END AS `_3_1`,
+    CASE WHEN ((s.`_2_1` RLIKE '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)\\z') OR ((s.`_2_1` RLIKE '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})\\z') AND try_cast(CAST(try_cast(s.`_2_1` AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = try_cast(s.`_2_1` AS DOUBLE))) AND NOT ((s.`_1_3` RLIKE '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)\\z') AND NOT (s.`_1_3` RLIKE '^(-?[0-9]{1,19})\\z')) THEN try_cast(s.`_2_1` AS DECIMAL(38, 9)) END AS `_3_2`
+  FROM (
+    SELECT s.*,
+      CASE WHEN s.`_1_0` LIKE '"%' THEN try_variant_get(s.`_0_0`, '$', 'string') ELSE s.`_1_0` END AS `_2_0`,
+      CASE WHEN s.`_1_3` LIKE '"%' THEN try_variant_get(s.`_0_3`, '$', 'string') ELSE s.`_1_3` END AS `_2_1`
+    FROM (
+      SELECT s.*,
+        to_json(s.`_0_0`, map('ignoreNullFields', 'false')) AS `_1_0`,
+        to_json(s.`_0_1`, map('ignoreNullFields', 'false')) AS `_1_1`,
+        to_json(s.`_0_2`, map('ignoreNullFields', 'false')) AS `_1_2`,
+        to_json(s.`_0_3`, map('ignoreNullFields', 'false')) AS `_1_3`,
+        to_json(s.`_0_4`, map('ignoreNullFields', 'false')) AS `_1_4`,
+        to_json(s.`_0_5`, map('ignoreNullFields', 'false')) AS `_1_5`,
+        to_json(s.`_0_6`, map('ignoreNullFields', 'false')) AS `_1_6`,
+        to_json(s.`_0_7`, map('ignoreNullFields', 'false')) AS `_1_7`,
+        to_json(s.`_0_8`, map('ignoreNullFields', 'false')) AS `_1_8`,
+        to_json(s.`_0_9`, map('ignoreNullFields', 'false')) AS `_1_9`,
+        to_json(s.`_0_10`, map('ignoreNullFields', 'false')) AS `_1_10`,
+        to_json(s.`_0_11`, map('ignoreNullFields', 'false')) AS `_1_11`,
+        to_json(s.`_0_12`, map('ignoreNullFields', 'false')) AS `_1_12`,
+        to_json(s.`_0_13`, map('ignoreNullFields', 'false')) AS `_1_13`,
+        to_json(s.`_0_14`, map('ignoreNullFields', 'false')) AS `_1_14`
+      FROM (
+        SELECT s.*,
+          try_variant_get(s.`data`, '$["$ts"]', 'variant') AS `_0_0`,
+          try_variant_get(s.`data`, '$["$type"]', 'variant') AS `_0_1`,
+          try_variant_get(s.`data`, '$["$session_status"]', 'variant') AS `_0_2`,
+          try_variant_get(s.`data`, '$["$session_duration"]', 'variant') AS `_0_3`,
+          try_variant_get(s.`data`, '$["$site_id"]', 'variant') AS `_0_4`,
+          try_variant_get(s.`data`, '$["$app_id"]', 'variant') AS `_0_5`,
+          try_variant_get(s.`data`, '$["$origin"]["$channel"]', 'variant') AS `_0_6`,
+          try_variant_get(s.`data`, '$["$origin"]["$source"]', 'variant') AS `_0_7`,
+          try_variant_get(s.`data`, '$["$origin"]["$campaign_id"]', 'variant') AS `_0_8`,
+          try_variant_get(s.`data`, '$["$origin"]["$campaign_name"]', 'variant') AS `_0_9`,
+          try_variant_get(s.`data`, '$["$origin"]["$referral_path"]', 'variant') AS `_0_10`,
+          try_variant_get(s.`data`, '$["$location"]["$country"]', 'variant') AS `_0_11`,
+          try_variant_get(s.`data`, '$["$location"]["$region"]', 'variant') AS `_0_12`,
+          try_variant_get(s.`data`, '$["$location"]["$city"]', 'variant') AS `_0_13`,
+          try_variant_get(s.`data`, '$["$location"]["$zip_code"]', 'variant') AS `_0_14`
+        FROM (
+          SELECT s.`user_point_id`, s.`activity_key`, s.`channel_id`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`
+          FROM `my_catalog`.`martsync`.`user_activity` AS s
+        ) AS s
+      ) AS s
+    ) AS s
+  ) AS s
+) AS s;
+
+-- define_typed_view
+CREATE VIEW `my_catalog`.`martsync`.`user_event_detail` (
+  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
+  `event_id` COMMENT 'The event, within its activity.',
+  `activity_key` COMMENT 'The activity.',
+  `channel_id` COMMENT 'The site or app.',
+  `event_name` COMMENT 'The name of the event, such as $page_view.',
+  `user_identifiers` COMMENT 'The identifiers that came with the activity, as a JSON array.',
+  `expiration_ts` COMMENT 'When the row expires, in UTC, or NULL if it never does.',
+  `data` COMMENT 'The document as the platform sent it, as JSON.',
+  `ts` COMMENT 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.',
+  `occurred_at` COMMENT 'When the event happened, in UTC. Group by this, since ts is when the platform last wrote it.',
+  `transaction_id` COMMENT 'The order\'s id.',
+  `currency` COMMENT 'The currency of its prices.',
+  `url` COMMENT 'The page.',
+  `referrer` COMMENT 'The page before it.'
+)
+COMMENT 'An event, with its own time, page and order as columns.' AS
+SELECT s.`user_point_id`, s.`event_id`, s.`activity_key`, s.`channel_id`, s.`event_name`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`,
+  timestamp_micros(COALESCE(CASE WHEN s.`_3_0` BETWEEN -62135596800000000 AND 253402300799999999 THEN s.`_3_0` END, CASE WHEN s.`_3_1` BETWEEN -62135596800000 AND 253402300799999 AND s.`_3_1` = FLOOR(s.`_3_1`) THEN CAST(s.`_3_1` AS BIGINT) END * 1000)) AS `occurred_at`,
+  CASE WHEN s.`_1_1` LIKE '"%' THEN try_variant_get(s.`_0_1`, '$', 'string') WHEN (s.`_1_1` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_1`, '(-?[0-9]+)', 1) WHEN (s.`_1_1` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_1` END AS `transaction_id`,
+  CASE WHEN s.`_1_2` LIKE '"%' THEN try_variant_get(s.`_0_2`, '$', 'string') WHEN (s.`_1_2` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_2`, '(-?[0-9]+)', 1) WHEN (s.`_1_2` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_2` END AS `currency`,
+  CASE WHEN s.`_1_3` LIKE '"%' THEN try_variant_get(s.`_0_3`, '$', 'string') WHEN (s.`_1_3` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_3`, '(-?[0-9]+)', 1) WHEN (s.`_1_3` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_3` END AS `url`,
+  CASE WHEN s.`_1_4` LIKE '"%' THEN try_variant_get(s.`_0_4`, '$', 'string') WHEN (s.`_1_4` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_4`, '(-?[0-9]+)', 1) WHEN (s.`_1_4` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_4` END AS `referrer`
+FROM (
+  SELECT s.*,
+    CASE WHEN (s.`_2_0` RLIKE '^([0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?)\\z') THEN CAST(unix_date(try_cast(SUBSTR(s.`_2_0`, 1, 10) AS DATE)) AS BIGINT) * 86400000000 + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{11}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{14}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16}:([0-9.]{2,9})', 1) AS DECIMAL(38, 9)), 0) * 1000000 AS BIGINT) + CASE WHEN (s.`_2_0` RLIKE '^(.{16,}-.*)\\z') THEN 1 ELSE -1 END * (CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16,}[+-]([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16,}[+-][0-9]{2}:?([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT)) END AS `_3_0`,
+    CASE WHEN ((s.`_2_0` RLIKE '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)\\z') OR ((s.`_2_0` RLIKE '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})\\z') AND try_cast(CAST(try_cast(s.`_2_0` AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = try_cast(s.`_2_0` AS DOUBLE))) AND NOT ((s.`_1_0` RLIKE '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)\\z') AND NOT (s.`_1_0` RLIKE '^(-?[0-9]{1,19})\\z')) THEN try_cast(s.`_2_0` AS DECIMAL(38, 9)) END AS `_3_1`
+  FROM (
+    SELECT s.*,
+      CASE WHEN s.`_1_0` LIKE '"%' THEN try_variant_get(s.`_0_0`, '$', 'string') ELSE s.`_1_0` END AS `_2_0`
+    FROM (
+      SELECT s.*,
+        to_json(s.`_0_0`, map('ignoreNullFields', 'false')) AS `_1_0`,
+        to_json(s.`_0_1`, map('ignoreNullFields', 'false')) AS `_1_1`,
+        to_json(s.`_0_2`, map('ignoreNullFields', 'false')) AS `_1_2`,
+        to_json(s.`_0_3`, map('ignoreNullFields', 'false')) AS `_1_3`,
+        to_json(s.`_0_4`, map('ignoreNullFields', 'false')) AS `_1_4`
+      FROM (
+        SELECT s.*,
+          try_variant_get(s.`data`, '$["$ts"]', 'variant') AS `_0_0`,
+          try_variant_get(s.`data`, '$["$properties"]["$transaction_id"]', 'variant') AS `_0_1`,
+          try_variant_get(s.`data`, '$["$properties"]["$currency"]', 'variant') AS `_0_2`,
+          try_variant_get(s.`data`, '$["$properties"]["$url"]', 'variant') AS `_0_3`,
+          try_variant_get(s.`data`, '$["$properties"]["$referrer"]', 'variant') AS `_0_4`
+        FROM (
+          SELECT s.`user_point_id`, s.`event_id`, s.`activity_key`, s.`channel_id`, s.`event_name`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`
+          FROM `my_catalog`.`martsync`.`user_event` AS s
+        ) AS s
+      ) AS s
+    ) AS s
+  ) AS s
+) AS s;
+
+-- define_typed_view
+CREATE VIEW `my_catalog`.`martsync`.`user_event_item` (
+  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
+  `event_id` COMMENT 'The event, within its activity.',
+  `activity_key` COMMENT 'The activity.',
+  `channel_id` COMMENT 'The site or app.',
+  `event_name` COMMENT 'The name of the event, such as $page_view.',
+  `user_identifiers` COMMENT 'The identifiers that came with the activity, as a JSON array.',
+  `expiration_ts` COMMENT 'When the row expires, in UTC, or NULL if it never does.',
+  `data` COMMENT 'The document as the platform sent it, as JSON.',
+  `ts` COMMENT 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.',
+  `occurred_at` COMMENT 'When the event happened, in UTC. Group by this, since ts is when the platform last wrote it.',
+  `transaction_id` COMMENT 'The order\'s id.',
+  `currency` COMMENT 'The currency of its prices.',
+  `item_id` COMMENT 'The product\'s id.',
+  `item_name` COMMENT 'The product\'s name.',
+  `price` COMMENT 'The price of one.',
+  `quantity` COMMENT 'How many, or how much.',
+  `brand` COMMENT 'The product\'s brand.',
+  `category1` COMMENT 'Its category at level 1.',
+  `category2` COMMENT 'Its category at level 2.',
+  `category3` COMMENT 'Its category at level 3.',
+  `category4` COMMENT 'Its category at level 4.'
+)
+COMMENT 'An item of an event, such as a line of an order.' AS
+SELECT s.`user_point_id`, s.`event_id`, s.`activity_key`, s.`channel_id`, s.`event_name`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`,
+  timestamp_micros(COALESCE(CASE WHEN s.`_3_0` BETWEEN -62135596800000000 AND 253402300799999999 THEN s.`_3_0` END, CASE WHEN s.`_3_1` BETWEEN -62135596800000 AND 253402300799999 AND s.`_3_1` = FLOOR(s.`_3_1`) THEN CAST(s.`_3_1` AS BIGINT) END * 1000)) AS `occurred_at`,
+  CASE WHEN s.`_1_1` LIKE '"%' THEN try_variant_get(s.`_0_1`, '$', 'string') WHEN (s.`_1_1` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_1`, '(-?[0-9]+)', 1) WHEN (s.`_1_1` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_1` END AS `transaction_id`,
+  CASE WHEN s.`_1_2` LIKE '"%' THEN try_variant_get(s.`_0_2`, '$', 'string') WHEN (s.`_1_2` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_2`, '(-?[0-9]+)', 1) WHEN (s.`_1_2` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_2` END AS `currency`,
+  CASE WHEN s.`_1_3` LIKE '"%' THEN try_variant_get(s.`_0_3`, '$', 'string') WHEN (s.`_1_3` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_3`, '(-?[0-9]+)', 1) WHEN (s.`_1_3` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_3` END AS `item_id`,
+  CASE WHEN s.`_1_4` LIKE '"%' THEN try_variant_get(s.`_0_4`, '$', 'string') WHEN (s.`_1_4` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_4`, '(-?[0-9]+)', 1) WHEN (s.`_1_4` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_4` END AS `item_name`,
+  s.`_3_2` AS `price`,
+  s.`_3_3` AS `quantity`,
+  CASE WHEN s.`_1_7` LIKE '"%' THEN try_variant_get(s.`_0_7`, '$', 'string') WHEN (s.`_1_7` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_7`, '(-?[0-9]+)', 1) WHEN (s.`_1_7` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_7` END AS `brand`,
+  CASE WHEN s.`_1_8` LIKE '"%' THEN try_variant_get(s.`_0_8`, '$', 'string') WHEN (s.`_1_8` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_8`, '(-?[0-9]+)', 1) WHEN (s.`_1_8` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_8` END AS `category1`,
+  CASE WHEN s.`_1_9` LIKE '"%' THEN try_variant_get(s.`_0_9`, '$', 'string') WHEN (s.`_1_9` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_9`, '(-?[0-9]+)', 1) WHEN (s.`_1_9` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_9` END AS `category2`,
+  CASE WHEN s.`_1_10` LIKE '"%' THEN try_variant_get(s.`_0_10`, '$', 'string') WHEN (s.`_1_10` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_10`, '(-?[0-9]+)', 1) WHEN (s.`_1_10` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_10` END AS `category3`,
+  CASE WHEN s.`_1_11` LIKE '"%' THEN try_variant_get(s.`_0_11`, '$', 'string') WHEN (s.`_1_11` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_11`, '(-?[0-9]+)', 1) WHEN (s.`_1_11` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_11` END AS `category4`
+FROM (
+  SELECT s.*,
+    CASE WHEN (s.`_2_0` RLIKE '^([0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?)\\z') THEN CAST(unix_date(try_cast(SUBSTR(s.`_2_0`, 1, 10) AS DATE)) AS BIGINT) * 86400000000 + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{11}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{14}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16}:([0-9.]{2,9})', 1) AS DECIMAL(38, 9)), 0) * 1000000 AS BIGINT) + CASE WHEN (s.`_2_0` RLIKE '^(.{16,}-.*)\\z') THEN 1 ELSE -1 END * (CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16,}[+-]([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16,}[+-][0-9]{2}:?([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT)) END AS `_3_0`,
+    CASE WHEN ((s.`_2_0` RLIKE '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)\\z') OR ((s.`_2_0` RLIKE '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})\\z') AND try_cast(CAST(try_cast(s.`_2_0` AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = try_cast(s.`_2_0` AS DOUBLE))) AND NOT ((s.`_1_0` RLIKE '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)\\z') AND NOT (s.`_1_0` RLIKE '^(-?[0-9]{1,19})\\z')) THEN try_cast(s.`_2_0` AS DECIMAL(38, 9)) END AS `_3_1`,
+    CASE WHEN ((s.`_2_1` RLIKE '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)\\z') OR ((s.`_2_1` RLIKE '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})\\z') AND try_cast(CAST(try_cast(s.`_2_1` AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = try_cast(s.`_2_1` AS DOUBLE))) AND NOT ((s.`_1_5` RLIKE '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)\\z') AND NOT (s.`_1_5` RLIKE '^(-?[0-9]{1,19})\\z')) THEN try_cast(s.`_2_1` AS DECIMAL(38, 9)) END AS `_3_2`,
+    CASE WHEN ((s.`_2_2` RLIKE '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)\\z') OR ((s.`_2_2` RLIKE '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})\\z') AND try_cast(CAST(try_cast(s.`_2_2` AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = try_cast(s.`_2_2` AS DOUBLE))) AND NOT ((s.`_1_6` RLIKE '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)\\z') AND NOT (s.`_1_6` RLIKE '^(-?[0-9]{1,19})\\z')) THEN try_cast(s.`_2_2` AS DECIMAL(38, 9)) END AS `_3_3`
+  FROM (
+    SELECT s.*,
+      CASE WHEN s.`_1_0` LIKE '"%' THEN try_variant_get(s.`_0_0`, '$', 'string') ELSE s.`_1_0` END AS `_2_0`,
+      CASE WHEN s.`_1_5` LIKE '"%' THEN try_variant_get(s.`_0_5`, '$', 'string') ELSE s.`_1_5` END AS `_2_1`,
+      CASE WHEN s.`_1_6` LIKE '"%' THEN try_variant_get(s.`_0_6`, '$', 'string') ELSE s.`_1_6` END AS `_2_2`
+    FROM (
+      SELECT s.*,
+        to_json(s.`_0_0`, map('ignoreNullFields', 'false')) AS `_1_0`,
+        to_json(s.`_0_1`, map('ignoreNullFields', 'false')) AS `_1_1`,
+        to_json(s.`_0_2`, map('ignoreNullFields', 'false')) AS `_1_2`,
+        to_json(s.`_0_3`, map('ignoreNullFields', 'false')) AS `_1_3`,
+        to_json(s.`_0_4`, map('ignoreNullFields', 'false')) AS `_1_4`,
+        to_json(s.`_0_5`, map('ignoreNullFields', 'false')) AS `_1_5`,
+        to_json(s.`_0_6`, map('ignoreNullFields', 'false')) AS `_1_6`,
+        to_json(s.`_0_7`, map('ignoreNullFields', 'false')) AS `_1_7`,
+        to_json(s.`_0_8`, map('ignoreNullFields', 'false')) AS `_1_8`,
+        to_json(s.`_0_9`, map('ignoreNullFields', 'false')) AS `_1_9`,
+        to_json(s.`_0_10`, map('ignoreNullFields', 'false')) AS `_1_10`,
+        to_json(s.`_0_11`, map('ignoreNullFields', 'false')) AS `_1_11`
+      FROM (
+        SELECT s.*,
+          try_variant_get(s.`data`, '$["$ts"]', 'variant') AS `_0_0`,
+          try_variant_get(s.`data`, '$["$properties"]["$transaction_id"]', 'variant') AS `_0_1`,
+          try_variant_get(s.`data`, '$["$properties"]["$currency"]', 'variant') AS `_0_2`,
+          try_variant_get(s.`item`, '$["$id"]', 'variant') AS `_0_3`,
+          try_variant_get(s.`item`, '$["$name"]', 'variant') AS `_0_4`,
+          try_variant_get(s.`item`, '$["$price"]', 'variant') AS `_0_5`,
+          try_variant_get(s.`item`, '$["$qty"]', 'variant') AS `_0_6`,
+          try_variant_get(s.`item`, '$["$brand"]', 'variant') AS `_0_7`,
+          try_variant_get(s.`item`, '$["$category1"]', 'variant') AS `_0_8`,
+          try_variant_get(s.`item`, '$["$category2"]', 'variant') AS `_0_9`,
+          try_variant_get(s.`item`, '$["$category3"]', 'variant') AS `_0_10`,
+          try_variant_get(s.`item`, '$["$category4"]', 'variant') AS `_0_11`
+        FROM (
+          SELECT s.`user_point_id`, s.`event_id`, s.`activity_key`, s.`channel_id`, s.`event_name`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`, explode(try_variant_get(try_variant_get(s.`data`, '$["$properties"]["$items"]', 'variant'), '$', 'array<variant>')) AS item
+          FROM `my_catalog`.`martsync`.`user_event` AS s
+        ) AS s
+      ) AS s
+    ) AS s
+  ) AS s
+) AS s;
+
+-- write_meta
+MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
+USING (
+  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"8e5776adba7a","user_event":"c0fcd14b517d","user_point":"e90bec636c06","user_point_live":"4a5dc8612405","user_point_parent":"a8e6d8593cab","user_point_parent_live":"bf52d04657ae","user_segment":"716506a422ee","user_segment_live":"e51ca2246f2d","user_profile":"fbf7f05e7021","user_profile_live":"300b8caa186e","user_account":"681839a54812","user_account_live":"7191e8af50ef","user_email":"f7ed1379adec","user_email_live":"6badbe9b07cb","user_device_point":"eb98cac97556","user_device_point_live":"2951c59aa365","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"96528154a3a9","user_agent":"e0b3468ff167","user_agent_live":"721c42bc84eb","user_activity_live":"fceb65a817fb","user_event_live":"df269008110e","user_computed_field":"b7618d110bb8","user_computed_field_live":"4ce377fc6238","user_ml_function":"0774edbb340b","user_ml_function_live":"f6d76b32a948","user_segment_history":"2412d972d7c6","user_segment_daily":"3500967d96af","user_identity":"b360e4506223","martsync_changes":"2f7380614c14","martsync_names":"4856b1afc955","martsync_freshness":"e842595ab726"},"log_read_at":1782819900000}' AS `value`
   UNION ALL SELECT 'table:user_point' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_segment' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
@@ -3313,6 +3573,7 @@ USING (
   UNION ALL SELECT 'table:user_ml_function' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
   UNION ALL SELECT 'merge' AS `name`, '{"batch":0,"prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]","finished_at":"2026-06-30T12:00:00.000Z"}' AS `value`
   UNION ALL SELECT 'table:user_segment_history' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
+  UNION ALL SELECT 'typed_views:merge' AS `name`, '[{"area":"public","name":"user_activity_detail","from":"user_activity","stamp":"0fe640d73cb4"},{"area":"public","name":"user_event_detail","from":"user_event","stamp":"aebe2639534c"},{"area":"public","name":"user_event_item","from":"user_event","stamp":"abf508228d04"}]' AS `value`
   UNION ALL SELECT 'table:links' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
   UNION ALL SELECT 'merged_at:user_point' AS `name`, '1782820800000000' AS `value`
   UNION ALL SELECT 'merged_at:user_point_parent' AS `name`, '1782820800000000' AS `value`
@@ -3327,6 +3588,7 @@ USING (
   UNION ALL SELECT 'merged_at:user_event' AS `name`, '1782820800000000' AS `value`
   UNION ALL SELECT 'merged_at:user_computed_field' AS `name`, '1782820800000000' AS `value`
   UNION ALL SELECT 'merged_at:user_ml_function' AS `name`, '1782820800000000' AS `value`
+  UNION ALL SELECT 'names' AS `name`, '"d751713988987e9331980363e24189ce"' AS `value`
 ) AS s
 ON t.`name` = s.`name`
 WHEN MATCHED THEN UPDATE SET `value` = s.`value`
@@ -5922,7 +6184,7 @@ LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancesto
 -- write_meta
 MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
 USING (
-  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"8e5776adba7a","user_event":"c0fcd14b517d","user_point":"e90bec636c06","user_point_live":"4a5dc8612405","user_point_parent":"a8e6d8593cab","user_point_parent_live":"bf52d04657ae","user_segment":"716506a422ee","user_segment_live":"e51ca2246f2d","user_profile":"fbf7f05e7021","user_profile_live":"300b8caa186e","user_account":"681839a54812","user_account_live":"7191e8af50ef","user_email":"f7ed1379adec","user_email_live":"6badbe9b07cb","user_device_point":"eb98cac97556","user_device_point_live":"2951c59aa365","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"96528154a3a9","user_agent":"e0b3468ff167","user_agent_live":"721c42bc84eb","user_activity_live":"fceb65a817fb","user_event_live":"df269008110e","user_computed_field":"b7618d110bb8","user_computed_field_live":"4ce377fc6238","user_ml_function":"0774edbb340b","user_ml_function_live":"f6d76b32a948","user_segment_history":"2412d972d7c6","user_segment_daily":"3500967d96af","user_identity":"b360e4506223","martsync_changes":"2f7380614c14","martsync_freshness":"e842595ab726"},"log_read_at":1782906300000}' AS `value`
+  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"8e5776adba7a","user_event":"c0fcd14b517d","user_point":"e90bec636c06","user_point_live":"4a5dc8612405","user_point_parent":"a8e6d8593cab","user_point_parent_live":"bf52d04657ae","user_segment":"716506a422ee","user_segment_live":"e51ca2246f2d","user_profile":"fbf7f05e7021","user_profile_live":"300b8caa186e","user_account":"681839a54812","user_account_live":"7191e8af50ef","user_email":"f7ed1379adec","user_email_live":"6badbe9b07cb","user_device_point":"eb98cac97556","user_device_point_live":"2951c59aa365","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"96528154a3a9","user_agent":"e0b3468ff167","user_agent_live":"721c42bc84eb","user_activity_live":"fceb65a817fb","user_event_live":"df269008110e","user_computed_field":"b7618d110bb8","user_computed_field_live":"4ce377fc6238","user_ml_function":"0774edbb340b","user_ml_function_live":"f6d76b32a948","user_segment_history":"2412d972d7c6","user_segment_daily":"3500967d96af","user_identity":"b360e4506223","martsync_changes":"2f7380614c14","martsync_names":"4856b1afc955","martsync_freshness":"e842595ab726"},"log_read_at":1782906300000}' AS `value`
   UNION ALL SELECT 'table:user_point' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
   UNION ALL SELECT 'table:user_segment' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`

@@ -255,7 +255,7 @@ WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
 -- write_meta
 MERGE INTO "martsync_internal"."meta" AS t
 USING (
-  SELECT 'views' AS "name", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{},"log_read_at":0}' AS "value"
+  SELECT 'views' AS "name", '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{},"log_read_at":0}' AS "value"
   UNION ALL SELECT 'memory:user_segment' AS "name", '{"counted":0,"added":0,"versions":"all"}' AS "value"
 ) AS s
 ON t."name" = s."name"
@@ -847,6 +847,14 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."erasure_list" (
   "digest" VARCHAR,
   "tag" BIGINT,
   "erased_until" BIGINT
+);
+
+-- create_id_names
+CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+CREATE TABLE IF NOT EXISTS "martsync_internal"."id_names" (
+  "kind" VARCHAR,
+  "id" VARCHAR,
+  "name" VARCHAR
 );
 
 -- define_views
@@ -2780,6 +2788,12 @@ COMMENT ON TABLE "main"."martsync_changes" IS 'A user point whose rows in a stat
 COMMENT ON COLUMN "main"."martsync_changes"."table_name" IS 'The state table.';
 COMMENT ON COLUMN "main"."martsync_changes"."user_point_id" IS 'The user point, which may have been merged away or deleted.';
 COMMENT ON COLUMN "main"."martsync_changes"."merged_at" IS 'The clock of the merge, in UTC.';
+CREATE OR REPLACE VIEW "main"."martsync_names" AS
+SELECT "kind", "id", "name" FROM "martsync_internal"."id_names";
+COMMENT ON VIEW "main"."martsync_names" IS 'The name of an id, as given to martsync names.';
+COMMENT ON COLUMN "main"."martsync_names"."kind" IS 'segment, channel or compartment.';
+COMMENT ON COLUMN "main"."martsync_names"."id" IS 'The id, as text.';
+COMMENT ON COLUMN "main"."martsync_names"."name" IS 'Its name.';
 CREATE OR REPLACE VIEW "main"."martsync_freshness" AS
 SELECT 'user_point' AS "table_name", make_timestamp((SELECT CAST(MAX("value") AS BIGINT) FROM "martsync_internal"."meta" WHERE "name" = 'merged_at:user_point')) AS "merged_at",
   (SELECT MAX("ts") FROM "main"."user_point") AS "newest_ts"
@@ -2827,7 +2841,247 @@ COMMENT ON COLUMN "main"."martsync_freshness"."newest_ts" IS 'The greatest ts am
 -- write_meta
 MERGE INTO "martsync_internal"."meta" AS t
 USING (
-  SELECT 'views' AS "name", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"b96f29e1d630","user_event":"a3bd9cb57ade","user_point":"e90bec636c06","user_point_live":"3af80a46cf2e","user_point_parent":"a8e6d8593cab","user_point_parent_live":"f6462630a823","user_segment":"716506a422ee","user_segment_live":"1e5dc6667c8d","user_profile":"fbf7f05e7021","user_profile_live":"3b4529c8f7c4","user_account":"681839a54812","user_account_live":"ca1af91c6b76","user_email":"f7ed1379adec","user_email_live":"8d17530f6941","user_device_point":"eb98cac97556","user_device_point_live":"9a0ccdae56a4","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"26846edf86cd","user_agent":"e0b3468ff167","user_agent_live":"13116371edbd","user_activity_live":"a0e7c45262be","user_event_live":"cfa501ec4a77","user_computed_field":"b7618d110bb8","user_computed_field_live":"fed47d87a312","user_ml_function":"0774edbb340b","user_ml_function_live":"a9c959293fe0","user_segment_history":"2412d972d7c6","user_segment_daily":"c76df7f8cdef","user_identity":"1f0c5a268d19","martsync_changes":"2f7380614c14","martsync_freshness":"cafe98d42352"},"log_read_at":1782819900000}' AS "value"
+  SELECT 'typed_views:merge' AS "name", '[{"area":"public","name":"user_activity_detail","from":"user_activity","stamp":""},{"area":"public","name":"user_event_detail","from":"user_event","stamp":""},{"area":"public","name":"user_event_item","from":"user_event","stamp":""}]' AS "value"
+) AS s
+ON t."name" = s."name"
+WHEN MATCHED THEN UPDATE SET "value" = s."value"
+WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
+
+-- define_typed_view
+CREATE OR REPLACE VIEW "main"."user_activity_detail" AS
+SELECT s."user_point_id", s."activity_key", s."channel_id", s."user_identifiers", s."expiration_ts", s."data", s."ts",
+  make_timestamp(COALESCE(CASE WHEN s."_3_0" BETWEEN -62135596800000000 AND 253402300799999999 THEN s."_3_0" END, CASE WHEN s."_3_1" BETWEEN -62135596800000 AND 253402300799999 AND s."_3_1" = FLOOR(s."_3_1") THEN CAST(s."_3_1" AS BIGINT) END * 1000)) AS "occurred_at",
+  CASE WHEN s."_1_1" LIKE '"%' THEN json_extract_string(s."_0_1", '$') WHEN regexp_full_match(s."_1_1", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_1", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_1", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_1" END AS "type",
+  CASE WHEN s."_1_2" LIKE '"%' THEN json_extract_string(s."_0_2", '$') WHEN regexp_full_match(s."_1_2", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_2", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_2", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_2" END AS "session_status",
+  CASE WHEN s."_3_2" BETWEEN -9223372036854775808 AND 9223372036854775807 AND s."_3_2" = FLOOR(s."_3_2") THEN CAST(s."_3_2" AS BIGINT) END AS "session_duration",
+  CASE WHEN s."_1_4" LIKE '"%' THEN json_extract_string(s."_0_4", '$') WHEN regexp_full_match(s."_1_4", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_4", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_4", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_4" END AS "site_id",
+  CASE WHEN s."_1_5" LIKE '"%' THEN json_extract_string(s."_0_5", '$') WHEN regexp_full_match(s."_1_5", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_5", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_5", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_5" END AS "app_id",
+  CASE WHEN s."_1_6" LIKE '"%' THEN json_extract_string(s."_0_6", '$') WHEN regexp_full_match(s."_1_6", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_6", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_6", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_6" END AS "channel",
+  CASE WHEN s."_1_7" LIKE '"%' THEN json_extract_string(s."_0_7", '$') WHEN regexp_full_match(s."_1_7", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_7", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_7", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_7" END AS "source",
+  CASE WHEN s."_1_8" LIKE '"%' THEN json_extract_string(s."_0_8", '$') WHEN regexp_full_match(s."_1_8", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_8", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_8", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_8" END AS "campaign_id",
+  CASE WHEN s."_1_9" LIKE '"%' THEN json_extract_string(s."_0_9", '$') WHEN regexp_full_match(s."_1_9", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_9", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_9", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_9" END AS "campaign_name",
+  CASE WHEN s."_1_10" LIKE '"%' THEN json_extract_string(s."_0_10", '$') WHEN regexp_full_match(s."_1_10", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_10", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_10", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_10" END AS "referral_path",
+  CASE WHEN s."_1_11" LIKE '"%' THEN json_extract_string(s."_0_11", '$') WHEN regexp_full_match(s."_1_11", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_11", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_11", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_11" END AS "country",
+  CASE WHEN s."_1_12" LIKE '"%' THEN json_extract_string(s."_0_12", '$') WHEN regexp_full_match(s."_1_12", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_12", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_12", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_12" END AS "region",
+  CASE WHEN s."_1_13" LIKE '"%' THEN json_extract_string(s."_0_13", '$') WHEN regexp_full_match(s."_1_13", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_13", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_13", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_13" END AS "city",
+  CASE WHEN s."_1_14" LIKE '"%' THEN json_extract_string(s."_0_14", '$') WHEN regexp_full_match(s."_1_14", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_14", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_14", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_14" END AS "zip_code"
+FROM (
+  SELECT s.*,
+    CASE WHEN regexp_full_match(s."_2_0", '[0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?') THEN CAST((TRY_CAST(SUBSTR(s."_2_0", 1, 10) AS DATE) - DATE '1970-01-01') AS BIGINT) * 86400000000 + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{11}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{14}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16}:([0-9.]{2,9})', 1) AS DECIMAL(38, 9)), 0) * 1000000 AS BIGINT) + CASE WHEN regexp_full_match(s."_2_0", '.{16,}-.*') THEN 1 ELSE -1 END * (CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16,}[+-]([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16,}[+-][0-9]{2}:?([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT)) END AS "_3_0",
+    CASE WHEN (regexp_full_match(s."_2_0", '[+-]?[0-9]+([.][0-9]{1,9}0*)?') OR (regexp_full_match(s."_2_0", '[+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2}') AND TRY_CAST(CAST(TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) AS VARCHAR) AS DOUBLE) = TRY_CAST(s."_2_0" AS DOUBLE))) AND NOT (regexp_full_match(s."_1_0", '-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*') AND NOT regexp_full_match(s."_1_0", '-?[0-9]{1,19}')) THEN TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) END AS "_3_1",
+    CASE WHEN (regexp_full_match(s."_2_1", '[+-]?[0-9]+([.][0-9]{1,9}0*)?') OR (regexp_full_match(s."_2_1", '[+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2}') AND TRY_CAST(CAST(TRY_CAST(s."_2_1" AS DECIMAL(38, 9)) AS VARCHAR) AS DOUBLE) = TRY_CAST(s."_2_1" AS DOUBLE))) AND NOT (regexp_full_match(s."_1_3", '-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*') AND NOT regexp_full_match(s."_1_3", '-?[0-9]{1,19}')) THEN TRY_CAST(s."_2_1" AS DECIMAL(38, 9)) END AS "_3_2"
+  FROM (
+    SELECT s.*,
+      CASE WHEN s."_1_0" LIKE '"%' THEN json_extract_string(s."_0_0", '$') ELSE s."_1_0" END AS "_2_0",
+      CASE WHEN s."_1_3" LIKE '"%' THEN json_extract_string(s."_0_3", '$') ELSE s."_1_3" END AS "_2_1"
+    FROM (
+      SELECT s.*,
+        CAST(s."_0_0" AS VARCHAR) AS "_1_0",
+        CAST(s."_0_1" AS VARCHAR) AS "_1_1",
+        CAST(s."_0_2" AS VARCHAR) AS "_1_2",
+        CAST(s."_0_3" AS VARCHAR) AS "_1_3",
+        CAST(s."_0_4" AS VARCHAR) AS "_1_4",
+        CAST(s."_0_5" AS VARCHAR) AS "_1_5",
+        CAST(s."_0_6" AS VARCHAR) AS "_1_6",
+        CAST(s."_0_7" AS VARCHAR) AS "_1_7",
+        CAST(s."_0_8" AS VARCHAR) AS "_1_8",
+        CAST(s."_0_9" AS VARCHAR) AS "_1_9",
+        CAST(s."_0_10" AS VARCHAR) AS "_1_10",
+        CAST(s."_0_11" AS VARCHAR) AS "_1_11",
+        CAST(s."_0_12" AS VARCHAR) AS "_1_12",
+        CAST(s."_0_13" AS VARCHAR) AS "_1_13",
+        CAST(s."_0_14" AS VARCHAR) AS "_1_14"
+      FROM (
+        SELECT s.*,
+          json_extract(s."data", '$."$ts"') AS "_0_0",
+          json_extract(s."data", '$."$type"') AS "_0_1",
+          json_extract(s."data", '$."$session_status"') AS "_0_2",
+          json_extract(s."data", '$."$session_duration"') AS "_0_3",
+          json_extract(s."data", '$."$site_id"') AS "_0_4",
+          json_extract(s."data", '$."$app_id"') AS "_0_5",
+          json_extract(s."data", '$."$origin"."$channel"') AS "_0_6",
+          json_extract(s."data", '$."$origin"."$source"') AS "_0_7",
+          json_extract(s."data", '$."$origin"."$campaign_id"') AS "_0_8",
+          json_extract(s."data", '$."$origin"."$campaign_name"') AS "_0_9",
+          json_extract(s."data", '$."$origin"."$referral_path"') AS "_0_10",
+          json_extract(s."data", '$."$location"."$country"') AS "_0_11",
+          json_extract(s."data", '$."$location"."$region"') AS "_0_12",
+          json_extract(s."data", '$."$location"."$city"') AS "_0_13",
+          json_extract(s."data", '$."$location"."$zip_code"') AS "_0_14"
+        FROM (
+          SELECT s."user_point_id", s."activity_key", s."channel_id", s."user_identifiers", s."expiration_ts", s."data", s."ts"
+          FROM "main"."user_activity" AS s
+        ) AS s
+      ) AS s
+    ) AS s
+  ) AS s
+) AS s;
+COMMENT ON VIEW "main"."user_activity_detail" IS 'An activity, with its own time, origin and location as columns.';
+COMMENT ON COLUMN "main"."user_activity_detail"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
+COMMENT ON COLUMN "main"."user_activity_detail"."activity_key" IS 'The activity.';
+COMMENT ON COLUMN "main"."user_activity_detail"."channel_id" IS 'The site or app.';
+COMMENT ON COLUMN "main"."user_activity_detail"."user_identifiers" IS 'The identifiers that came with the activity, as a JSON array.';
+COMMENT ON COLUMN "main"."user_activity_detail"."expiration_ts" IS 'When the row expires, in UTC, or NULL if it never does.';
+COMMENT ON COLUMN "main"."user_activity_detail"."data" IS 'The document as the platform sent it, as JSON.';
+COMMENT ON COLUMN "main"."user_activity_detail"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
+COMMENT ON COLUMN "main"."user_activity_detail"."occurred_at" IS 'When the activity happened, in UTC. Group by this, since ts is when the platform last wrote it.';
+COMMENT ON COLUMN "main"."user_activity_detail"."type" IS 'The kind of activity, such as SITE_VISIT.';
+COMMENT ON COLUMN "main"."user_activity_detail"."session_status" IS 'Whether its session is open, or how it was closed.';
+COMMENT ON COLUMN "main"."user_activity_detail"."session_duration" IS 'The length of its session.';
+COMMENT ON COLUMN "main"."user_activity_detail"."site_id" IS 'The site.';
+COMMENT ON COLUMN "main"."user_activity_detail"."app_id" IS 'The app.';
+COMMENT ON COLUMN "main"."user_activity_detail"."channel" IS 'The marketing channel that led to it.';
+COMMENT ON COLUMN "main"."user_activity_detail"."source" IS 'The source that led to it.';
+COMMENT ON COLUMN "main"."user_activity_detail"."campaign_id" IS 'The campaign that led to it.';
+COMMENT ON COLUMN "main"."user_activity_detail"."campaign_name" IS 'That campaign''s name.';
+COMMENT ON COLUMN "main"."user_activity_detail"."referral_path" IS 'The page that led to it.';
+COMMENT ON COLUMN "main"."user_activity_detail"."country" IS 'The country.';
+COMMENT ON COLUMN "main"."user_activity_detail"."region" IS 'The region.';
+COMMENT ON COLUMN "main"."user_activity_detail"."city" IS 'The city.';
+COMMENT ON COLUMN "main"."user_activity_detail"."zip_code" IS 'The postal code.';
+
+-- define_typed_view
+CREATE OR REPLACE VIEW "main"."user_event_detail" AS
+SELECT s."user_point_id", s."event_id", s."activity_key", s."channel_id", s."event_name", s."user_identifiers", s."expiration_ts", s."data", s."ts",
+  make_timestamp(COALESCE(CASE WHEN s."_3_0" BETWEEN -62135596800000000 AND 253402300799999999 THEN s."_3_0" END, CASE WHEN s."_3_1" BETWEEN -62135596800000 AND 253402300799999 AND s."_3_1" = FLOOR(s."_3_1") THEN CAST(s."_3_1" AS BIGINT) END * 1000)) AS "occurred_at",
+  CASE WHEN s."_1_1" LIKE '"%' THEN json_extract_string(s."_0_1", '$') WHEN regexp_full_match(s."_1_1", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_1", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_1", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_1" END AS "transaction_id",
+  CASE WHEN s."_1_2" LIKE '"%' THEN json_extract_string(s."_0_2", '$') WHEN regexp_full_match(s."_1_2", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_2", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_2", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_2" END AS "currency",
+  CASE WHEN s."_1_3" LIKE '"%' THEN json_extract_string(s."_0_3", '$') WHEN regexp_full_match(s."_1_3", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_3", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_3", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_3" END AS "url",
+  CASE WHEN s."_1_4" LIKE '"%' THEN json_extract_string(s."_0_4", '$') WHEN regexp_full_match(s."_1_4", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_4", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_4", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_4" END AS "referrer"
+FROM (
+  SELECT s.*,
+    CASE WHEN regexp_full_match(s."_2_0", '[0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?') THEN CAST((TRY_CAST(SUBSTR(s."_2_0", 1, 10) AS DATE) - DATE '1970-01-01') AS BIGINT) * 86400000000 + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{11}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{14}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16}:([0-9.]{2,9})', 1) AS DECIMAL(38, 9)), 0) * 1000000 AS BIGINT) + CASE WHEN regexp_full_match(s."_2_0", '.{16,}-.*') THEN 1 ELSE -1 END * (CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16,}[+-]([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16,}[+-][0-9]{2}:?([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT)) END AS "_3_0",
+    CASE WHEN (regexp_full_match(s."_2_0", '[+-]?[0-9]+([.][0-9]{1,9}0*)?') OR (regexp_full_match(s."_2_0", '[+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2}') AND TRY_CAST(CAST(TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) AS VARCHAR) AS DOUBLE) = TRY_CAST(s."_2_0" AS DOUBLE))) AND NOT (regexp_full_match(s."_1_0", '-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*') AND NOT regexp_full_match(s."_1_0", '-?[0-9]{1,19}')) THEN TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) END AS "_3_1"
+  FROM (
+    SELECT s.*,
+      CASE WHEN s."_1_0" LIKE '"%' THEN json_extract_string(s."_0_0", '$') ELSE s."_1_0" END AS "_2_0"
+    FROM (
+      SELECT s.*,
+        CAST(s."_0_0" AS VARCHAR) AS "_1_0",
+        CAST(s."_0_1" AS VARCHAR) AS "_1_1",
+        CAST(s."_0_2" AS VARCHAR) AS "_1_2",
+        CAST(s."_0_3" AS VARCHAR) AS "_1_3",
+        CAST(s."_0_4" AS VARCHAR) AS "_1_4"
+      FROM (
+        SELECT s.*,
+          json_extract(s."data", '$."$ts"') AS "_0_0",
+          json_extract(s."data", '$."$properties"."$transaction_id"') AS "_0_1",
+          json_extract(s."data", '$."$properties"."$currency"') AS "_0_2",
+          json_extract(s."data", '$."$properties"."$url"') AS "_0_3",
+          json_extract(s."data", '$."$properties"."$referrer"') AS "_0_4"
+        FROM (
+          SELECT s."user_point_id", s."event_id", s."activity_key", s."channel_id", s."event_name", s."user_identifiers", s."expiration_ts", s."data", s."ts"
+          FROM "main"."user_event" AS s
+        ) AS s
+      ) AS s
+    ) AS s
+  ) AS s
+) AS s;
+COMMENT ON VIEW "main"."user_event_detail" IS 'An event, with its own time, page and order as columns.';
+COMMENT ON COLUMN "main"."user_event_detail"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
+COMMENT ON COLUMN "main"."user_event_detail"."event_id" IS 'The event, within its activity.';
+COMMENT ON COLUMN "main"."user_event_detail"."activity_key" IS 'The activity.';
+COMMENT ON COLUMN "main"."user_event_detail"."channel_id" IS 'The site or app.';
+COMMENT ON COLUMN "main"."user_event_detail"."event_name" IS 'The name of the event, such as $page_view.';
+COMMENT ON COLUMN "main"."user_event_detail"."user_identifiers" IS 'The identifiers that came with the activity, as a JSON array.';
+COMMENT ON COLUMN "main"."user_event_detail"."expiration_ts" IS 'When the row expires, in UTC, or NULL if it never does.';
+COMMENT ON COLUMN "main"."user_event_detail"."data" IS 'The document as the platform sent it, as JSON.';
+COMMENT ON COLUMN "main"."user_event_detail"."ts" IS 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.';
+COMMENT ON COLUMN "main"."user_event_detail"."occurred_at" IS 'When the event happened, in UTC. Group by this, since ts is when the platform last wrote it.';
+COMMENT ON COLUMN "main"."user_event_detail"."transaction_id" IS 'The order''s id.';
+COMMENT ON COLUMN "main"."user_event_detail"."currency" IS 'The currency of its prices.';
+COMMENT ON COLUMN "main"."user_event_detail"."url" IS 'The page.';
+COMMENT ON COLUMN "main"."user_event_detail"."referrer" IS 'The page before it.';
+
+-- define_typed_view
+CREATE OR REPLACE VIEW "main"."user_event_item" AS
+SELECT s."user_point_id", s."event_id", s."activity_key", s."channel_id", s."event_name", s."user_identifiers", s."expiration_ts", s."data", s."ts",
+  make_timestamp(COALESCE(CASE WHEN s."_3_0" BETWEEN -62135596800000000 AND 253402300799999999 THEN s."_3_0" END, CASE WHEN s."_3_1" BETWEEN -62135596800000 AND 253402300799999 AND s."_3_1" = FLOOR(s."_3_1") THEN CAST(s."_3_1" AS BIGINT) END * 1000)) AS "occurred_at",
+  CASE WHEN s."_1_1" LIKE '"%' THEN json_extract_string(s."_0_1", '$') WHEN regexp_full_match(s."_1_1", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_1", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_1", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_1" END AS "transaction_id",
+  CASE WHEN s."_1_2" LIKE '"%' THEN json_extract_string(s."_0_2", '$') WHEN regexp_full_match(s."_1_2", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_2", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_2", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_2" END AS "currency",
+  CASE WHEN s."_1_3" LIKE '"%' THEN json_extract_string(s."_0_3", '$') WHEN regexp_full_match(s."_1_3", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_3", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_3", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_3" END AS "item_id",
+  CASE WHEN s."_1_4" LIKE '"%' THEN json_extract_string(s."_0_4", '$') WHEN regexp_full_match(s."_1_4", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_4", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_4", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_4" END AS "item_name",
+  s."_3_2" AS "price",
+  s."_3_3" AS "quantity",
+  CASE WHEN s."_1_7" LIKE '"%' THEN json_extract_string(s."_0_7", '$') WHEN regexp_full_match(s."_1_7", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_7", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_7", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_7" END AS "brand",
+  CASE WHEN s."_1_8" LIKE '"%' THEN json_extract_string(s."_0_8", '$') WHEN regexp_full_match(s."_1_8", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_8", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_8", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_8" END AS "category1",
+  CASE WHEN s."_1_9" LIKE '"%' THEN json_extract_string(s."_0_9", '$') WHEN regexp_full_match(s."_1_9", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_9", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_9", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_9" END AS "category2",
+  CASE WHEN s."_1_10" LIKE '"%' THEN json_extract_string(s."_0_10", '$') WHEN regexp_full_match(s."_1_10", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_10", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_10", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_10" END AS "category3",
+  CASE WHEN s."_1_11" LIKE '"%' THEN json_extract_string(s."_0_11", '$') WHEN regexp_full_match(s."_1_11", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_11", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_11", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_11" END AS "category4"
+FROM (
+  SELECT s.*,
+    CASE WHEN regexp_full_match(s."_2_0", '[0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?') THEN CAST((TRY_CAST(SUBSTR(s."_2_0", 1, 10) AS DATE) - DATE '1970-01-01') AS BIGINT) * 86400000000 + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{11}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{14}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16}:([0-9.]{2,9})', 1) AS DECIMAL(38, 9)), 0) * 1000000 AS BIGINT) + CASE WHEN regexp_full_match(s."_2_0", '.{16,}-.*') THEN 1 ELSE -1 END * (CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16,}[+-]([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16,}[+-][0-9]{2}:?([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT)) END AS "_3_0",
+    CASE WHEN (regexp_full_match(s."_2_0", '[+-]?[0-9]+([.][0-9]{1,9}0*)?') OR (regexp_full_match(s."_2_0", '[+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2}') AND TRY_CAST(CAST(TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) AS VARCHAR) AS DOUBLE) = TRY_CAST(s."_2_0" AS DOUBLE))) AND NOT (regexp_full_match(s."_1_0", '-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*') AND NOT regexp_full_match(s."_1_0", '-?[0-9]{1,19}')) THEN TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) END AS "_3_1",
+    CASE WHEN (regexp_full_match(s."_2_1", '[+-]?[0-9]+([.][0-9]{1,9}0*)?') OR (regexp_full_match(s."_2_1", '[+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2}') AND TRY_CAST(CAST(TRY_CAST(s."_2_1" AS DECIMAL(38, 9)) AS VARCHAR) AS DOUBLE) = TRY_CAST(s."_2_1" AS DOUBLE))) AND NOT (regexp_full_match(s."_1_5", '-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*') AND NOT regexp_full_match(s."_1_5", '-?[0-9]{1,19}')) THEN TRY_CAST(s."_2_1" AS DECIMAL(38, 9)) END AS "_3_2",
+    CASE WHEN (regexp_full_match(s."_2_2", '[+-]?[0-9]+([.][0-9]{1,9}0*)?') OR (regexp_full_match(s."_2_2", '[+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2}') AND TRY_CAST(CAST(TRY_CAST(s."_2_2" AS DECIMAL(38, 9)) AS VARCHAR) AS DOUBLE) = TRY_CAST(s."_2_2" AS DOUBLE))) AND NOT (regexp_full_match(s."_1_6", '-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*') AND NOT regexp_full_match(s."_1_6", '-?[0-9]{1,19}')) THEN TRY_CAST(s."_2_2" AS DECIMAL(38, 9)) END AS "_3_3"
+  FROM (
+    SELECT s.*,
+      CASE WHEN s."_1_0" LIKE '"%' THEN json_extract_string(s."_0_0", '$') ELSE s."_1_0" END AS "_2_0",
+      CASE WHEN s."_1_5" LIKE '"%' THEN json_extract_string(s."_0_5", '$') ELSE s."_1_5" END AS "_2_1",
+      CASE WHEN s."_1_6" LIKE '"%' THEN json_extract_string(s."_0_6", '$') ELSE s."_1_6" END AS "_2_2"
+    FROM (
+      SELECT s.*,
+        CAST(s."_0_0" AS VARCHAR) AS "_1_0",
+        CAST(s."_0_1" AS VARCHAR) AS "_1_1",
+        CAST(s."_0_2" AS VARCHAR) AS "_1_2",
+        CAST(s."_0_3" AS VARCHAR) AS "_1_3",
+        CAST(s."_0_4" AS VARCHAR) AS "_1_4",
+        CAST(s."_0_5" AS VARCHAR) AS "_1_5",
+        CAST(s."_0_6" AS VARCHAR) AS "_1_6",
+        CAST(s."_0_7" AS VARCHAR) AS "_1_7",
+        CAST(s."_0_8" AS VARCHAR) AS "_1_8",
+        CAST(s."_0_9" AS VARCHAR) AS "_1_9",
+        CAST(s."_0_10" AS VARCHAR) AS "_1_10",
+        CAST(s."_0_11" AS VARCHAR) AS "_1_11"
+      FROM (
+        SELECT s.*,
+          json_extract(s."data", '$."$ts"') AS "_0_0",
+          json_extract(s."data", '$."$properties"."$transaction_id"') AS "_0_1",
+          json_extract(s."data", '$."$properties"."$currency"') AS "_0_2",
+          json_extract(s."item", '$."$id"') AS "_0_3",
+          json_extract(s."item", '$."$name"') AS "_0_4",
+          json_extract(s."item", '$."$price"') AS "_0_5",
+          json_extract(s."item", '$."$qty"') AS "_0_6",
+          json_extract(s."item", '$."$brand"') AS "_0_7",
+          json_extract(s."item", '$."$category1"') AS "_0_8",
+          json_extract(s."item", '$."$category2"') AS "_0_9",
+          json_extract(s."item", '$."$category3"') AS "_0_10",
+          json_extract(s."item", '$."$category4"') AS "_0_11"
+        FROM (
+          SELECT s."user_point_id", s."event_id", s."activity_key", s."channel_id", s."event_name", s."user_identifiers", s."expiration_ts", s."data", s."ts", unnest(json_extract(json_extract(s."data", '$."$properties"."$items"'), '$[*]')) AS item
+          FROM "main"."user_event" AS s
+        ) AS s
+      ) AS s
+    ) AS s
+  ) AS s
+) AS s;
+COMMENT ON VIEW "main"."user_event_item" IS 'An item of an event, such as a line of an order.';
+COMMENT ON COLUMN "main"."user_event_item"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
+COMMENT ON COLUMN "main"."user_event_item"."event_id" IS 'The event, within its activity.';
+COMMENT ON COLUMN "main"."user_event_item"."activity_key" IS 'The activity.';
+COMMENT ON COLUMN "main"."user_event_item"."channel_id" IS 'The site or app.';
+COMMENT ON COLUMN "main"."user_event_item"."event_name" IS 'The name of the event, such as $page_view.';
+COMMENT ON COLUMN "main"."user_event_item"."user_identifiers" IS 'The identifiers that came with the activity, as a JSON array.';
+COMMENT ON COLUMN "main"."user_event_item"."expiration_ts" IS 'When the row expires, in UTC, or NULL if it never does.';
+COMMENT ON COLUMN "main"."user_event_item"."data" IS 'The document as the platform sent it, as JSON.';
+COMMENT ON COLUMN "main"."user_event_item"."ts" IS 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.';
+COMMENT ON COLUMN "main"."user_event_item"."occurred_at" IS 'When the event happened, in UTC. Group by this, since ts is when the platform last wrote it.';
+COMMENT ON COLUMN "main"."user_event_item"."transaction_id" IS 'The order''s id.';
+COMMENT ON COLUMN "main"."user_event_item"."currency" IS 'The currency of its prices.';
+COMMENT ON COLUMN "main"."user_event_item"."item_id" IS 'The product''s id.';
+COMMENT ON COLUMN "main"."user_event_item"."item_name" IS 'The product''s name.';
+COMMENT ON COLUMN "main"."user_event_item"."price" IS 'The price of one.';
+COMMENT ON COLUMN "main"."user_event_item"."quantity" IS 'How many, or how much.';
+COMMENT ON COLUMN "main"."user_event_item"."brand" IS 'The product''s brand.';
+COMMENT ON COLUMN "main"."user_event_item"."category1" IS 'Its category at level 1.';
+COMMENT ON COLUMN "main"."user_event_item"."category2" IS 'Its category at level 2.';
+COMMENT ON COLUMN "main"."user_event_item"."category3" IS 'Its category at level 3.';
+COMMENT ON COLUMN "main"."user_event_item"."category4" IS 'Its category at level 4.';
+
+-- write_meta
+MERGE INTO "martsync_internal"."meta" AS t
+USING (
+  SELECT 'views' AS "name", '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"b96f29e1d630","user_event":"a3bd9cb57ade","user_point":"e90bec636c06","user_point_live":"3af80a46cf2e","user_point_parent":"a8e6d8593cab","user_point_parent_live":"f6462630a823","user_segment":"716506a422ee","user_segment_live":"1e5dc6667c8d","user_profile":"fbf7f05e7021","user_profile_live":"3b4529c8f7c4","user_account":"681839a54812","user_account_live":"ca1af91c6b76","user_email":"f7ed1379adec","user_email_live":"8d17530f6941","user_device_point":"eb98cac97556","user_device_point_live":"9a0ccdae56a4","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"26846edf86cd","user_agent":"e0b3468ff167","user_agent_live":"13116371edbd","user_activity_live":"a0e7c45262be","user_event_live":"cfa501ec4a77","user_computed_field":"b7618d110bb8","user_computed_field_live":"fed47d87a312","user_ml_function":"0774edbb340b","user_ml_function_live":"a9c959293fe0","user_segment_history":"2412d972d7c6","user_segment_daily":"c76df7f8cdef","user_identity":"1f0c5a268d19","martsync_changes":"2f7380614c14","martsync_names":"1fa5ae5ec3e3","martsync_freshness":"cafe98d42352"},"log_read_at":1782819900000}' AS "value"
   UNION ALL SELECT 'table:user_point' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
   UNION ALL SELECT 'table:user_point_parent' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
   UNION ALL SELECT 'table:user_segment' AS "name", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "value"
@@ -2843,6 +3097,7 @@ USING (
   UNION ALL SELECT 'table:user_ml_function' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
   UNION ALL SELECT 'merge' AS "name", '{"batch":0,"prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]","finished_at":"2026-06-30T12:00:00.000Z"}' AS "value"
   UNION ALL SELECT 'table:user_segment_history' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
+  UNION ALL SELECT 'typed_views:merge' AS "name", '[{"area":"public","name":"user_activity_detail","from":"user_activity","stamp":"207d411abcdd"},{"area":"public","name":"user_event_detail","from":"user_event","stamp":"8fdabc4009eb"},{"area":"public","name":"user_event_item","from":"user_event","stamp":"651a3ee294fd"}]' AS "value"
   UNION ALL SELECT 'table:links' AS "name", '{"clock":[null],"retained":[null],"batch":0}' AS "value"
   UNION ALL SELECT 'merged_at:user_point' AS "name", '1782820800000000' AS "value"
   UNION ALL SELECT 'merged_at:user_point_parent' AS "name", '1782820800000000' AS "value"
@@ -2857,6 +3112,7 @@ USING (
   UNION ALL SELECT 'merged_at:user_event' AS "name", '1782820800000000' AS "value"
   UNION ALL SELECT 'merged_at:user_computed_field' AS "name", '1782820800000000' AS "value"
   UNION ALL SELECT 'merged_at:user_ml_function' AS "name", '1782820800000000' AS "value"
+  UNION ALL SELECT 'names' AS "name", '"d751713988987e9331980363e24189ce"' AS "value"
 ) AS s
 ON t."name" = s."name"
 WHEN MATCHED THEN UPDATE SET "value" = s."value"
@@ -5287,7 +5543,7 @@ LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "surv
 -- write_meta
 MERGE INTO "martsync_internal"."meta" AS t
 USING (
-  SELECT 'views' AS "name", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"b96f29e1d630","user_event":"a3bd9cb57ade","user_point":"e90bec636c06","user_point_live":"3af80a46cf2e","user_point_parent":"a8e6d8593cab","user_point_parent_live":"f6462630a823","user_segment":"716506a422ee","user_segment_live":"1e5dc6667c8d","user_profile":"fbf7f05e7021","user_profile_live":"3b4529c8f7c4","user_account":"681839a54812","user_account_live":"ca1af91c6b76","user_email":"f7ed1379adec","user_email_live":"8d17530f6941","user_device_point":"eb98cac97556","user_device_point_live":"9a0ccdae56a4","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"26846edf86cd","user_agent":"e0b3468ff167","user_agent_live":"13116371edbd","user_activity_live":"a0e7c45262be","user_event_live":"cfa501ec4a77","user_computed_field":"b7618d110bb8","user_computed_field_live":"fed47d87a312","user_ml_function":"0774edbb340b","user_ml_function_live":"a9c959293fe0","user_segment_history":"2412d972d7c6","user_segment_daily":"c76df7f8cdef","user_identity":"1f0c5a268d19","martsync_changes":"2f7380614c14","martsync_freshness":"cafe98d42352"},"log_read_at":1782906300000}' AS "value"
+  SELECT 'views' AS "name", '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"b96f29e1d630","user_event":"a3bd9cb57ade","user_point":"e90bec636c06","user_point_live":"3af80a46cf2e","user_point_parent":"a8e6d8593cab","user_point_parent_live":"f6462630a823","user_segment":"716506a422ee","user_segment_live":"1e5dc6667c8d","user_profile":"fbf7f05e7021","user_profile_live":"3b4529c8f7c4","user_account":"681839a54812","user_account_live":"ca1af91c6b76","user_email":"f7ed1379adec","user_email_live":"8d17530f6941","user_device_point":"eb98cac97556","user_device_point_live":"9a0ccdae56a4","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"26846edf86cd","user_agent":"e0b3468ff167","user_agent_live":"13116371edbd","user_activity_live":"a0e7c45262be","user_event_live":"cfa501ec4a77","user_computed_field":"b7618d110bb8","user_computed_field_live":"fed47d87a312","user_ml_function":"0774edbb340b","user_ml_function_live":"a9c959293fe0","user_segment_history":"2412d972d7c6","user_segment_daily":"c76df7f8cdef","user_identity":"1f0c5a268d19","martsync_changes":"2f7380614c14","martsync_names":"1fa5ae5ec3e3","martsync_freshness":"cafe98d42352"},"log_read_at":1782906300000}' AS "value"
   UNION ALL SELECT 'table:user_point' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
   UNION ALL SELECT 'table:user_point_parent' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
   UNION ALL SELECT 'table:user_segment' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"

@@ -238,7 +238,7 @@ WHEN NOT MATCHED THEN INSERT ("NAME", "VALUE") VALUES (s."NAME", s."VALUE");
 -- write_meta
 MERGE INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."META" AS t
 USING (
-  SELECT 'views' AS "NAME", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{},"log_read_at":0}' AS "VALUE"
+  SELECT 'views' AS "NAME", '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{},"log_read_at":0}' AS "VALUE"
   UNION ALL SELECT 'memory:user_segment' AS "NAME", '{"counted":0,"added":0,"versions":"all"}' AS "VALUE"
 ) AS s
 ON t."NAME" = s."NAME"
@@ -898,6 +898,13 @@ CREATE TABLE IF NOT EXISTS "MY_DATABASE"."MARTSYNC_INTERNAL"."ERASURE_LIST" (
   "DIGEST" STRING,
   "TAG" BIGINT,
   "ERASED_UNTIL" BIGINT
+);
+
+-- create_id_names
+CREATE TABLE IF NOT EXISTS "MY_DATABASE"."MARTSYNC_INTERNAL"."ID_NAMES" (
+  "KIND" STRING,
+  "ID" STRING,
+  "NAME" STRING
 );
 
 -- define_views
@@ -3217,6 +3224,15 @@ ALTER TABLE "MY_DATABASE"."MARTSYNC"."MARTSYNC_CHANGES" ALTER
   COLUMN "MERGED_AT" COMMENT 'The clock of the merge, in UTC.';
 
 -- define_views
+CREATE OR REPLACE VIEW "MY_DATABASE"."MARTSYNC"."MARTSYNC_NAMES" (
+  "KIND" COMMENT 'segment, channel or compartment.',
+  "ID" COMMENT 'The id, as text.',
+  "NAME" COMMENT 'Its name.'
+)
+COPY GRANTS COMMENT = 'The name of an id, as given to martsync names.' AS
+SELECT "KIND", "ID", "NAME" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."ID_NAMES";
+
+-- define_views
 CREATE OR REPLACE VIEW "MY_DATABASE"."MARTSYNC"."MARTSYNC_FRESHNESS" (
   "TABLE_NAME" COMMENT 'The state table.',
   "MERGED_AT" COMMENT 'The clock of the last merge that brought it up to date, in UTC.',
@@ -3265,7 +3281,253 @@ SELECT 'user_ml_function' AS "TABLE_NAME", TO_TIMESTAMP_NTZ((SELECT CAST(MAX("VA
 -- write_meta
 MERGE INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."META" AS t
 USING (
-  SELECT 'views' AS "NAME", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"fb0bcfed628a","user_event":"db5febe89b0e","user_point":"7f827cb5e5a8","user_point_live":"d14a3fbe0dea","user_point_parent":"507903c9638a","user_point_parent_live":"ba12fe696670","user_segment":"ef9548c13ed2","user_segment_live":"5f74480e3c84","user_profile":"932acf5862d7","user_profile_live":"1c7f10637ef4","user_account":"9314a3784800","user_account_live":"7f016ee2a877","user_email":"388aa9a4f2d2","user_email_live":"391b493a9f70","user_device_point":"2e59fc545579","user_device_point_live":"433ccbda5402","user_device_technical_id":"c9420e78557d","user_device_technical_id_live":"25c4c1bc8aea","user_agent":"402e0690aad2","user_agent_live":"05a9b7a0e43b","user_activity_live":"73b732e23fbd","user_event_live":"515e02420729","user_computed_field":"2b87fef0577f","user_computed_field_live":"b91cd96c0277","user_ml_function":"8e3af7d3193d","user_ml_function_live":"7cac7a33961e","user_segment_history":"2412d972d7c6","user_segment_daily":"40a03ee080a2","user_identity":"010dbe26053c","martsync_changes":"2f7380614c14","martsync_freshness":"8f3d8cfec7e3"},"log_read_at":1782819900000}' AS "VALUE"
+  SELECT 'typed_views:merge' AS "NAME", '[{"area":"public","name":"user_activity_detail","from":"user_activity","stamp":""},{"area":"public","name":"user_event_detail","from":"user_event","stamp":""},{"area":"public","name":"user_event_item","from":"user_event","stamp":""}]' AS "VALUE"
+) AS s
+ON t."NAME" = s."NAME"
+WHEN MATCHED THEN UPDATE SET "VALUE" = s."VALUE"
+WHEN NOT MATCHED THEN INSERT ("NAME", "VALUE") VALUES (s."NAME", s."VALUE");
+
+-- define_typed_view
+CREATE OR REPLACE VIEW "MY_DATABASE"."MARTSYNC"."USER_ACTIVITY_DETAIL" (
+  "USER_POINT_ID" COMMENT 'The user point. After a user point merge, the one that was kept.',
+  "ACTIVITY_KEY" COMMENT 'The activity.',
+  "CHANNEL_ID" COMMENT 'The site or app.',
+  "USER_IDENTIFIERS" COMMENT 'The identifiers that came with the activity, as a JSON array.',
+  "EXPIRATION_TS" COMMENT 'When the row expires, in UTC, or NULL if it never does.',
+  "DATA" COMMENT 'The document as the platform sent it, as JSON.',
+  "TS" COMMENT 'When the platform made the operation that this row comes from, in UTC.',
+  "PARTITION_DATE" COMMENT 'The day of ts.',
+  "OCCURRED_AT" COMMENT 'When the activity happened, in UTC. Group by this, since ts is when the platform last wrote it.',
+  "TYPE" COMMENT 'The kind of activity, such as SITE_VISIT.',
+  "SESSION_STATUS" COMMENT 'Whether its session is open, or how it was closed.',
+  "SESSION_DURATION" COMMENT 'The length of its session.',
+  "SITE_ID" COMMENT 'The site.',
+  "APP_ID" COMMENT 'The app.',
+  "CHANNEL" COMMENT 'The marketing channel that led to it.',
+  "SOURCE" COMMENT 'The source that led to it.',
+  "CAMPAIGN_ID" COMMENT 'The campaign that led to it.',
+  "CAMPAIGN_NAME" COMMENT 'That campaign\'s name.',
+  "REFERRAL_PATH" COMMENT 'The page that led to it.',
+  "COUNTRY" COMMENT 'The country.',
+  "REGION" COMMENT 'The region.',
+  "CITY" COMMENT 'The city.',
+  "ZIP_CODE" COMMENT 'The postal code.'
+)
+COPY GRANTS COMMENT = 'An activity, with its own time, origin and location as columns.' AS
+SELECT s."USER_POINT_ID", s."ACTIVITY_KEY", s."CHANNEL_ID", s."USER_IDENTIFIERS", s."EXPIRATION_TS", s."DATA", s."TS", s."PARTITION_DATE",
+  TO_TIMESTAMP_NTZ(COALESCE(CASE WHEN s."_3_0" BETWEEN -62135596800000000 AND 253402300799999999 THEN s."_3_0" END, CASE WHEN s."_3_1" BETWEEN -62135596800000 AND 253402300799999 AND s."_3_1" = FLOOR(s."_3_1") THEN CAST(s."_3_1" AS BIGINT) END * 1000), 6) AS "OCCURRED_AT",
+  CASE WHEN s."_1_1" LIKE '"%' THEN AS_VARCHAR(s."_0_1") WHEN REGEXP_LIKE(s."_1_1", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_1", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_1", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_1" END AS "TYPE",
+  CASE WHEN s."_1_2" LIKE '"%' THEN AS_VARCHAR(s."_0_2") WHEN REGEXP_LIKE(s."_1_2", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_2", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_2", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_2" END AS "SESSION_STATUS",
+  CASE WHEN s."_3_2" BETWEEN -9223372036854775808 AND 9223372036854775807 AND s."_3_2" = FLOOR(s."_3_2") THEN CAST(s."_3_2" AS BIGINT) END AS "SESSION_DURATION",
+  CASE WHEN s."_1_4" LIKE '"%' THEN AS_VARCHAR(s."_0_4") WHEN REGEXP_LIKE(s."_1_4", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_4", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_4", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_4" END AS "SITE_ID",
+  CASE WHEN s."_1_5" LIKE '"%' THEN AS_VARCHAR(s."_0_5") WHEN REGEXP_LIKE(s."_1_5", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_5", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_5", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_5" END AS "APP_ID",
+  CASE WHEN s."_1_6" LIKE '"%' THEN AS_VARCHAR(s."_0_6") WHEN REGEXP_LIKE(s."_1_6", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_6", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_6", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_6" END AS "CHANNEL",
+  CASE WHEN s."_1_7" LIKE '"%' THEN AS_VARCHAR(s."_0_7") WHEN REGEXP_LIKE(s."_1_7", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_7", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_7", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_7" END AS "SOURCE",
+  CASE WHEN s."_1_8" LIKE '"%' THEN AS_VARCHAR(s."_0_8") WHEN REGEXP_LIKE(s."_1_8", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_8", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_8", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_8" END AS "CAMPAIGN_ID",
+  CASE WHEN s."_1_9" LIKE '"%' THEN AS_VARCHAR(s."_0_9") WHEN REGEXP_LIKE(s."_1_9", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_9", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_9", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_9" END AS "CAMPAIGN_NAME",
+  CASE WHEN s."_1_10" LIKE '"%' THEN AS_VARCHAR(s."_0_10") WHEN REGEXP_LIKE(s."_1_10", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_10", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_10", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_10" END AS "REFERRAL_PATH",
+  CASE WHEN s."_1_11" LIKE '"%' THEN AS_VARCHAR(s."_0_11") WHEN REGEXP_LIKE(s."_1_11", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_11", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_11", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_11" END AS "COUNTRY",
+  CASE WHEN s."_1_12" LIKE '"%' THEN AS_VARCHAR(s."_0_12") WHEN REGEXP_LIKE(s."_1_12", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_12", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_12", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_12" END AS "REGION",
+  CASE WHEN s."_1_13" LIKE '"%' THEN AS_VARCHAR(s."_0_13") WHEN REGEXP_LIKE(s."_1_13", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_13", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_13", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_13" END AS "CITY",
+  CASE WHEN s."_1_14" LIKE '"%' THEN AS_VARCHAR(s."_0_14") WHEN REGEXP_LIKE(s."_1_14", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_14", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_14", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_14" END AS "ZIP_CODE"
+FROM (
+  SELECT s.*,
+    CASE WHEN REGEXP_LIKE(s."_2_0", '([0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?)') THEN CAST(DATEDIFF(DAY, DATE_FROM_PARTS(1970, 1, 1), TRY_TO_DATE(SUBSTR(s."_2_0", 1, 10), 'YYYY-MM-DD')) AS BIGINT) * 86400000000 + CAST(COALESCE(TRY_CAST(REGEXP_SUBSTR(s."_2_0", '^.{11}([0-9]{2})', 1, 1, 'e', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(REGEXP_SUBSTR(s."_2_0", '^.{14}([0-9]{2})', 1, 1, 'e', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(REGEXP_SUBSTR(s."_2_0", '^.{16}:([0-9.]{2,9})', 1, 1, 'e', 1) AS DECIMAL(38, 9)), 0) * 1000000 AS BIGINT) + CASE WHEN REGEXP_LIKE(s."_2_0", '(.{16,}-.*)') THEN 1 ELSE -1 END * (CAST(COALESCE(TRY_CAST(REGEXP_SUBSTR(s."_2_0", '^.{16,}[+-]([0-9]{2})', 1, 1, 'e', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(REGEXP_SUBSTR(s."_2_0", '^.{16,}[+-][0-9]{2}:?([0-9]{2})', 1, 1, 'e', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT)) END AS "_3_0",
+    CASE WHEN (REGEXP_LIKE(s."_2_0", '([+-]?[0-9]+([.][0-9]{1,9}0*)?)') OR (REGEXP_LIKE(s."_2_0", '([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})') AND TRY_CAST(CAST(TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = TRY_CAST(s."_2_0" AS DOUBLE))) AND NOT (REGEXP_LIKE(s."_1_0", '(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)') AND NOT REGEXP_LIKE(s."_1_0", '(-?[0-9]{1,19})')) THEN TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) END AS "_3_1",
+    CASE WHEN (REGEXP_LIKE(s."_2_1", '([+-]?[0-9]+([.][0-9]{1,9}0*)?)') OR (REGEXP_LIKE(s."_2_1", '([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})') AND TRY_CAST(CAST(TRY_CAST(s."_2_1" AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = TRY_CAST(s."_2_1" AS DOUBLE))) AND NOT (REGEXP_LIKE(s."_1_3", '(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)') AND NOT REGEXP_LIKE(s."_1_3", '(-?[0-9]{1,19})')) THEN TRY_CAST(s."_2_1" AS DECIMAL(38, 9)) END AS "_3_2"
+  FROM (
+    SELECT s.*,
+      CASE WHEN s."_1_0" LIKE '"%' THEN AS_VARCHAR(s."_0_0") ELSE s."_1_0" END AS "_2_0",
+      CASE WHEN s."_1_3" LIKE '"%' THEN AS_VARCHAR(s."_0_3") ELSE s."_1_3" END AS "_2_1"
+    FROM (
+      SELECT s.*,
+        TO_JSON(s."_0_0") AS "_1_0",
+        TO_JSON(s."_0_1") AS "_1_1",
+        TO_JSON(s."_0_2") AS "_1_2",
+        TO_JSON(s."_0_3") AS "_1_3",
+        TO_JSON(s."_0_4") AS "_1_4",
+        TO_JSON(s."_0_5") AS "_1_5",
+        TO_JSON(s."_0_6") AS "_1_6",
+        TO_JSON(s."_0_7") AS "_1_7",
+        TO_JSON(s."_0_8") AS "_1_8",
+        TO_JSON(s."_0_9") AS "_1_9",
+        TO_JSON(s."_0_10") AS "_1_10",
+        TO_JSON(s."_0_11") AS "_1_11",
+        TO_JSON(s."_0_12") AS "_1_12",
+        TO_JSON(s."_0_13") AS "_1_13",
+        TO_JSON(s."_0_14") AS "_1_14"
+      FROM (
+        SELECT s.*,
+          s."DATA"['$ts'] AS "_0_0",
+          s."DATA"['$type'] AS "_0_1",
+          s."DATA"['$session_status'] AS "_0_2",
+          s."DATA"['$session_duration'] AS "_0_3",
+          s."DATA"['$site_id'] AS "_0_4",
+          s."DATA"['$app_id'] AS "_0_5",
+          s."DATA"['$origin']['$channel'] AS "_0_6",
+          s."DATA"['$origin']['$source'] AS "_0_7",
+          s."DATA"['$origin']['$campaign_id'] AS "_0_8",
+          s."DATA"['$origin']['$campaign_name'] AS "_0_9",
+          s."DATA"['$origin']['$referral_path'] AS "_0_10",
+          s."DATA"['$location']['$country'] AS "_0_11",
+          s."DATA"['$location']['$region'] AS "_0_12",
+          s."DATA"['$location']['$city'] AS "_0_13",
+          s."DATA"['$location']['$zip_code'] AS "_0_14"
+        FROM (
+          SELECT s."USER_POINT_ID", s."ACTIVITY_KEY", s."CHANNEL_ID", s."USER_IDENTIFIERS", s."EXPIRATION_TS", s."DATA", s."TS", s."PARTITION_DATE"
+          FROM "MY_DATABASE"."MARTSYNC"."USER_ACTIVITY" AS s
+        ) AS s
+      ) AS s
+    ) AS s
+  ) AS s
+) AS s;
+
+-- define_typed_view
+CREATE OR REPLACE VIEW "MY_DATABASE"."MARTSYNC"."USER_EVENT_DETAIL" (
+  "USER_POINT_ID" COMMENT 'The user point. After a user point merge, the one that was kept.',
+  "EVENT_ID" COMMENT 'The event, within its activity.',
+  "ACTIVITY_KEY" COMMENT 'The activity.',
+  "CHANNEL_ID" COMMENT 'The site or app.',
+  "EVENT_NAME" COMMENT 'The name of the event, such as $page_view.',
+  "USER_IDENTIFIERS" COMMENT 'The identifiers that came with the activity, as a JSON array.',
+  "EXPIRATION_TS" COMMENT 'When the row expires, in UTC, or NULL if it never does.',
+  "DATA" COMMENT 'The document as the platform sent it, as JSON.',
+  "TS" COMMENT 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.',
+  "PARTITION_DATE" COMMENT 'The day of ts.',
+  "OCCURRED_AT" COMMENT 'When the event happened, in UTC. Group by this, since ts is when the platform last wrote it.',
+  "TRANSACTION_ID" COMMENT 'The order\'s id.',
+  "CURRENCY" COMMENT 'The currency of its prices.',
+  "URL" COMMENT 'The page.',
+  "REFERRER" COMMENT 'The page before it.'
+)
+COPY GRANTS COMMENT = 'An event, with its own time, page and order as columns.' AS
+SELECT s."USER_POINT_ID", s."EVENT_ID", s."ACTIVITY_KEY", s."CHANNEL_ID", s."EVENT_NAME", s."USER_IDENTIFIERS", s."EXPIRATION_TS", s."DATA", s."TS", s."PARTITION_DATE",
+  TO_TIMESTAMP_NTZ(COALESCE(CASE WHEN s."_3_0" BETWEEN -62135596800000000 AND 253402300799999999 THEN s."_3_0" END, CASE WHEN s."_3_1" BETWEEN -62135596800000 AND 253402300799999 AND s."_3_1" = FLOOR(s."_3_1") THEN CAST(s."_3_1" AS BIGINT) END * 1000), 6) AS "OCCURRED_AT",
+  CASE WHEN s."_1_1" LIKE '"%' THEN AS_VARCHAR(s."_0_1") WHEN REGEXP_LIKE(s."_1_1", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_1", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_1", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_1" END AS "TRANSACTION_ID",
+  CASE WHEN s."_1_2" LIKE '"%' THEN AS_VARCHAR(s."_0_2") WHEN REGEXP_LIKE(s."_1_2", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_2", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_2", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_2" END AS "CURRENCY",
+  CASE WHEN s."_1_3" LIKE '"%' THEN AS_VARCHAR(s."_0_3") WHEN REGEXP_LIKE(s."_1_3", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_3", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_3", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_3" END AS "URL",
+  CASE WHEN s."_1_4" LIKE '"%' THEN AS_VARCHAR(s."_0_4") WHEN REGEXP_LIKE(s."_1_4", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_4", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_4", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_4" END AS "REFERRER"
+FROM (
+  SELECT s.*,
+    CASE WHEN REGEXP_LIKE(s."_2_0", '([0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?)') THEN CAST(DATEDIFF(DAY, DATE_FROM_PARTS(1970, 1, 1), TRY_TO_DATE(SUBSTR(s."_2_0", 1, 10), 'YYYY-MM-DD')) AS BIGINT) * 86400000000 + CAST(COALESCE(TRY_CAST(REGEXP_SUBSTR(s."_2_0", '^.{11}([0-9]{2})', 1, 1, 'e', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(REGEXP_SUBSTR(s."_2_0", '^.{14}([0-9]{2})', 1, 1, 'e', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(REGEXP_SUBSTR(s."_2_0", '^.{16}:([0-9.]{2,9})', 1, 1, 'e', 1) AS DECIMAL(38, 9)), 0) * 1000000 AS BIGINT) + CASE WHEN REGEXP_LIKE(s."_2_0", '(.{16,}-.*)') THEN 1 ELSE -1 END * (CAST(COALESCE(TRY_CAST(REGEXP_SUBSTR(s."_2_0", '^.{16,}[+-]([0-9]{2})', 1, 1, 'e', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(REGEXP_SUBSTR(s."_2_0", '^.{16,}[+-][0-9]{2}:?([0-9]{2})', 1, 1, 'e', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT)) END AS "_3_0",
+    CASE WHEN (REGEXP_LIKE(s."_2_0", '([+-]?[0-9]+([.][0-9]{1,9}0*)?)') OR (REGEXP_LIKE(s."_2_0", '([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})') AND TRY_CAST(CAST(TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = TRY_CAST(s."_2_0" AS DOUBLE))) AND NOT (REGEXP_LIKE(s."_1_0", '(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)') AND NOT REGEXP_LIKE(s."_1_0", '(-?[0-9]{1,19})')) THEN TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) END AS "_3_1"
+  FROM (
+    SELECT s.*,
+      CASE WHEN s."_1_0" LIKE '"%' THEN AS_VARCHAR(s."_0_0") ELSE s."_1_0" END AS "_2_0"
+    FROM (
+      SELECT s.*,
+        TO_JSON(s."_0_0") AS "_1_0",
+        TO_JSON(s."_0_1") AS "_1_1",
+        TO_JSON(s."_0_2") AS "_1_2",
+        TO_JSON(s."_0_3") AS "_1_3",
+        TO_JSON(s."_0_4") AS "_1_4"
+      FROM (
+        SELECT s.*,
+          s."DATA"['$ts'] AS "_0_0",
+          s."DATA"['$properties']['$transaction_id'] AS "_0_1",
+          s."DATA"['$properties']['$currency'] AS "_0_2",
+          s."DATA"['$properties']['$url'] AS "_0_3",
+          s."DATA"['$properties']['$referrer'] AS "_0_4"
+        FROM (
+          SELECT s."USER_POINT_ID", s."EVENT_ID", s."ACTIVITY_KEY", s."CHANNEL_ID", s."EVENT_NAME", s."USER_IDENTIFIERS", s."EXPIRATION_TS", s."DATA", s."TS", s."PARTITION_DATE"
+          FROM "MY_DATABASE"."MARTSYNC"."USER_EVENT" AS s
+        ) AS s
+      ) AS s
+    ) AS s
+  ) AS s
+) AS s;
+
+-- define_typed_view
+CREATE OR REPLACE VIEW "MY_DATABASE"."MARTSYNC"."USER_EVENT_ITEM" (
+  "USER_POINT_ID" COMMENT 'The user point. After a user point merge, the one that was kept.',
+  "EVENT_ID" COMMENT 'The event, within its activity.',
+  "ACTIVITY_KEY" COMMENT 'The activity.',
+  "CHANNEL_ID" COMMENT 'The site or app.',
+  "EVENT_NAME" COMMENT 'The name of the event, such as $page_view.',
+  "USER_IDENTIFIERS" COMMENT 'The identifiers that came with the activity, as a JSON array.',
+  "EXPIRATION_TS" COMMENT 'When the row expires, in UTC, or NULL if it never does.',
+  "DATA" COMMENT 'The document as the platform sent it, as JSON.',
+  "TS" COMMENT 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.',
+  "PARTITION_DATE" COMMENT 'The day of ts.',
+  "OCCURRED_AT" COMMENT 'When the event happened, in UTC. Group by this, since ts is when the platform last wrote it.',
+  "TRANSACTION_ID" COMMENT 'The order\'s id.',
+  "CURRENCY" COMMENT 'The currency of its prices.',
+  "ITEM_ID" COMMENT 'The product\'s id.',
+  "ITEM_NAME" COMMENT 'The product\'s name.',
+  "PRICE" COMMENT 'The price of one.',
+  "QUANTITY" COMMENT 'How many, or how much.',
+  "BRAND" COMMENT 'The product\'s brand.',
+  "CATEGORY1" COMMENT 'Its category at level 1.',
+  "CATEGORY2" COMMENT 'Its category at level 2.',
+  "CATEGORY3" COMMENT 'Its category at level 3.',
+  "CATEGORY4" COMMENT 'Its category at level 4.'
+)
+COPY GRANTS COMMENT = 'An item of an event, such as a line of an order.' AS
+SELECT s."USER_POINT_ID", s."EVENT_ID", s."ACTIVITY_KEY", s."CHANNEL_ID", s."EVENT_NAME", s."USER_IDENTIFIERS", s."EXPIRATION_TS", s."DATA", s."TS", s."PARTITION_DATE",
+  TO_TIMESTAMP_NTZ(COALESCE(CASE WHEN s."_3_0" BETWEEN -62135596800000000 AND 253402300799999999 THEN s."_3_0" END, CASE WHEN s."_3_1" BETWEEN -62135596800000 AND 253402300799999 AND s."_3_1" = FLOOR(s."_3_1") THEN CAST(s."_3_1" AS BIGINT) END * 1000), 6) AS "OCCURRED_AT",
+  CASE WHEN s."_1_1" LIKE '"%' THEN AS_VARCHAR(s."_0_1") WHEN REGEXP_LIKE(s."_1_1", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_1", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_1", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_1" END AS "TRANSACTION_ID",
+  CASE WHEN s."_1_2" LIKE '"%' THEN AS_VARCHAR(s."_0_2") WHEN REGEXP_LIKE(s."_1_2", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_2", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_2", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_2" END AS "CURRENCY",
+  CASE WHEN s."_1_3" LIKE '"%' THEN AS_VARCHAR(s."_0_3") WHEN REGEXP_LIKE(s."_1_3", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_3", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_3", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_3" END AS "ITEM_ID",
+  CASE WHEN s."_1_4" LIKE '"%' THEN AS_VARCHAR(s."_0_4") WHEN REGEXP_LIKE(s."_1_4", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_4", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_4", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_4" END AS "ITEM_NAME",
+  s."_3_2" AS "PRICE",
+  s."_3_3" AS "QUANTITY",
+  CASE WHEN s."_1_7" LIKE '"%' THEN AS_VARCHAR(s."_0_7") WHEN REGEXP_LIKE(s."_1_7", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_7", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_7", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_7" END AS "BRAND",
+  CASE WHEN s."_1_8" LIKE '"%' THEN AS_VARCHAR(s."_0_8") WHEN REGEXP_LIKE(s."_1_8", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_8", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_8", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_8" END AS "CATEGORY1",
+  CASE WHEN s."_1_9" LIKE '"%' THEN AS_VARCHAR(s."_0_9") WHEN REGEXP_LIKE(s."_1_9", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_9", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_9", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_9" END AS "CATEGORY2",
+  CASE WHEN s."_1_10" LIKE '"%' THEN AS_VARCHAR(s."_0_10") WHEN REGEXP_LIKE(s."_1_10", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_10", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_10", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_10" END AS "CATEGORY3",
+  CASE WHEN s."_1_11" LIKE '"%' THEN AS_VARCHAR(s."_0_11") WHEN REGEXP_LIKE(s."_1_11", '(-?[0-9]+[.]0+)') THEN REGEXP_SUBSTR(s."_1_11", '(-?[0-9]+)', 1, 1, 'e', 1) WHEN REGEXP_LIKE(s."_1_11", '(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)') THEN s."_1_11" END AS "CATEGORY4"
+FROM (
+  SELECT s.*,
+    CASE WHEN REGEXP_LIKE(s."_2_0", '([0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?)') THEN CAST(DATEDIFF(DAY, DATE_FROM_PARTS(1970, 1, 1), TRY_TO_DATE(SUBSTR(s."_2_0", 1, 10), 'YYYY-MM-DD')) AS BIGINT) * 86400000000 + CAST(COALESCE(TRY_CAST(REGEXP_SUBSTR(s."_2_0", '^.{11}([0-9]{2})', 1, 1, 'e', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(REGEXP_SUBSTR(s."_2_0", '^.{14}([0-9]{2})', 1, 1, 'e', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(REGEXP_SUBSTR(s."_2_0", '^.{16}:([0-9.]{2,9})', 1, 1, 'e', 1) AS DECIMAL(38, 9)), 0) * 1000000 AS BIGINT) + CASE WHEN REGEXP_LIKE(s."_2_0", '(.{16,}-.*)') THEN 1 ELSE -1 END * (CAST(COALESCE(TRY_CAST(REGEXP_SUBSTR(s."_2_0", '^.{16,}[+-]([0-9]{2})', 1, 1, 'e', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(REGEXP_SUBSTR(s."_2_0", '^.{16,}[+-][0-9]{2}:?([0-9]{2})', 1, 1, 'e', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT)) END AS "_3_0",
+    CASE WHEN (REGEXP_LIKE(s."_2_0", '([+-]?[0-9]+([.][0-9]{1,9}0*)?)') OR (REGEXP_LIKE(s."_2_0", '([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})') AND TRY_CAST(CAST(TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = TRY_CAST(s."_2_0" AS DOUBLE))) AND NOT (REGEXP_LIKE(s."_1_0", '(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)') AND NOT REGEXP_LIKE(s."_1_0", '(-?[0-9]{1,19})')) THEN TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) END AS "_3_1",
+    CASE WHEN (REGEXP_LIKE(s."_2_1", '([+-]?[0-9]+([.][0-9]{1,9}0*)?)') OR (REGEXP_LIKE(s."_2_1", '([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})') AND TRY_CAST(CAST(TRY_CAST(s."_2_1" AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = TRY_CAST(s."_2_1" AS DOUBLE))) AND NOT (REGEXP_LIKE(s."_1_5", '(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)') AND NOT REGEXP_LIKE(s."_1_5", '(-?[0-9]{1,19})')) THEN TRY_CAST(s."_2_1" AS DECIMAL(38, 9)) END AS "_3_2",
+    CASE WHEN (REGEXP_LIKE(s."_2_2", '([+-]?[0-9]+([.][0-9]{1,9}0*)?)') OR (REGEXP_LIKE(s."_2_2", '([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})') AND TRY_CAST(CAST(TRY_CAST(s."_2_2" AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = TRY_CAST(s."_2_2" AS DOUBLE))) AND NOT (REGEXP_LIKE(s."_1_6", '(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)') AND NOT REGEXP_LIKE(s."_1_6", '(-?[0-9]{1,19})')) THEN TRY_CAST(s."_2_2" AS DECIMAL(38, 9)) END AS "_3_3"
+  FROM (
+    SELECT s.*,
+      CASE WHEN s."_1_0" LIKE '"%' THEN AS_VARCHAR(s."_0_0") ELSE s."_1_0" END AS "_2_0",
+      CASE WHEN s."_1_5" LIKE '"%' THEN AS_VARCHAR(s."_0_5") ELSE s."_1_5" END AS "_2_1",
+      CASE WHEN s."_1_6" LIKE '"%' THEN AS_VARCHAR(s."_0_6") ELSE s."_1_6" END AS "_2_2"
+    FROM (
+      SELECT s.*,
+        TO_JSON(s."_0_0") AS "_1_0",
+        TO_JSON(s."_0_1") AS "_1_1",
+        TO_JSON(s."_0_2") AS "_1_2",
+        TO_JSON(s."_0_3") AS "_1_3",
+        TO_JSON(s."_0_4") AS "_1_4",
+        TO_JSON(s."_0_5") AS "_1_5",
+        TO_JSON(s."_0_6") AS "_1_6",
+        TO_JSON(s."_0_7") AS "_1_7",
+        TO_JSON(s."_0_8") AS "_1_8",
+        TO_JSON(s."_0_9") AS "_1_9",
+        TO_JSON(s."_0_10") AS "_1_10",
+        TO_JSON(s."_0_11") AS "_1_11"
+      FROM (
+        SELECT s.*,
+          s."DATA"['$ts'] AS "_0_0",
+          s."DATA"['$properties']['$transaction_id'] AS "_0_1",
+          s."DATA"['$properties']['$currency'] AS "_0_2",
+          s."ITEM"['$id'] AS "_0_3",
+          s."ITEM"['$name'] AS "_0_4",
+          s."ITEM"['$price'] AS "_0_5",
+          s."ITEM"['$qty'] AS "_0_6",
+          s."ITEM"['$brand'] AS "_0_7",
+          s."ITEM"['$category1'] AS "_0_8",
+          s."ITEM"['$category2'] AS "_0_9",
+          s."ITEM"['$category3'] AS "_0_10",
+          s."ITEM"['$category4'] AS "_0_11"
+        FROM (
+          SELECT s."USER_POINT_ID", s."EVENT_ID", s."ACTIVITY_KEY", s."CHANNEL_ID", s."EVENT_NAME", s."USER_IDENTIFIERS", s."EXPIRATION_TS", s."DATA", s."TS", s."PARTITION_DATE", f.VALUE AS "ITEM"
+          FROM "MY_DATABASE"."MARTSYNC"."USER_EVENT" AS s, LATERAL FLATTEN(INPUT => s."DATA"['$properties']['$items'], MODE => 'ARRAY') AS f
+        ) AS s
+      ) AS s
+    ) AS s
+  ) AS s
+) AS s;
+
+-- write_meta
+MERGE INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."META" AS t
+USING (
+  SELECT 'views' AS "NAME", '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"fb0bcfed628a","user_event":"db5febe89b0e","user_point":"7f827cb5e5a8","user_point_live":"d14a3fbe0dea","user_point_parent":"507903c9638a","user_point_parent_live":"ba12fe696670","user_segment":"ef9548c13ed2","user_segment_live":"5f74480e3c84","user_profile":"932acf5862d7","user_profile_live":"1c7f10637ef4","user_account":"9314a3784800","user_account_live":"7f016ee2a877","user_email":"388aa9a4f2d2","user_email_live":"391b493a9f70","user_device_point":"2e59fc545579","user_device_point_live":"433ccbda5402","user_device_technical_id":"c9420e78557d","user_device_technical_id_live":"25c4c1bc8aea","user_agent":"402e0690aad2","user_agent_live":"05a9b7a0e43b","user_activity_live":"73b732e23fbd","user_event_live":"515e02420729","user_computed_field":"2b87fef0577f","user_computed_field_live":"b91cd96c0277","user_ml_function":"8e3af7d3193d","user_ml_function_live":"7cac7a33961e","user_segment_history":"2412d972d7c6","user_segment_daily":"40a03ee080a2","user_identity":"010dbe26053c","martsync_changes":"2f7380614c14","martsync_names":"6b27de3926e5","martsync_freshness":"8f3d8cfec7e3"},"log_read_at":1782819900000}' AS "VALUE"
   UNION ALL SELECT 'table:user_point' AS "NAME", '{"batch":0,"clock":[null],"retained":[null]}' AS "VALUE"
   UNION ALL SELECT 'table:user_point_parent' AS "NAME", '{"batch":0,"clock":[null],"retained":[null]}' AS "VALUE"
   UNION ALL SELECT 'table:user_segment' AS "NAME", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "VALUE"
@@ -3281,6 +3543,7 @@ USING (
   UNION ALL SELECT 'table:user_ml_function' AS "NAME", '{"batch":0,"clock":[null],"retained":[null]}' AS "VALUE"
   UNION ALL SELECT 'merge' AS "NAME", '{"batch":0,"prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]","finished_at":"2026-06-30T12:00:00.000Z"}' AS "VALUE"
   UNION ALL SELECT 'table:user_segment_history' AS "NAME", '{"batch":0,"clock":[null],"retained":[null]}' AS "VALUE"
+  UNION ALL SELECT 'typed_views:merge' AS "NAME", '[{"area":"public","name":"user_activity_detail","from":"user_activity","stamp":"a564181ea81d"},{"area":"public","name":"user_event_detail","from":"user_event","stamp":"50d00d54a7cb"},{"area":"public","name":"user_event_item","from":"user_event","stamp":"86173a90bcba"}]' AS "VALUE"
   UNION ALL SELECT 'table:links' AS "NAME", '{"clock":[null],"retained":[null],"batch":0}' AS "VALUE"
   UNION ALL SELECT 'merged_at:user_point' AS "NAME", '1782820800000000' AS "VALUE"
   UNION ALL SELECT 'merged_at:user_point_parent' AS "NAME", '1782820800000000' AS "VALUE"
@@ -3295,6 +3558,7 @@ USING (
   UNION ALL SELECT 'merged_at:user_event' AS "NAME", '1782820800000000' AS "VALUE"
   UNION ALL SELECT 'merged_at:user_computed_field' AS "NAME", '1782820800000000' AS "VALUE"
   UNION ALL SELECT 'merged_at:user_ml_function' AS "NAME", '1782820800000000' AS "VALUE"
+  UNION ALL SELECT 'names' AS "NAME", '"d751713988987e9331980363e24189ce"' AS "VALUE"
 ) AS s
 ON t."NAME" = s."NAME"
 WHEN MATCHED THEN UPDATE SET "VALUE" = s."VALUE"
@@ -5890,7 +6154,7 @@ LEFT JOIN (SELECT * FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LINKS" WHERE "ANCEST
 -- write_meta
 MERGE INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."META" AS t
 USING (
-  SELECT 'views' AS "NAME", '{"owned":["martsync_changes","martsync_freshness","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"fb0bcfed628a","user_event":"db5febe89b0e","user_point":"7f827cb5e5a8","user_point_live":"d14a3fbe0dea","user_point_parent":"507903c9638a","user_point_parent_live":"ba12fe696670","user_segment":"ef9548c13ed2","user_segment_live":"5f74480e3c84","user_profile":"932acf5862d7","user_profile_live":"1c7f10637ef4","user_account":"9314a3784800","user_account_live":"7f016ee2a877","user_email":"388aa9a4f2d2","user_email_live":"391b493a9f70","user_device_point":"2e59fc545579","user_device_point_live":"433ccbda5402","user_device_technical_id":"c9420e78557d","user_device_technical_id_live":"25c4c1bc8aea","user_agent":"402e0690aad2","user_agent_live":"05a9b7a0e43b","user_activity_live":"73b732e23fbd","user_event_live":"515e02420729","user_computed_field":"2b87fef0577f","user_computed_field_live":"b91cd96c0277","user_ml_function":"8e3af7d3193d","user_ml_function_live":"7cac7a33961e","user_segment_history":"2412d972d7c6","user_segment_daily":"40a03ee080a2","user_identity":"010dbe26053c","martsync_changes":"2f7380614c14","martsync_freshness":"8f3d8cfec7e3"},"log_read_at":1782906300000}' AS "VALUE"
+  SELECT 'views' AS "NAME", '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"fb0bcfed628a","user_event":"db5febe89b0e","user_point":"7f827cb5e5a8","user_point_live":"d14a3fbe0dea","user_point_parent":"507903c9638a","user_point_parent_live":"ba12fe696670","user_segment":"ef9548c13ed2","user_segment_live":"5f74480e3c84","user_profile":"932acf5862d7","user_profile_live":"1c7f10637ef4","user_account":"9314a3784800","user_account_live":"7f016ee2a877","user_email":"388aa9a4f2d2","user_email_live":"391b493a9f70","user_device_point":"2e59fc545579","user_device_point_live":"433ccbda5402","user_device_technical_id":"c9420e78557d","user_device_technical_id_live":"25c4c1bc8aea","user_agent":"402e0690aad2","user_agent_live":"05a9b7a0e43b","user_activity_live":"73b732e23fbd","user_event_live":"515e02420729","user_computed_field":"2b87fef0577f","user_computed_field_live":"b91cd96c0277","user_ml_function":"8e3af7d3193d","user_ml_function_live":"7cac7a33961e","user_segment_history":"2412d972d7c6","user_segment_daily":"40a03ee080a2","user_identity":"010dbe26053c","martsync_changes":"2f7380614c14","martsync_names":"6b27de3926e5","martsync_freshness":"8f3d8cfec7e3"},"log_read_at":1782906300000}' AS "VALUE"
   UNION ALL SELECT 'table:user_point' AS "NAME", '{"batch":1,"clock":[null],"retained":[null]}' AS "VALUE"
   UNION ALL SELECT 'table:user_point_parent' AS "NAME", '{"batch":1,"clock":[null],"retained":[null]}' AS "VALUE"
   UNION ALL SELECT 'table:user_segment' AS "NAME", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "VALUE"

@@ -167,7 +167,7 @@ test("a role that may not make views still merges, with a warning, and gets them
     if (sql.includes("CREATE OR REPLACE VIEW")) throw new Error("insufficient privileges");
   });
   expect(await merge(refusing)).toMatchObject({ complete: true });
-  expect(runtime.logs.filter(({ event }) => event === "definition_failed")).toHaveLength(4);
+  expect(runtime.logs.filter(({ event }) => event === "definition_failed")).toHaveLength(5);
   await query(runtime, "CREATE VIEW user_identity AS SELECT 1 AS mine");
   await merge(runtime);
   expect(await segmentIds(runtime, "user_segment_live")).toEqual([1]);

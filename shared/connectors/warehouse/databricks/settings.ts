@@ -12,6 +12,8 @@ export const databricksSettings = z.strictObject({
   catalog: name,
   schema: name.default("martsync"),
   internal_schema: name.default("martsync_internal"),
+  /** The groups or users that may read state, history and the views, and not the log. */
+  analysts: z.array(z.string().regex(/^[^\p{Cc}$]+$/u, "must be the name of a group or a user")).optional(),
 });
 
 export type DatabricksSettings = z.infer<typeof databricksSettings>;

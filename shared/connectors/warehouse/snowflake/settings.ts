@@ -18,6 +18,8 @@ export const snowflakeSettings = z.strictObject({
   schema: name.default("martsync"),
   internal_schema: name.default("martsync_internal"),
   storage_integration: name,
+  /** The roles that may read state, history and the views, and not the log. */
+  analysts: z.array(z.string().regex(/^[a-z_][\w$]*$/i, "must be a role's name, without quotes")).optional(),
   endpoint: z.url().optional(),
 });
 
