@@ -17,6 +17,7 @@ import { coldStartCase } from "./cases/cold-start.js";
 import { drainCase } from "./cases/drain.js";
 import { ingestCase, scaleCase } from "./cases/ingest.js";
 import { firstMergeCase, laterMergeCase } from "./cases/merge.js";
+import { onePersonCase, rewriteCase } from "./cases/people.js";
 import { pushCase } from "./cases/push.js";
 import { refreshCase } from "./cases/refresh.js";
 import { deltaCase, deltaScaleCase, runCase, runScaleCase } from "./cases/run.js";
@@ -42,6 +43,8 @@ const SLOW_CASES = {
   "delta-scale": deltaScaleCase,
   "run-scale": runScaleCase,
   "wide-rows": wideRowsCase,
+  "one-person": onePersonCase,
+  rewrite: rewriteCase,
 };
 const CASES = { ...USUAL_CASES, ...SLOW_CASES };
 

@@ -20,7 +20,7 @@ import {
 import { profile, START, segment } from "../workload.js";
 import { withinMemoryLimit } from "./run.js";
 
-function people(count: number, seed: number): string[] {
+export function people(count: number, seed: number): string[] {
   const random = new Random(seed);
   return Array.from({ length: count }, (_, n) => random.uuid(`${seed} ${n}`));
 }
@@ -29,7 +29,7 @@ function update(doc_type: string, doc_id: string, ts: number, value: unknown): s
   return `${JSON.stringify({ ts, doc_type, doc_id, op: "UPDATE", value })}\n`;
 }
 
-function segments(ids: readonly string[]): string[] {
+export function segments(ids: readonly string[]): string[] {
   const random = new Random(1);
   return ids.map((id, n) => update("UserSegment", `${id}:${5000 + (n % 20)}`, START, segment(random, START)));
 }
@@ -44,7 +44,7 @@ function chain(merges: number, seed: number): string[] {
 }
 
 /** Each group of lines becomes a file of each type in it. */
-async function ingestGroups(dir: string, groups: Iterable<readonly string[]>): Promise<string> {
+export async function ingestGroups(dir: string, groups: Iterable<readonly string[]>): Promise<string> {
   const mart = await open({ dir });
   for (const lines of groups) {
     const { written } = await mart.ingest({

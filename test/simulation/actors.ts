@@ -1,7 +1,7 @@
 // What a history is made of: each of these starts the real code in a process, and returns at once.
 
 import { compact } from "../../shared/admin/compact/compact.js";
-import { erase } from "../../shared/admin/erase/erase.js";
+import { continueErasures, erase } from "../../shared/admin/erase/erase.js";
 import { importList, restoreList } from "../../shared/admin/erase/import-list.js";
 import { reconcile, undoReconcile } from "../../shared/admin/reconcile/reconcile.js";
 import { replay } from "../../shared/admin/replay/replay.js";
@@ -85,8 +85,7 @@ export class Actors {
     const { world } = this;
     const { process, refresher } = this.instance(this.refreshers, () => {
       const process = world.spawn("refresh", SHORT_JOB);
-      const wait = () => world.scheduler.call(process, "wait", async () => {}).catch(() => {});
-      return { process, refresher: new Refresher(process.runtime, wait) };
+      return { process, refresher: new Refresher(process.runtime) };
     });
     world.start(process, async () => {
       await refresher.fileArrived(object);
@@ -133,8 +132,8 @@ export class Actors {
     this.world.start(process, async () => requireComplete(await loadLogs(process.runtime)));
   }
 
-  compact() {
-    const process = this.world.spawn("compact", 4 * LONG_JOB);
+  compact(faultRate = 4 * LONG_JOB) {
+    const process = this.world.spawn("compact", faultRate);
     this.world.start(process, () => compact(process.runtime));
   }
 
@@ -176,9 +175,23 @@ export class Actors {
     });
   }
 
-  resume() {
+  resume(options = {}) {
     const process = this.world.spawn("erase", LONG_JOB / 2);
-    this.world.start(process, () => erase(process.runtime, []));
+    this.world.start(process, () => erase(process.runtime, [], options));
+  }
+
+  /** Two instances of the schedule. */
+  eraseParts() {
+    for (const _ of [0, 1]) {
+      const process = this.world.spawn("erase", 2 * LONG_JOB);
+      this.world.start(process, () => continueErasures(process.runtime, {}));
+    }
+  }
+
+  mergeSecond() {
+    const { world } = this;
+    const process = world.spawn("second", LONG_JOB, () => world.second);
+    world.start(process, async () => requireComplete(await merge(process.runtime)));
   }
 
   /** Removes the erasure list, or cuts it short. */

@@ -8,6 +8,7 @@ import type { Entry } from "../../shared/lake/entries.js";
 import { listHourFolders } from "../../shared/lake/lake.js";
 import { readLogFile } from "../../shared/lake/log-reader.js";
 import { userSegment } from "../../shared/model/documents/types/user-segment.js";
+import type { Runtime } from "../../shared/runtime/runtime.js";
 import { listEventTables } from "../../shared/tables/events/tables.js";
 import { stateTable } from "../../shared/tables/state/tables.js";
 import { warehouseText } from "../admin/erase/checks.js";
@@ -75,7 +76,7 @@ async function textOf(name: string, bytes: Buffer) {
   return parts.join();
 }
 
-async function expectNoTrace({ direct }: World, ids: readonly string[]) {
+async function expectNoTrace(direct: Runtime, ids: readonly string[]) {
   const { storage } = direct.lake;
   const places = new Map([["the warehouse", await warehouseText(direct)]]);
   for await (const { name } of storage.list(""))
@@ -87,11 +88,11 @@ async function expectNoTrace({ direct }: World, ids: readonly string[]) {
 }
 
 async function expectStored(
-  { direct, acknowledged }: World,
+  { direct, acknowledged, expired }: World,
   log: readonly Entry[],
   gone: (id: unknown) => boolean,
 ) {
-  const stored = new Set<string>();
+  const stored = new Set(expired.map(({ record }) => String(record.ts)));
   for (const type of direct.selection.logged) {
     for (const { name } of (await collect(listHourFolders(direct.lake, type))).flatMap(
       ({ files }) => files,
@@ -111,7 +112,7 @@ async function expectStored(
 
 /** Once a later run has changed the warehouse, an earlier one with the same lease never does again. */
 function expectOneAtATime({ scheduler }: World) {
-  for (const holders of [/^(merge|logs|erase|reconcile) /, /^(events|erase) /]) {
+  for (const holders of [/^(merge|logs|erase|reconcile|compact) /, /^(events|erase|compact) /, /^second /]) {
     const turns = scheduler.changes
       .filter((name) => holders.test(name))
       .filter((name, index, all) => name !== all[index - 1]);
@@ -137,7 +138,8 @@ export async function expectPromisesKept(world: World) {
   );
   await expectStored(world, log, gone);
   const named = [...erased.map(({ id }) => id), ...entries.map(({ record }) => String(record.user_point_id))];
-  await expectNoTrace(world, [...new Set(named)].filter(gone));
+  const erasedIds = [...new Set(named)].filter(gone);
+  await expectNoTrace(direct, erasedIds);
 
   const events = [...acknowledged].flatMap(({ event }) => (event && !gone(event.user_id) ? [event] : []));
   const rows = Object.entries(await readIds(direct)).flatMap(([table, ids]) =>
@@ -147,15 +149,35 @@ export async function expectPromisesKept(world: World) {
     events.map(({ table, id }) => `${table}/${id}`).sort(),
   );
 
-  const state = await readState(direct);
   const records = [...log, ...(await reconciledDeletes(world))];
+  await expectModel(world, direct, records);
+  return { records, erasedIds };
+}
+
+/** After its merge. It may refuse for files that have expired, and otherwise ends as the first does. */
+export async function expectSecondAgrees(world: World) {
+  const [refusal] = world.failures.splice(0);
+  const { records, erasedIds } = await expectPromisesKept(world);
+  if (refusal && world.features.expiry) return expect(refusal).toContain("--accept-missing-files");
+  expect(refusal, "the second warehouse failed").toBeUndefined();
+  const second = { ...world.direct, openWarehouse: async () => world.second };
+  await expectModel(world, second, records, "the second warehouse's ");
+  await expectNoTrace(second, erasedIds);
+}
+
+async function expectModel(world: World, direct: Runtime, records: Entry[], whose = "") {
+  const state = await readState(direct);
   const model = modelState(records, world.now);
   for (const [table, days] of Object.entries(world.features.retention ? RETENTION_DAYS : {}))
     model[table] = model[table].filter(({ ts }) => Date.parse(ts) >= world.now - days * DAY_MS);
-  expect(canonical(state), "state differs from the model").toEqual(canonical(model, Object.keys(state)));
+  expect(canonical(state), `${whose}state differs from the model`).toEqual(
+    canonical(model, Object.keys(state)),
+  );
   // The model of history knows no retention.
   if (!world.features.retention) {
     const history = canonical(await readHistory(direct));
-    expect(history, "history differs from the model").toEqual(canonical(modelHistory(records, world.now)));
+    expect(history, `${whose}history differs from the model`).toEqual(
+      canonical(modelHistory(records, world.now)),
+    );
   }
 }

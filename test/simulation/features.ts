@@ -9,6 +9,9 @@ export function featuresOf(seed: number) {
     migration: seed % 5 === 1,
     /** As on a cloud warehouse, a run finds the statement that a dead one has left, and goes on from there. */
     findsStatements: seed % 7 < 4,
+    /** Not with the migration, whose history is made from the log. */
+    expiry: seed % 5 !== 1 && seed % 19 < 8,
+    secondWarehouse: seed % 17 < 6,
     retention: seed % 11 > 6,
     /** Not with the migration, since format 1 had no reconcile. */
     reconcile: seed % 5 !== 1 && seed % 13 < 8,

@@ -61,6 +61,23 @@ const PLANTS: [string, (features: Features) => boolean, Plant, RegExp][] = [
     /an erased person/,
   ],
   [
+    "an erasure whose parts name no folder",
+    () => true,
+    { bytes: (name, bytes) => (name.includes("erase-parts/") ? Buffer.from("[]") : bytes) },
+    /an erased person is still there/,
+  ],
+  [
+    "a lease that doesn't keep a second merge out",
+    () => true,
+    {
+      bytes: (name, bytes) =>
+        name.endsWith(".lease")
+          ? Buffer.from(String(bytes).replace(/"expires_at":"\d+/, '"expires_at":"2000'))
+          : bytes,
+    },
+    /two runs held one lease/,
+  ],
+  [
     "a reconcile that deletes confirmed rows too",
     ({ reconcile }) => reconcile,
     { sql: ({ sql }) => sql.replace('WHERE c."survivor_id" IS NULL', "") },

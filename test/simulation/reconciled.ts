@@ -11,8 +11,11 @@ import type { World } from "./world.js";
 const keyOf = ({ type, record }: Entry) =>
   [type.table, record.user_point_id, ...type.key.map(({ name }) => record[name])].join(":");
 
-async function entriesIn({ direct: { lake, selection } }: World, wanted: (folder: string) => boolean) {
-  const entries: (Entry & { folder: string })[] = [];
+async function entriesIn(
+  { direct: { lake, selection }, expired }: World,
+  wanted: (folder: string) => boolean,
+) {
+  const entries = expired.filter(({ type, folder }) => selection.logged.includes(type) && wanted(folder));
   for (const type of selection.logged) {
     for (const { folder, files } of await collect(listHourFolders(lake, type))) {
       for (const { name } of wanted(folder) ? files : []) {

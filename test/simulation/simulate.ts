@@ -1,9 +1,12 @@
 import { expect } from "vitest";
 import { Erasures } from "../../shared/lake/erasure/erasure-list.js";
 import { digestOf } from "../../shared/lake/erasure/person-id.js";
+import { erasureIsUnfinished } from "../../shared/lake/erasure/plans.js";
 import { listReceipts, openRequests } from "../../shared/lake/erasure/requests.js";
+import { GRACE_MS } from "../../shared/tables/run/retention-grace.js";
 import { Actors } from "./actors.js";
-import { expectNothingBack, expectPromisesKept } from "./checks.js";
+import { watchBucket } from "./bucket-watch.js";
+import { expectNothingBack, expectPromisesKept, expectSecondAgrees } from "./checks.js";
 import { backToFormat1, damageLogFile, restoreLogFiles } from "./damage.js";
 import type { Plant } from "./plant.js";
 import { drawFrom } from "./seeded-node.js";
@@ -46,6 +49,9 @@ function act(world: World, actors: Actors, erasing: boolean) {
     [4, () => someEvents().map((object) => actors.refresh(object))],
     [2, () => actors.foreignFile()],
     [4, () => actors.merge(random.pick(mergeOptions))],
+    [1, () => [actors.merge(), actors.merge()]],
+    [world.second ? 2 : 0, () => actors.mergeSecond()],
+    [1, () => actors.eraseParts()],
     [2, () => actors.loadEvents()],
     [1, () => actors.loadLogs()],
     [1, () => actors.replay()],
@@ -93,11 +99,12 @@ function watch(world: World) {
 
 async function play(world: World, actors: Actors) {
   const { random, scheduler } = world;
-  const check = watch(world);
+  const [check, checkBucket] = [watch(world), watchBucket(world)];
   async function run(steps: number) {
     for (let step = 0; step < steps && (world.busy > 0 || !scheduler.idle); step++) {
       await scheduler.step();
       await check();
+      checkBucket();
     }
   }
   async function finish(start: () => unknown) {
@@ -144,6 +151,28 @@ async function play(world: World, actors: Actors) {
     });
     actors.merge({ fromScratch: true });
   }
+  if (world.features.retention) {
+    // The setting has then stood for long enough to destroy.
+    await pause(async () => Object.assign(scheduler, { wallTime: scheduler.wallTime + GRACE_MS }));
+  }
+  if (world.features.expiry) {
+    // Left to chance, few hours would be both due and merged.
+    await pause(async () => {
+      // The first hour gets files, and those that come after the merge go into the second.
+      world.now = CLOCKS[0];
+      await finish(() => actors.drain(delivery(world)));
+      await finish(() => actors.merge());
+      await finish(() => actors.loadEvents());
+      world.now = CLOCKS[1];
+      if (world.second && random.chance(50)) await finish(() => actors.mergeSecond());
+      if (random.chance(50)) await finish(() => actors.drain(delivery(world)));
+      world.now = LAST_CLOCK;
+    });
+    // An expiry makes so many calls that the usual rate of faults would end nearly all before their first step.
+    actors.compact(random.pick([0, 0.5]));
+    await run(random.pick([100, MAX_STEPS, MAX_STEPS]));
+    world.now = random.pick(CLOCKS);
+  }
   if (world.features.reconcile && world.damaged.size === 0) {
     // Left to chance, few runs would get the lease and find both stale and confirmed rows.
     await pause(async () => {
@@ -158,7 +187,7 @@ async function play(world: World, actors: Actors) {
     await pause(async () => {
       await restoreLogFiles(world);
       // The copy is from before any erasure since.
-      await finish(() => actors.resume());
+      await finish(() => actors.resume({ allFiles: true }));
     });
   }
   // Each erasure tidies up after those before it, so the last one is the one to crowd with writers.
@@ -169,6 +198,8 @@ async function play(world: World, actors: Actors) {
     while (world.erasing) {
       if (random.chance(35)) actors.push(delivery(world));
       if (random.chance(15)) await actors.foreignFile();
+      if (random.chance(15)) actors.compact();
+      if (random.chance(5)) actors.eraseParts();
       if (random.chance(35)) for (const object of [...world.finalizeEvents].slice(-3)) actors.refresh(object);
       await run(60);
       expect(scheduler.trace.length, "an erasure hangs").toBeLessThan(MAX_STEPS);
@@ -183,7 +214,7 @@ async function play(world: World, actors: Actors) {
   world.failures.length = 0;
   if (await listIsLost(world)) await finish(() => actors.restoreList());
   await finish(() => actors.drain([...world.unacknowledged]));
-  if ((await openRequests(world.direct.lake)).length > 0) await finish(() => actors.resume());
+  if (await erasureIsUnfinished(world.direct.lake)) await finish(() => actors.resume());
   for (const people of [...world.requests]) {
     if (await isOnRecord(world, people)) world.erased.push(...people);
     else await finish(() => actors.erase(people));
@@ -197,6 +228,10 @@ async function play(world: World, actors: Actors) {
   expect(world.unacknowledged.size, "messages are left in the queue").toBe(0);
   // Checked now as well, since a restore cleans everything again.
   await expectPromisesKept(world);
+  if (world.second) {
+    await finish(() => actors.mergeSecond());
+    await expectSecondAgrees(world);
+  }
 
   // Faults keep many histories from having a list any sooner, so each loses it here.
   await actors.damageList();

@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { pino } from "pino";
 import { Random } from "../../cli/sample/random.js";
 import { messageOf } from "../../shared/base/errors.js";
@@ -30,6 +33,8 @@ export class World {
   /** Reaches the bucket and the warehouse directly, without faults. */
   direct: Runtime;
   warehouse: Warehouse;
+  /** Another on the same bucket, in the histories that have one. It takes no tracking events. */
+  second: Warehouse | undefined;
   close: () => Promise<void>;
 
   readonly unacknowledged = new Set<Sent>();
@@ -46,6 +51,8 @@ export class World {
   readonly buried = new Set<number>();
   /** For each finished run of reconcile, the rows that had been confirmed when it began. */
   readonly confirmed = new Map<number, Set<string>>();
+  /** The records of the files that have expired, with their folders. */
+  readonly expired: (Entry & { folder: string })[] = [];
   /** What actors finished in spite of the faults. */
   readonly successes: string[] = [];
   readonly failures: string[] = [];
@@ -84,16 +91,29 @@ export class World {
       },
     };
     const config = parseConfig({ name: "simulation", directory: ".", settings });
+    // An hour, far less than can be set, so that the history's clocks reach it.
+    if (features.expiry) config.compact.log_expiry_days = 1 / 24;
     const base = await createRuntime(config, pino({ enabled: false }), () => world.now);
     const lake = { ...base.lake, storage: new MemoryStorage((object) => world.finalizeEvents.add(object)) };
-    const real = await openDuckDb(
-      { type: "duckdb", path: ":memory:", lock_wait_seconds: 0 },
-      { ...dialectContext(base), lake, logger: base.logger, statementTimeoutSeconds: 0, env: {} },
-    );
-    // On so few rows, optimising a statement takes longer than running it.
-    await real.execute({ step: "configure", sql: "SET threads = 1; SET enable_optimizer = false" });
-    world.warehouse = features.readsFolders ? readingFolders(shared(real), lake) : shared(real);
-    world.close = () => real.close();
+    const opened: Warehouse[] = [];
+    const directory = mkdtempSync(join(tmpdir(), "martsync-"));
+    async function open(path: string) {
+      const real = await openDuckDb(
+        { type: "duckdb", path, lock_wait_seconds: 0 },
+        { ...dialectContext(base), lake, logger: base.logger, statementTimeoutSeconds: 0, env: {} },
+      );
+      opened.push(real);
+      // On so few rows, optimising a statement takes longer than running it.
+      await real.execute({ step: "configure", sql: "SET threads = 1; SET enable_optimizer = false" });
+      return features.readsFolders ? readingFolders(shared(real), lake) : shared(real);
+    }
+    world.warehouse = await open(":memory:");
+    // Only one can be in memory.
+    if (features.secondWarehouse) world.second = await open(join(directory, "second.duckdb"));
+    world.close = async () => {
+      for (const real of opened) await real.close();
+      rmSync(directory, { recursive: true });
+    };
     world.direct = {
       ...base,
       lake,
@@ -112,7 +132,7 @@ export class World {
     return [...this.jobs].some(({ actor }) => !actor.dead && actor.name.startsWith("erase"));
   }
 
-  spawn(role: string, faultRate: number): Process {
+  spawn(role: string, faultRate: number, warehouse = () => this.warehouse): Process {
     const { scheduler, direct, plant } = this;
     const actor = { name: `${role} ${++this.processes}`, faultRate: faultRate * this.roughness, dead: false };
     const lake = {
@@ -123,8 +143,8 @@ export class World {
       scheduledWarehouse(
         scheduler,
         actor,
-        plantedWarehouse(this.warehouse, plant),
-        this.features.findsStatements ? this.history : undefined,
+        plantedWarehouse(warehouse(), plant),
+        this.features.findsStatements && warehouse() === this.warehouse ? this.history : undefined,
       );
     return Object.assign(actor, {
       runtime: { ...direct, lake, erasures: new Erasures(lake), openWarehouse },

@@ -77,6 +77,9 @@ export async function continueErasures(
   options: EraseOptions,
 ): Promise<Pick<MergeReport, "complete" | "failures"> & Pick<EraseReport, "receipts">> {
   if (!(await erasureIsUnfinished(runtime.lake))) return { complete: true, failures: [], receipts: [] };
+  // First, so that a request whose plan keeps failing holds up no other.
+  const earlier = await finishPlans(runtime, options);
+  if (!earlier) return { complete: false, failures: [], receipts: [] };
   const made = await makePlan(runtime, options, { given: [], own: undefined }).catch((error: unknown) => {
     // Whoever has the warehouse is making the plan, or lets the next call do so. Parts need no lease.
     if (error instanceof LeaseHeld) return "out_of_time" as const;
@@ -85,7 +88,7 @@ export async function continueErasures(
   const closed = await finishPlans(runtime, options);
   const failures = typeof made === "object" ? made.run.report.failures : [];
   const complete = closed !== undefined && made !== "out_of_time" && failures.length === 0;
-  return { complete, failures, receipts: closed?.receipts ?? [] };
+  return { complete, failures, receipts: [...earlier.receipts, ...(closed?.receipts ?? [])] };
 }
 
 function requestFor(

@@ -1,8 +1,17 @@
 // The part of an erasure that needs the warehouse: finding the people, and deleting their rows.
+import { LastingError } from "../../base/lasting.js";
+import { DAY_MS } from "../../base/time.js";
 import type { LogSurvey } from "../../connectors/warehouse/log-loader.js";
 import type { Warehouse } from "../../connectors/warehouse/warehouse.js";
 import { distinctIds, type HashedId } from "../../lake/erasure/person-id.js";
-import { newId, olderBookmark, planOf, readPlans, type StoredPlan } from "../../lake/erasure/plans.js";
+import {
+  newId,
+  olderBookmark,
+  planAttempts,
+  planOf,
+  readPlans,
+  type StoredPlan,
+} from "../../lake/erasure/plans.js";
 import { type ErasureRequest, openRequests } from "../../lake/erasure/requests.js";
 import type { Lake } from "../../lake/lake.js";
 import type { Lease } from "../../lake/lease.js";
@@ -24,6 +33,8 @@ import { idsIn, LOG_TYPES, storeParts, whereErased } from "./plan-parts.js";
 import { ErasingRun, purgeWarehouse } from "./purge-warehouse.js";
 import type { EraseOptions } from "./report.js";
 import type { PartOptions } from "./run-parts.js";
+
+const QUICK_ATTEMPTS = 3;
 
 /** Merges what is waiting, since it may link further ids. The clock stays, so that no one else's rows expire. */
 export async function catchUp(
@@ -68,6 +79,17 @@ async function findUnplanned(lake: Lake): Promise<Unplanned | undefined> {
   return requests.length + abandoned.length > 0 || older ? { requests, abandoned, older, busy } : undefined;
 }
 
+/** Each attempt merges and scans the log, which is billed. So the schedule gives one that keeps failing a try a day. */
+async function countAttempt({ lake, wallClock }: Runtime): Promise<void> {
+  await planAttempts(lake).update((last) => {
+    if (last && last.count >= QUICK_ATTEMPTS && wallClock() < last.at + DAY_MS)
+      throw new LastingError(
+        `an erasure has failed ${last.count} times; run "martsync erase --resume" to see why`,
+      );
+    return { count: (last?.count ?? 0) + 1, at: wallClock() };
+  });
+}
+
 export interface Planned {
   readonly id: string;
   readonly run: ErasingRun;
@@ -98,9 +120,13 @@ async function planUnder(
   const unplanned = await findUnplanned(lake);
   if (!unplanned) return undefined;
   const { requests, abandoned, older, busy } = unplanned;
+  if (options.deadline !== undefined) await countAttempt(runtime);
   const run = await catchUp(runtime, warehouse, options);
   // A merge that went on with an earlier one's work may have left newer files.
-  if (run.outOfTime || run.report.resumed_from) return "out_of_time";
+  if (run.outOfTime || run.report.resumed_from) {
+    await planAttempts(lake).delete();
+    return "out_of_time";
+  }
 
   const others = requests.filter(({ id }) => id !== own?.id);
   const unfinished = [...others, ...abandoned].flatMap(({ ids }) => ids);
@@ -147,7 +173,7 @@ async function planUnder(
 
   const before = erasures.current;
   const { version } = await erasures.add(people);
-  await storeParts(lake, everyFile ? undefined : { surveys, progress, foundBefore }, () =>
+  await storeParts(runtime, everyFile ? undefined : { surveys, progress, foundBefore }, () =>
     onStep("listing their files"),
   );
   const alone = resumed || everyFile ? undefined : people;
@@ -170,5 +196,6 @@ export async function makePlan(
   // Only now, since DuckDB's file is rewritten as it closes.
   const ready = { version: planned.version, tables: planned.run.removed };
   await planOf(lake, planned.id).update((plan) => plan && { ...plan, ready });
+  await planAttempts(lake).delete();
   return planned;
 }

@@ -11,6 +11,7 @@ import { START } from "../../lake/log/cursor.js";
 import { trackingEvent } from "../../model/calls/record.js";
 import type { RecordType } from "../../model/documents/fields.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
+import type { Runtime } from "../../runtime/runtime.js";
 import { digestsOf, USER_POINT_COLUMNS } from "../../tables/run/erased-rows.js";
 import type { Progress } from "../../tables/run/progress.js";
 import { locateFiles, NO_SURVEY } from "../person/locate.js";
@@ -79,7 +80,7 @@ async function* entriesOf(
 
 /** Without `whereabouts`, of every file. The people must be on the list by now, so that no later file holds them. */
 export async function storeParts(
-  lake: Lake,
+  { lake, config }: Runtime,
   whereabouts: Whereabouts | undefined,
   onPart: () => Promise<void>,
 ): Promise<void> {
@@ -95,7 +96,12 @@ export async function storeParts(
       part.push(entry);
       count += files.length;
       for (const { size } of files) bytes += size;
-      if (bytes >= PART_BYTES || count >= PART_FILES || part.length === PART_FOLDERS) await store();
+      if (
+        bytes >= Math.min(PART_BYTES, config.merge.slice_bytes) ||
+        count >= PART_FILES ||
+        part.length === PART_FOLDERS
+      )
+        await store();
     }
   }
   await store();

@@ -57,6 +57,11 @@ export function olderBookmark(lake: Lake): ControlObject<unknown> {
   return new ControlObject(lake, OLDER_BOOKMARK, z.unknown());
 }
 
+/** How often the schedule has begun a plan since one was last ready, and when it last did. */
+export function planAttempts(lake: Lake): ControlObject<{ count: number; at: number }> {
+  return new ControlObject(lake, "erase-attempts.json", z.object({ count: z.int(), at: z.number() }));
+}
+
 export async function addPart(lake: Lake, part: Part): Promise<void> {
   await new ControlObject(lake, `${PARTS}${newId()}.json`, partShape).create(part);
 }

@@ -8,7 +8,7 @@ import { listLeases } from "../../../shared/lake/lease.js";
 import { mergeEverything } from "../../../shared/tables/merge-everything.js";
 import { beforeWrites, logFiles, SEGMENTS_ONLY, writeEach } from "../../support/log-files.js";
 import { A, B, HOUR, NOW, update } from "../../support/messages.js";
-import { query, testRuntime, withOneConnection } from "../../support/workspace.js";
+import { query, testRuntime, withOneConnection, withOverrides } from "../../support/workspace.js";
 import { inMemory } from "../reconcile/in-memory.js";
 import { counting, playBulk, writeFiles } from "./bulk-checks.js";
 import { expectNoTrace, userPoint } from "./checks.js";
@@ -114,4 +114,19 @@ test("an erasure that the last release left half-way reads every file", async ()
   await erase(runtime, []);
   await expectNoTrace(runtime, [A]);
   expect(await erasureIsUnfinished(runtime.lake)).toBe(false);
+});
+
+test("the schedule gives a request that keeps failing three tries, and then one a day", async () => {
+  const runtime = await segmentsOnly();
+  await writeFiles(runtime, 1, 1, [0]);
+  await killedAt(runtime, "create", /erase-plans/);
+  let surveys = 0;
+  const failing = withOverrides(runtime, ({ logs }) => ({
+    logs: { ...logs, survey: () => Promise.reject(new Error(`survey ${++surveys} failed`)) },
+  }));
+  for (const error of ["survey 1", "survey 2", "survey 3", "failed 3 times"])
+    await expect(continueErasures(failing, { deadline: Infinity })).rejects.toThrow(error);
+  const tomorrow = { ...runtime, wallClock: () => Date.now() + 24 * HOUR };
+  expect(await continueErasures(tomorrow, { deadline: Infinity })).toMatchObject({ complete: true });
+  await expectNoTrace(runtime, [A]);
 });
