@@ -8,7 +8,7 @@ const WAYS = {
   device: ["--device <id>", "a technical id, user agent or device point, such as mum:7 or udp:-12"],
   userId: ["--user-id <id>", "a user id of tracking events"],
   anonymousId: ["--anonymous-id <id>", "an anonymous id of tracking events"],
-  file: ["--file <file>", "these, one a line: a UUID, or email:ADDRESS, user-id:ID and so on"],
+  file: ["--file <file>", "a CSV with a header; or one a line: a UUID, email:ADDRESS, user-id:ID and so on"],
 } as const;
 
 export const PERSON_OPTIONS = Object.keys(WAYS);

@@ -54,6 +54,8 @@ locals {
         }
       ]
 
+      user_id_compartment = var.events.user_id_compartment
+
       hash_secret_env = one(keys(local.hash_secret))
       # In a bucket of the user's, collect can't be let in to just one object.
       live_changes = local.has_events ? local.own_bucket : null

@@ -30,6 +30,7 @@ variable "events" {
     hash_secret_version = optional(number, 1)
     workspace_id        = optional(string)
     proxy_hops          = optional(number)
+    user_id_compartment = optional(string)
     sources = optional(list(object({
       id                    = string
       name                  = string

@@ -11,7 +11,7 @@ import { openMart } from "../context.js";
 import { EXIT } from "../exit-status.js";
 import { examples, type GlobalOptions, parseTime } from "../options.js";
 import { describeAllowance, describeErasure, describeReceipts } from "../output/erasure.js";
-import { countPeople, describePeople, sharedIdentifiers } from "../output/person.js";
+import { countPeople, describeDoubtful, describePeople, describeTracked } from "../output/person.js";
 import { withProgress } from "../output/progress.js";
 import { counted, note, plain, print, printJson } from "../output/text.js";
 import { namingPeople, PERSON_OPTIONS } from "../person-options.js";
@@ -54,8 +54,9 @@ function mode(flags: string, description: string, { takesIds = false } = {}): Op
 async function showErasure(report: EraseReport, { json }: EraseOptions, heading?: string): Promise<void> {
   const { who, led_to_nobody = [] } = report;
   if (!json && who && who.people.length > 0) await print(`${describePeople(who)}\n`);
+  if (!json && report.dry_run) for (const line of describeTracked(report)) await print(line);
   await (json ? printJson(report) : print(await describeErasure(report, heading)));
-  for (const sentence of who ? sharedIdentifiers(who) : []) note(sentence);
+  for (const sentence of describeDoubtful(report, "erase")) note(sentence);
   for (const value of led_to_nobody)
     note(
       plain(
@@ -72,13 +73,15 @@ async function showErasure(report: EraseReport, { json }: EraseOptions, heading?
     );
   for (const name of report.bucket.unreadable)
     note(plain(`${name} is too damaged to search; delete it if it may hold them`));
-  if (report.bucket.unreadable.length + led_to_nobody.length > 0) process.exitCode = EXIT.doneWithFindings;
+  if (report.outcome !== "done") process.exitCode = EXIT.doneWithFindings;
 }
 
 async function erase(mart: Mart, options: EraseOptions): Promise<void> {
-  const approve = ({ ids, who }: ErasurePlan): Promise<void> => {
+  const approve = (plan: ErasurePlan): Promise<void> => {
+    const { ids, who } = plan;
     const people = who?.people.length ?? 0;
-    if (who && people > 0) for (const line of [describePeople(who), ...sharedIdentifiers(who)]) note(line);
+    if (who && people > 0) note(describePeople(who));
+    for (const line of [...describeTracked(plan), ...describeDoubtful(plan, "erase")]) note(line);
     const whom = `${counted(ids, "id")}${people > 1 ? ` of ${countPeople(people)}` : ""}`;
     return confirm(
       `Erase ${whom}, and all merged with them, from ${mart.bucket} and the warehouse? This can't be undone.`,
@@ -90,6 +93,7 @@ async function erase(mart: Mart, options: EraseOptions): Promise<void> {
     !options.resume &&
     !options.allFiles &&
     !options.dryRun &&
+    report.bucket.dead_letters === 0 &&
     Object.values(report.ids).every((count) => count === 0);
   await showErasure(report, options, nobody ? "There was nobody to erase." : undefined);
 }

@@ -4,11 +4,11 @@ import { openMart } from "../context.js";
 import { EXIT } from "../exit-status.js";
 import { examples, type GlobalOptions } from "../options.js";
 import {
+  describeDoubtful,
   describeExport,
   describeRecords,
   describeRows,
   describeScan,
-  sharedIdentifiers,
 } from "../output/person.js";
 import { withProgress } from "../output/progress.js";
 import { note, plain, print, printJson } from "../output/text.js";
@@ -29,9 +29,9 @@ async function show<Result extends Found>(
   const result = await withProgress(work);
   if (describe && json) await printJson(result);
   else if (describe && result.found) await print(await describe(result));
-  for (const sentence of sharedIdentifiers(result)) note(sentence);
+  for (const sentence of describeDoubtful(result, "person")) note(sentence);
   for (const id of result.not_found) note(plain(`${JSON.stringify(id)} leads to nobody`));
-  if (!result.found) process.exitCode = EXIT.doneWithFindings;
+  if (result.outcome !== "done") process.exitCode = EXIT.doneWithFindings;
   return result;
 }
 
@@ -85,7 +85,7 @@ export function addPerson(program: Command): void {
         "martsync person --email ann@example.com",
         "martsync person --account 1234:customer-38 --user-id customer-38 --export DSR-111.json",
         "martsync person --user-point 4700c85f-17e3-4304-aa7f-dc140173b08d --explain",
-      )}\n\nThe exit status is 3 if nobody is found.`,
+      )}\n\nThe exit status is 3 if nobody is found, or if something was left out.`,
     )
     .action(async (_, command: Command) => {
       const options = command.optsWithGlobals<PersonOptions>();

@@ -14,15 +14,32 @@ function flagOf(kind: string): string {
   return kind.replace("_", "-");
 }
 
-/** A sentence for each identifier that several people have had. */
-export function sharedIdentifiers({ leads }: Who): string[] {
-  return leads
-    .filter(({ survivors }) => survivors.length > 1)
-    .map(({ kind, value, survivors }) =>
-      plain(
-        `${flagOf(kind)} ${JSON.stringify(value)} leads to ${countPeople(survivors.length)} whom the platform has not merged; name one with --user-point if the others aren't meant`,
-      ),
-    );
+function shellWord(text: string): string {
+  return /^[\w@.:+][\w@.:+-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** A sentence for each, with the command that would take it. */
+export function describeDoubtful(
+  { doubtful = [] }: Partial<Pick<PersonReport, "doubtful">>,
+  command: string,
+): string[] {
+  return doubtful.map(({ id, reason, flag }) => {
+    const remedy = flag
+      ? `If it is theirs: martsync ${command} ${flag} ${shellWord(id)}`
+      : 'Look at it with "martsync dead-letters"';
+    return plain(`${JSON.stringify(id)} is doubtful, and is left alone: ${reason}. ${remedy}`);
+  });
+}
+
+/** The tracking ids that the request has led to. */
+export function describeTracked({ taken = [] }: Partial<Pick<PersonReport, "taken">>): string[] {
+  const tracked = taken.filter(({ kind }) => kind !== "user_point");
+  const lines = tracked
+    .slice(0, PEOPLE_SHOWN)
+    .map(({ kind, id, reason }) => plain(`${kind === "user" ? "User id" : "Anonymous id"} ${id}: ${reason}`));
+  return tracked.length > PEOPLE_SHOWN
+    ? [...lines, `and ${number(tracked.length - PEOPLE_SHOWN)} more`]
+    : lines;
 }
 
 export function describePeople({ people, merges, leads }: Who): string {

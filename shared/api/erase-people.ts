@@ -1,14 +1,14 @@
 // `erase`, from what a request names to the ids that go.
 
-import { findDeletedBefore } from "../admin/erase/deleted-before.js";
+import { planDeletedBefore } from "../admin/erase/deleted-before.js";
 import { countErasure } from "../admin/erase/dry-run.js";
 import { erase } from "../admin/erase/erase.js";
-import type { EraseReport } from "../admin/erase/report.js";
-import { findUserPoints, type Who } from "../admin/person/find-people.js";
+import { type EraseReport, type EraseResult, withOutcome } from "../admin/erase/report.js";
 import { Holdings } from "../admin/person/holdings.js";
 import type { Named } from "../admin/person/identifiers.js";
+import { asConfirmed, type Plan, resolvePlan } from "../admin/person/plan.js";
 import { messageOf, UsageError } from "../base/errors.js";
-import type { PersonId } from "../lake/erasure/person-id.js";
+import { distinctIds, type PersonId } from "../lake/erasure/person-id.js";
 import { type Runtime, withWarehouse } from "../runtime/runtime.js";
 import { readCheckpoints } from "../tables/run/checkpoints.js";
 import { hasWarehouse, requireBucket } from "./local-data.js";
@@ -16,15 +16,16 @@ import { readNamed, withHoldings } from "./person.js";
 import type { IdOptions } from "./person-ids.js";
 import type { Work, WorkOptions } from "./session.js";
 
-export interface ErasurePlan {
+/** What is confirmed is what is erased. `who`, `taken` and `doubtful` are absent if ids were named and the warehouse is busy or down. */
+export interface ErasurePlan extends Partial<Pick<Plan, "who" | "taken" | "doubtful">> {
   readonly ids: number;
-  /** Whom `erase` has found. Absent if ids were named and the warehouse is busy or down. */
-  readonly who?: Who;
 }
 
 export interface ErasureRequestOptions extends WorkOptions {
   /** Your own name for the request, such as a ticket's number. Its receipt keeps it as it is. */
   readonly reference?: string;
+  /** Who asked for it. The receipt keeps it as it is. */
+  readonly by?: string;
   /** Called if there are any ids, before anything is changed. Throw to stop there. */
   readonly approve?: (plan: ErasurePlan) => void | Promise<void>;
 }
@@ -38,11 +39,18 @@ export interface EraseOptions extends IdOptions, ErasureRequestOptions {
   readonly deletedBefore?: Date | number;
   /** Change nothing, and count what would go. */
   readonly dryRun?: boolean;
+  /** The `taken` of a plan that was shown earlier. Exactly these go, and whatever the request has come to lead to since is doubtful. */
+  readonly confirmed?: readonly PersonId[];
 }
 
 /** A newer martsync's data gets no request from this one. A warehouse that is busy or down mustn't delay one. */
-async function glance(runtime: Runtime, named: Named, work: Work, wanted: boolean): Promise<Who | undefined> {
-  const find = async (holdings: Holdings): Promise<Who> => (await findUserPoints(holdings, named)).who;
+async function glance(
+  runtime: Runtime,
+  named: Named,
+  work: Work,
+  wanted: boolean,
+): Promise<Plan | undefined> {
+  const find = (holdings: Holdings): Promise<Plan> => resolvePlan(holdings, named);
   if (!hasWarehouse(runtime)) return wanted ? withHoldings(runtime, work, find) : undefined;
   let readingMeta = false;
   const impatient = { ...runtime, openWarehouse: () => runtime.openWarehouse({ wait: false }) };
@@ -64,18 +72,8 @@ async function glance(runtime: Runtime, named: Named, work: Work, wanted: boolea
   });
 }
 
-/** The user points that are erased besides the ids that were named. */
-function ledTo(who: Who | undefined): PersonId[] {
-  const survivors = new Set(
-    who?.leads.flatMap(({ kind, survivors }) => (kind === "user_point" ? [] : survivors)),
-  );
-  const people =
-    who?.people.filter(({ survivor }) => who.leads.length === 0 || survivors.has(survivor)) ?? [];
-  return people.flatMap((person) => person.user_points).map((id) => ({ kind: "user_point", id }));
-}
-
 export async function erasePeople(runtime: Runtime, options: EraseOptions, work: Work): Promise<EraseReport> {
-  const { dryRun, resume, allFiles, reference } = options;
+  const { dryRun, resume, allFiles, reference, by, confirmed } = options;
   const before = options.deletedBefore === undefined ? undefined : Number(options.deletedBefore);
   if (Number.isNaN(before)) throw new UsageError("deletedBefore must be a Date, or epoch milliseconds");
   const named = await readNamed(
@@ -88,34 +86,45 @@ export async function erasePeople(runtime: Runtime, options: EraseOptions, work:
     throw new UsageError("--deleted-before finds its own people, so it takes no ids");
   requireBucket(runtime);
 
-  const find = async (holdings: Holdings): Promise<Who> =>
-    before === undefined ? (await findUserPoints(holdings, named)).who : findDeletedBefore(holdings, before);
-  const withNobody = (report: EraseReport, who: Who | undefined): EraseReport => {
-    const led_to_nobody = (who?.leads ?? []).flatMap(({ value, survivors }) =>
-      survivors.length > 0 ? [] : value,
-    );
-    return { ...report, not_found: [...report.not_found, ...led_to_nobody], led_to_nobody };
+  if (before !== undefined && confirmed) throw new UsageError("deletedBefore takes no confirmed ids");
+  const find = async (holdings: Holdings): Promise<Plan> => {
+    if (before !== undefined) return planDeletedBefore(holdings, before);
+    const plan = await resolvePlan(holdings, named);
+    return confirmed ? asConfirmed(plan, confirmed) : plan;
   };
+  const given = new Set(named.ids.map(({ id }) => id));
+  const reported = (result: EraseResult, { led_to_nobody = [] }: Partial<Plan> = {}): EraseReport =>
+    withOutcome({
+      ...result,
+      not_found: [...result.not_found.filter((id) => given.has(id)), ...led_to_nobody],
+      led_to_nobody,
+    });
   if (dryRun) {
     return withHoldings(runtime, work, async (holdings) => {
-      const who = await find(holdings);
-      return { ...withNobody(await countErasure(holdings, [...named.ids, ...ledTo(who)]), who), who };
+      const plan = await find(holdings);
+      return reported({ ...(await countErasure(holdings, plan)), who: plan.who }, plan);
     });
   }
 
   const searches = before !== undefined || identifiers.length > 0;
-  const who = searches
-    ? await withHoldings(runtime, work, find)
-    : await glance(runtime, named, work, options.approve !== undefined && named.ids.length > 0);
-  let people = [...named.ids, ...ledTo(who)];
-  if (people.length > 0 && options.approve) {
-    await options.approve({ ids: new Set(people.map(({ kind, id }) => kind + id)).size, who });
+  const plan =
+    searches || confirmed
+      ? await withHoldings(runtime, work, find)
+      : await glance(runtime, named, work, options.approve !== undefined && named.ids.length > 0);
+  let people = plan?.ids ?? distinctIds(named.ids);
+  if (people.length + (plan?.letters.length ?? 0) > 0 && options.approve) {
+    await options.approve({
+      ids: people.length,
+      who: plan?.who,
+      taken: plan?.taken,
+      doubtful: plan?.doubtful,
+    });
     if (before !== undefined) {
       // Someone may have come back while the question stood.
-      const still = new Set((await withHoldings(runtime, work, find)).user_points);
-      people = people.filter(({ id }) => still.has(id));
+      const still = new Set((await withHoldings(runtime, work, find)).ids.map(({ digest }) => digest));
+      people = people.filter(({ digest }) => still.has(digest));
     }
   }
   const asked = searches ? { identifiers, before } : undefined;
-  return withNobody(await erase(runtime, people, { ...work, reference, asked, allFiles }), who);
+  return reported(await erase(runtime, people, { ...work, reference, by, asked, allFiles, plan }), plan);
 }

@@ -4,7 +4,9 @@ import type { PersonId } from "../lake/erasure/person-id.js";
 import { parseLong } from "../model/documents/values/long.js";
 import type { TechnicalIdPrefixes } from "../model/documents/values/technical-ids.js";
 import { parseUuid } from "../model/documents/values/uuid.js";
+import { isPlaceholder, normalAddress } from "../model/identity.js";
 import { readSettingsFile } from "../runtime/config/load.js";
+import { type OnIgnored, readRequestTable } from "./request-table.js";
 
 export interface IdOptions {
   readonly userPoint?: readonly string[];
@@ -15,7 +17,7 @@ export interface IdOptions {
   /** Each is `COMPARTMENT:ID`. */
   readonly account?: readonly string[];
   readonly device?: readonly string[];
-  /** Files of these, one a line: a UUID, an address, or `user-id:ID`, `account:COMPARTMENT:ID` and so on. */
+  /** Files of these, one a line: a UUID, an address, or `user-id:ID`, `account:COMPARTMENT:ID` and so on. Or a CSV with a header. */
   readonly file?: readonly string[];
 }
 
@@ -46,7 +48,7 @@ const MORE_THAN_AN_ID = /[,;]$|^[,;]|[,;]\s|\s(?:#|\/\/|\(|--|[-–—]\s)|^["'`
 const ROUNDED_NUMBER = /(?:^|:)\d[.,]\d+E\+\d+$/i;
 
 function addressOf(text: string): string {
-  if (ADDRESS.test(text) && !/\p{Cf}/u.test(text)) return text.toLowerCase();
+  if (ADDRESS.test(normalAddress(text))) return normalAddress(text);
   throw new BadInput("bad_id", "give one e-mail address and nothing else, such as ann@example.com");
 }
 
@@ -62,7 +64,10 @@ function meaningOf({ label, text }: Given, prefixes: TechnicalIdPrefixes): Perso
   if (label === "user-id") return { kind: "user", id: text };
   if (label === "anonymous-id") return { kind: "anonymous", id: text };
   const value = text.trim();
-  if (label === "email") return { kind: "email", value: addressOf(value) };
+  if (label === "email") {
+    const address = addressOf(value);
+    return { kind: "email", value: address, ...(address !== value && { typed: value }) };
+  }
   if (label === "account") return { kind: "account", value: accountOf(value) };
   const identifier = { kind: label === "device" ? "device" : "email_hash", value } as const;
   // Refuses a technical id that lacks its registry.
@@ -72,6 +77,10 @@ function meaningOf({ label, text }: Given, prefixes: TechnicalIdPrefixes): Perso
 
 function checked(given: Given, prefixes: TechnicalIdPrefixes): PersonId | Identifier {
   if (given.text.trim() === "") throw new UsageError(`${given.where}: the id is empty`);
+  if (isPlaceholder(given.label === "account" ? given.text.replace(/^.*?:/, "") : given.text))
+    throw new UsageError(
+      `${given.where}: that is a placeholder, which programs send for anyone; it names nobody`,
+    );
   try {
     return meaningOf(given, prefixes);
   } catch (error) {
@@ -84,18 +93,26 @@ function labelOf(written: string | undefined, line: string): string {
   return written.toLowerCase().replaceAll("_", "-").replace("e-mail", "email").replace("point-id", "point");
 }
 
-async function readIdFile(path: string): Promise<Given[]> {
-  const lines = (await readSettingsFile(path, "the file of ids"))
-    .split(/\r\n?|\n/)
-    .map((line) => line.trim());
+/** A misread id matches nobody, and the person would seem to have been erased. */
+function refuseIfMangled(id: string, where: string): string {
+  if (id.includes("\ufffd")) throw new UsageError(`${where}: save the file as UTF-8`);
+  if (ROUNDED_NUMBER.test(id))
+    throw new UsageError(`${where}: a spreadsheet has rounded this id; format its column as text`);
+  return id;
+}
+
+async function readIdFile(path: string, onIgnored: OnIgnored): Promise<Given[]> {
+  const content = await readSettingsFile(path, "the file of ids");
+  const cells = readRequestTable(path, content, onIgnored);
+  if (cells)
+    return cells.map(({ label, text, where }) => ({ label, text: refuseIfMangled(text, where), where }));
+  const lines = content.split(/\r\n?|\n/).map((line) => line.trim());
   return lines.flatMap((line, index) => {
     // A spreadsheet saves an empty row as its separators.
     if (/^[,;\s]*$/.test(line) || line.startsWith("#")) return [];
     const [, , label, separator, labelled] = LABELLED.exec(line) ?? [];
     const where = `${path}:${index + 1}`;
-    // A misread id matches nobody, and the person would seem to have been erased.
-    if (line.includes("\ufffd")) throw new UsageError(`${where}: save the file as UTF-8`);
-    const id = labelled ?? line;
+    const id = refuseIfMangled(labelled ?? line, where);
     // A spreadsheet may have quoted it.
     const quoted = /^"((?:[^"]|"")*)"$/.exec(id)?.[1]?.replaceAll('""', '"');
     if (
@@ -109,20 +126,22 @@ async function readIdFile(path: string): Promise<Given[]> {
         `${where}: the line holds more than an id; give a remark a line of its own, or put the id in double quotes if all of it is meant`,
       );
     }
-    if (/\p{Cf}/u.test(id) && quoted === undefined)
+    if (/\p{Cf}/u.test(id) && labelOf(label, line) !== "email" && quoted === undefined)
       throw new UsageError(`${where}: the id holds an invisible character; type it again`);
-    if (ROUNDED_NUMBER.test(id))
-      throw new UsageError(`${where}: a spreadsheet has rounded this id; format its column as text`);
     return [{ label: labelOf(label, line), text: quoted ?? id, where }];
   });
 }
 
 /** Everything that the options name. One that can't be right stops the call before anything is erased. */
-export async function readPersonIds(options: IdOptions, prefixes: TechnicalIdPrefixes): Promise<Named> {
+export async function readPersonIds(
+  options: IdOptions,
+  prefixes: TechnicalIdPrefixes,
+  onIgnored: OnIgnored = () => {},
+): Promise<Named> {
   const flagged = Object.entries(LABELS).flatMap(([option, label]) =>
     (options[option as keyof typeof LABELS] ?? []).map((text) => ({ label, text, where: `--${label}` })),
   );
-  const listed = await Promise.all((options.file ?? []).map(readIdFile));
+  const listed = await Promise.all((options.file ?? []).map((path) => readIdFile(path, onIgnored)));
   const all = [...flagged, ...listed.flat()].map((given) => checked(given, prefixes));
   const identifiers = all
     .filter((one) => "value" in one)

@@ -18,6 +18,7 @@ import type { IdOptions } from "./person-ids.js";
 import { type Row, toRow } from "./query.js";
 import type { Session, Work, WorkOptions } from "./session.js";
 
+export type { Doubtful, TakenId } from "../admin/person/decisions.js";
 export type { ExplainedRecord, Explanation, ExportScan, ExportSummary, Fate, Found, Lead, Person, Who };
 export type PersonReport = PersonRows<Row>;
 
@@ -38,7 +39,15 @@ export interface PersonApi {
 }
 
 export async function readNamed(runtime: Runtime, options: IdOptions, required = true): Promise<Named> {
-  const named = await (await import("./person-ids.js")).readPersonIds(options, runtime.prefixes);
+  const named = await (await import("./person-ids.js")).readPersonIds(
+    options,
+    runtime.prefixes,
+    (file, columns) =>
+      runtime.logger.warn(
+        { event: "columns_ignored" },
+        `${file}: these columns name nobody, and are ignored: ${columns.join(", ")}`,
+      ),
+  );
   if (named.ids.length + named.identifiers.length === 0 && required) {
     if (options.file?.length) throw new UsageError(`${options.file.join(", ")} names nobody`);
     throw new UsageError(

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { StringDecoder } from "node:string_decoder";
 import type { BadInput } from "../base/errors.js";
 import { RedactedProblem } from "../model/calls/bad-call.js";
@@ -33,6 +34,11 @@ export function deadLetterOf(message: Message, problem: BadInput, now: number): 
     schema: message.schema?.text,
     truncated: kept.truncated,
   };
+}
+
+/** Knows a letter again, in whichever file. */
+export function letterDigest({ data }: DeadLetter): string {
+  return hash("sha256", data);
 }
 
 /** Not readline: on Node 24 it also breaks at U+2028 and U+2029, which JSON may hold as they are. */

@@ -73,3 +73,43 @@ test.each([
   ["account:7:a device:mum:7", "more than an id"],
   ["device:net:tablet", "the registry id"],
 ])("%j is refused with its cause", (line, cause) => expect(read(line)).rejects.toThrow(cause));
+
+async function fromTable(content: string) {
+  const path = join(tempDir(), "requests.csv");
+  writeFileSync(path, content);
+  const ignored: string[] = [];
+  const { ids, identifiers } = await readPersonIds({ file: [path] }, technicalIdPrefixes({}), (_, columns) =>
+    ignored.push(...columns),
+  );
+  return [
+    ...identifiers.map(({ value }) => value),
+    ...ids.map(({ id }) => id),
+    ...ignored.map((name) => `(${name})`),
+  ];
+}
+
+test.each([
+  [
+    "\ufeffTicket,E-mail,USER ID\r\nT-1,ann@example.org,\r\n,,\r\nT-2,,c-2\r\n",
+    ["ann@example.org", "c-2", "(Ticket)"],
+  ],
+  [
+    '"Email Address";"Name";"user_id"\n"ann@example.org";"Lee, Ann";"c;1"\n',
+    ["ann@example.org", "c;1", "(Name)"],
+  ],
+  ["Email,Name\nann@example.org,Ann\n", ["ann@example.org", "(Name)"]],
+  ["email\nann@example.org\n", ["ann@example.org"]],
+  ["user-id,ann\nuser-id,bob\n", ["ann", "bob"]],
+])("a table is read by its header: %j", async (content, expected) => {
+  expect(await fromTable(content)).toEqual(expected);
+});
+
+test.each([
+  ["Ticket,Email\nT-1,\n", "requests.csv:2: the row names nobody in Email"],
+  ["Ticket,Email\nT-1,Lee,ann@example.org\n", "more cells than the header"],
+  ['Ticket,Email\nT-1,"ann@example.org\n', "never closed"],
+  ["Email,Name;User ID\nann@example.org,Ann;c-1\n", "more than one separator"],
+  ["Ticket,User ID\nT-1,4.82E+14\n", "rounded"],
+])("a table that can't be read one way is refused: %j", async (content, cause) => {
+  await expect(fromTable(content)).rejects.toThrow(cause);
+});

@@ -47,7 +47,8 @@ export function allowAgain(
     const run = await catchUp(runtime, warehouse, options);
     await catchUpWithErasures(run, "events", purgeEvents);
 
-    const now = runtime.clock();
+    // By the real time: an earlier one would let in again what was erased.
+    const now = runtime.wallClock();
     const wanted = distinctIds(people.flatMap(entriesFor));
     const list = await erasures.change((before) => before.allowing(wanted, now));
     await adoptErasures(run);

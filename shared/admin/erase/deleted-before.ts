@@ -2,15 +2,19 @@
 import { toMicros } from "../../base/time.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
+import { listDeadLetters } from "../../lake/dead-letters.js";
+import { userPointsInLinks } from "../../lake/erasure/mentions.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import type { LogRecord } from "../../model/documents/fields.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
+import { Decisions } from "../person/decisions.js";
 import { Deletions } from "../person/deletions.js";
-import { describeFamilies, familiesOf, userPointIds, type Who } from "../person/find-people.js";
+import { describeFamilies, familiesOf, userPointIds } from "../person/find-people.js";
 import { lookUpRecords, searchByIds } from "../person/held-records.js";
 import type { Holdings } from "../person/holdings.js";
+import type { Plan } from "../person/plan.js";
 
 function keyFields(type: DocumentType): string[] {
   return ["ts", "op", "user_point_id", ...type.key.map(({ name }) => name)];
@@ -32,11 +36,11 @@ async function findDeleted(holdings: Holdings, before: bigint): Promise<Set<stri
   return deleted;
 }
 
-export async function findDeletedBefore(holdings: Holdings, millis: number): Promise<Who> {
+export async function planDeletedBefore(holdings: Holdings, millis: number): Promise<Plan> {
   // Without memory, a sign of life whose file has expired would be missed.
   holdings.requireMigrated();
   const deleted = await findDeleted(holdings, toMicros(millis));
-  const { people, links } = await familiesOf(holdings, [...deleted]);
+  const { people, links, related } = await familiesOf(holdings, [...deleted]);
   // Only a survivor's own DELETE counts, and that is never clean-up.
   const candidates = people.filter(({ survivor }) => deleted.has(survivor));
   const ids = userPointIds(candidates.flatMap((person) => person.user_points));
@@ -58,5 +62,29 @@ export async function findDeletedBefore(holdings: Holdings, millis: number): Pro
     const record = { user_point_id: link.from, ts: link.ts };
     if (!deletions.deathOf(userPointParent, record)) living.add(links.survivorOf(link.from));
   }
-  return describeFamilies({ people: candidates.filter(({ survivor }) => !living.has(survivor)), links });
+  // Their DELETE may be the clean-up after a merge that martsync couldn't read.
+  const inLetters = new Set<string>();
+  for await (const letter of listDeadLetters(holdings.runtime.lake))
+    for (const id of userPointsInLinks(letter)) inLetters.add(id);
+
+  const decisions = new Decisions();
+  const dead = candidates.filter(({ survivor }) => !living.has(survivor));
+  const taken = dead.filter(({ user_points }) => !user_points.some((id) => inLetters.has(id)));
+  for (const id of taken.flatMap((person) => person.user_points))
+    decisions.take({ kind: "user_point", id }, "the platform deleted them");
+  for (const { survivor: id } of dead)
+    decisions.doubt(
+      { kind: "user_point", id },
+      "the platform deleted it, but a dead letter may be its merge into someone who lives; replay or discard that first",
+    );
+  const families = { people: taken, links, related };
+  return {
+    ...families,
+    who: describeFamilies(families),
+    ids: decisions.ids,
+    taken: decisions.taken,
+    doubtful: decisions.doubtful,
+    letters: [],
+    led_to_nobody: [],
+  };
 }

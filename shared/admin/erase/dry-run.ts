@@ -5,7 +5,7 @@ import { fragment, joined } from "../../base/sql.js";
 import { queryRows, type ResultPage } from "../../connectors/warehouse/warehouse.js";
 import { ErasureList } from "../../lake/erasure/erasure-list.js";
 import { matchesErasureList } from "../../lake/erasure/erasure-match.js";
-import { distinctIds, type HashedId, type PersonId } from "../../lake/erasure/person-id.js";
+import type { HashedId } from "../../lake/erasure/person-id.js";
 import { sweepRejected } from "../../lake/erasure/sweep-rejected.js";
 import type { LogRecord } from "../../model/documents/fields.js";
 import { eventTargets } from "../../tables/events/purge.js";
@@ -13,12 +13,12 @@ import { purgeReplication } from "../../tables/merge/purge.js";
 import { digestsOf } from "../../tables/run/erased-rows.js";
 import { countByDigests, type PurgeTarget, type Purging, purgeTables } from "../../tables/run/erasures.js";
 import { Run } from "../../tables/run/run.js";
-import { findPeople } from "../person/find-people.js";
 import type { Holdings } from "../person/holdings.js";
+import type { Plan } from "../person/plan.js";
 import { readFiles } from "../person/read-files.js";
 import { IDS_PER_STATEMENT } from "./find-person.js";
 import { idsIn, LOG_TYPES, whereErased } from "./plan-parts.js";
-import { type BucketRemovals, countKinds, type EraseReport, notFound, otherPaths } from "./report.js";
+import { type BucketRemovals, countKinds, type EraseResult, notFound, otherPaths } from "./report.js";
 
 /** Goes through the real purge's tables, and sends no change. */
 class CountingRun extends Run implements Purging {
@@ -68,7 +68,7 @@ class CountingRun extends Run implements Purging {
 
 async function countInBucket(
   holdings: Holdings,
-  people: readonly HashedId[],
+  { ids: people, letters }: Plan,
   found: Set<string>,
 ): Promise<BucketRemovals> {
   const { runtime, onStep } = holdings;
@@ -90,21 +90,21 @@ async function countInBucket(
   const rejected = await sweepRejected({
     lake: runtime.lake,
     list,
+    letters,
     dryRun: true,
     onStep: (what) => onStep(`searching ${what}`),
   });
   return { log_files: files.size, log_records, ...rejected };
 }
 
-export async function countErasure(holdings: Holdings, ids: readonly PersonId[]): Promise<EraseReport> {
+export async function countErasure(holdings: Holdings, plan: Plan): Promise<EraseResult> {
   const { runtime, warehouse, options } = holdings;
   const { lake } = runtime;
   const run = warehouse && new Run(runtime, warehouse, options);
   if (run) run.checkpoints = holdings.checkpoints;
-  const given = distinctIds(ids);
-  const { ids: people } = await findPeople(holdings, { ids, identifiers: [] });
+  const { ids: people, taken, doubtful } = plan;
   const found = new Set<string>();
-  const bucket = await countInBucket(holdings, people, found);
+  const bucket = await countInBucket(holdings, plan, found);
   const counting = run && new CountingRun(run, people, found);
   const tables = counting
     ? { ...(await purgeReplication(counting)), ...(await purgeTables(counting, await eventTargets(run))) }
@@ -112,11 +112,13 @@ export async function countErasure(holdings: Holdings, ids: readonly PersonId[])
   const [failure] = counting?.report.failures ?? [];
   if (failure) throw new Error(`${failure.table} could not be searched: ${failure.error}`);
   return {
+    taken,
+    doubtful,
     ids: countKinds(people),
     tables,
     bucket,
-    not_found: notFound(given, found),
-    other_replications: await otherPaths(lake),
+    not_found: notFound(people, found),
+    other_replications: await otherPaths(lake, people),
     receipts: [],
     dry_run: true,
   };

@@ -1,9 +1,9 @@
-import { hash } from "node:crypto";
 import { distinctIds, type HashedId, type PersonId } from "../../lake/erasure/person-id.js";
 import { erasureIsUnfinished, readPlans } from "../../lake/erasure/plans.js";
 import {
   closeRequest,
   type ErasureRequest,
+  identifierDigest,
   newRequest,
   readReceipt,
   recordRequest,
@@ -14,7 +14,14 @@ import { requireSameSelection } from "../../runtime/selection.js";
 import type { MergeReport } from "../../tables/run/run.js";
 import { type Asked, makePlan } from "./make-plan.js";
 import { type Closed, closePlans } from "./receipts.js";
-import { countKinds, type EraseOptions, type EraseReport, notFound, otherPaths } from "./report.js";
+import {
+  countKinds,
+  type EraseOptions,
+  type EraseReport,
+  notFound,
+  otherPaths,
+  withOutcome,
+} from "./report.js";
 import { type PartOptions, runParts } from "./run-parts.js";
 
 function nothingRemoved(): Closed {
@@ -60,15 +67,21 @@ export async function finishRequests(
     ...closed.bucket,
     ...(receipt && { log_files, log_records, dead_letters, quarantined_records }),
   };
-  return {
+  const { taken = [], doubtful = [] } = options.plan ?? planned?.plan ?? {};
+  return withOutcome({
+    taken,
+    doubtful,
     ids: { ...closed.ids, ...receipt?.people },
     tables: receipt ? tables : closed.tables,
     bucket: bucket as Closed["bucket"],
     not_found: planned ? notFound(asked.given, found) : [],
-    other_replications: await otherPaths(lake),
+    other_replications: await otherPaths(
+      lake,
+      planned?.people ?? runtime.erasures.current.entries.filter(({ until }) => until === Infinity),
+    ),
     receipts: [...new Set([...closed.receipts, ...(receipt ? [receipt.id] : [])])],
     dry_run: false,
-  };
+  });
 }
 
 /** For the schedule, on any number of instances at once: goes on with whatever erasures have left, until the deadline. */
@@ -94,14 +107,17 @@ export async function continueErasures(
 function requestFor(
   runtime: Runtime,
   given: readonly HashedId[],
-  { reference, asked, allFiles }: EraseOptions,
+  { reference, asked, allFiles, by, plan }: EraseOptions,
 ): ErasureRequest {
   const identifiers = asked?.identifiers.map(({ kind, value }) => ({
     kind,
-    digest: hash("sha256", `${kind}:${value}`),
+    digest: identifierDigest({ kind, value }),
   }));
   return {
     ...newRequest("erase", given, runtime.clock(), reference),
+    by,
+    doubtful: plan?.doubtful.length,
+    letters: plan?.letters.length ? plan.letters : undefined,
     all_files: allFiles || undefined,
     identifiers: identifiers?.length ? identifiers : undefined,
     deleted_before: asked?.before === undefined ? undefined : new Date(asked.before).toISOString(),
@@ -109,7 +125,11 @@ function requestFor(
 }
 
 /** The receipt is the proof that the request was looked into. */
-async function closeWithNobody({ lake, erasures }: Runtime, request: ErasureRequest): Promise<EraseReport> {
+async function closeWithNobody(
+  { lake, erasures }: Runtime,
+  request: ErasureRequest,
+  doubtful: EraseReport["doubtful"],
+): Promise<EraseReport> {
   await closeRequest(lake, request, {
     finished_at: request.requested_at,
     list_version: (await erasures.read()).version,
@@ -117,14 +137,22 @@ async function closeWithNobody({ lake, erasures }: Runtime, request: ErasureRequ
     people: countKinds([]),
     removed: {},
   });
-  const other_replications = await otherPaths(lake);
-  return { ...nothingRemoved(), not_found: [], other_replications, receipts: [request.id], dry_run: false };
+  const other_replications = await otherPaths(lake, []);
+  return withOutcome({
+    ...nothingRemoved(),
+    taken: [],
+    doubtful,
+    not_found: [],
+    other_replications,
+    receipts: [request.id],
+    dry_run: false,
+  });
 }
 
 /** Removes these people, and finishes any erasure that was interrupted. Safe to repeat. */
 export async function erase(
   runtime: Runtime,
-  people: readonly PersonId[],
+  people: readonly (PersonId | HashedId)[],
   options: EraseOptions = {},
 ): Promise<EraseReport> {
   const { lake } = runtime;
@@ -133,8 +161,8 @@ export async function erase(
   const own =
     given.length > 0 || options.asked || options.allFiles ? requestFor(runtime, given, options) : undefined;
   // An interrupted erasure may have removed all that led to them.
-  if (own && given.length === 0 && !options.allFiles && !(await erasureIsUnfinished(lake)))
-    return closeWithNobody(runtime, own);
+  if (own && given.length === 0 && !options.allFiles && !own.letters && !(await erasureIsUnfinished(lake)))
+    return closeWithNobody(runtime, own, options.plan?.doubtful ?? []);
   // Not on the list yet: that would take the links away before they have led to the rest of the family.
   if (own) await recordRequest(lake, own);
   return finishRequests(runtime, options, { given, own });

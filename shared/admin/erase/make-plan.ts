@@ -27,7 +27,7 @@ import { Progress } from "../../tables/run/progress.js";
 import { Run } from "../../tables/run/run.js";
 import { Holdings } from "../person/holdings.js";
 import { surveyLog } from "../person/locate.js";
-import { findOwnDevices } from "./find-devices.js";
+import { type Plan, resolvePlan } from "../person/plan.js";
 import { findFamilies } from "./find-person.js";
 import { idsIn, LOG_TYPES, storeParts, whereErased } from "./plan-parts.js";
 import { ErasingRun, purgeWarehouse } from "./purge-warehouse.js";
@@ -93,6 +93,9 @@ async function countAttempt({ lake, wallClock }: Runtime): Promise<void> {
 export interface Planned {
   readonly id: string;
   readonly run: ErasingRun;
+  /** Of the requests that were not resolved before. */
+  readonly plan: Plan;
+  readonly people: readonly HashedId[];
   readonly version: number;
   readonly only: PartOptions["only"];
 }
@@ -132,14 +135,14 @@ async function planUnder(
   const unfinished = [...others, ...abandoned].flatMap(({ ids }) => ids);
   // The interrupted attempt may have removed all there was.
   for (const { digest } of unfinished) run.found.add(digest);
-  const named = distinctIds([...given, ...others.flatMap(({ ids }) => ids)]);
   const holdings = await Holdings.open(runtime, warehouse, options);
-  const people = distinctIds([
-    ...(await findFamilies(warehouse, named)),
-    ...named,
-    ...(await findOwnDevices(holdings, run, named)),
-    ...unfinished,
-  ]);
+  // What was confirmed is what is erased, so only a request that was recorded before it was resolved is followed.
+  const unresolved = requests.filter(({ doubtful }) => doubtful === undefined);
+  const named = unresolved.flatMap(({ id, ids }): readonly HashedId[] => (id === own?.id ? given : ids));
+  const plan = await resolvePlan(holdings, { ids: named, identifiers: [] }, run);
+  const confirmed = distinctIds([...given, ...plan.ids, ...unfinished]);
+  // The platform may have merged another user point into theirs since.
+  const people = distinctIds([...(await findFamilies(warehouse, confirmed)), ...confirmed]);
 
   // A list that was imported or restored has people whose rows the merge has just deleted.
   const everyFile =
@@ -166,9 +169,14 @@ async function planUnder(
     requests: requests.map((request) => request.id),
     ids: people.map(({ kind, digest, tag }) => ({ kind, digest, tag })),
     folders: everyFile ? undefined : [...foundBefore, ...found],
+    doubtful: plan.doubtful.length,
+    letters: [
+      ...requests.flatMap(({ letters = [] }) => letters),
+      ...abandoned.flatMap(({ letters }) => letters),
+    ],
     resumed,
   });
-  for (const plan of abandoned) await planOf(lake, plan.id).delete();
+  for (const earlier of abandoned) await planOf(lake, earlier.id).delete();
   if (older) await olderBookmark(lake).delete();
 
   const before = erasures.current;
@@ -178,7 +186,7 @@ async function planUnder(
   );
   const alone = resumed || everyFile ? undefined : people;
   await purgeWarehouse(run, before, alone);
-  return { id, run, version, only: alone && !busy ? { version, people } : undefined };
+  return { id, run, plan, people, version, only: alone && !busy ? { version, people } : undefined };
 }
 
 /** Gives the open requests that have no plan one, if there are any. It holds both leases meanwhile. */

@@ -21,7 +21,12 @@ export async function closePlans(
     onProgress?.(`cleaning ${what}`, 0, 0);
   };
   // Last, since reading the log can add to the quarantine.
-  const { unreadable, ...rejected } = await sweepRejected({ lake, list, onStep });
+  const { unreadable, ...rejected } = await sweepRejected({
+    lake,
+    list,
+    letters: plans.flatMap(({ letters }) => letters),
+    onStep,
+  });
   const counts = await readCounts(lake);
   const ids = countKinds(distinctIds(plans.flatMap((plan) => plan.ids)));
   const tables: RemovedRows = {};
@@ -35,6 +40,7 @@ export async function closePlans(
       finished_at: new Date(clock()).toISOString(),
       list_version: plan.ready.version,
       resumed: plan.resumed || plans.length > 1,
+      doubtful: request.doubtful ?? plan.doubtful,
       people: ids,
       removed: { ...tables, ...counts.total, ...rejected },
     });

@@ -1,12 +1,17 @@
+import { type Outcome, outcomeOf } from "../../base/outcome.js";
+import { ErasureList, Erasures } from "../../lake/erasure/erasure-list.js";
 import { otherReplications } from "../../lake/erasure/other-replications.js";
 import type { HashedId, IdKind } from "../../lake/erasure/person-id.js";
-import type { LogRemovals } from "../../lake/erasure/plans.js";
+import { erasureIsUnfinished, type LogRemovals } from "../../lake/erasure/plans.js";
+import { ErasureListLost } from "../../lake/erasure/stored-list.js";
 import type { RejectedRemovals } from "../../lake/erasure/sweep-rejected.js";
 import type { Lake } from "../../lake/lake.js";
 import type { RemovedRows } from "../../tables/run/erasures.js";
 import type { MergeOptions } from "../../tables/run/run.js";
+import type { Doubtful, TakenId } from "../person/decisions.js";
 import type { Who } from "../person/find-people.js";
 import type { Identifier } from "../person/identifiers.js";
+import type { Plan } from "../person/plan.js";
 
 export type BucketRemovals = LogRemovals & RejectedRemovals;
 
@@ -15,11 +20,15 @@ export interface EraseOptions extends Pick<MergeOptions, "onProgress" | "signal"
   readonly allFiles?: boolean;
   /** The user's own name for the request, which its receipt keeps. */
   readonly reference?: string;
+  /** Who asked for it, which the receipt keeps. */
+  readonly by?: string;
+  /** Given when the ids are those of a plan, so that nothing more is followed from them. */
+  readonly plan?: Pick<Plan, "taken" | "doubtful" | "letters">;
   /** What led to the ids, for the receipt. With it, a request that found nobody gets one too. */
   readonly asked?: { readonly identifiers: readonly Identifier[]; readonly before?: number };
 }
 
-export interface EraseReport {
+export interface EraseResult {
   /** How many of each kind, those merged with the given ones included. */
   readonly ids: Record<IdKind, number>;
   readonly tables: RemovedRows;
@@ -28,9 +37,13 @@ export interface EraseReport {
   readonly not_found: string[];
   /** The identifiers among those. They have no user point to put on the list, so nothing is kept out for them. */
   readonly led_to_nobody?: string[];
+  /** Each id that is erased, with the reason. */
+  readonly taken: TakenId[];
+  /** What may be theirs or someone else's, and was left alone. */
+  readonly doubtful: Doubtful[];
   /** In a dry run, whom it found. */
   readonly who?: Who;
-  /** The paths of the bucket's other replications, which were not cleaned. */
+  /** The paths of the bucket's other replications, which have yet to erase them. */
   readonly other_replications: string[];
   /** The ids of the receipts that were written. */
   readonly receipts: string[];
@@ -49,6 +62,33 @@ export function notFound(given: readonly HashedId[], found: ReadonlySet<string>)
   return given.filter(({ digest }) => !found.has(digest)).flatMap(({ id }) => id ?? []);
 }
 
-export async function otherPaths(lake: Lake): Promise<string[]> {
-  return (await otherReplications(lake)).map(({ layout }) => layout.root.slice(0, -1));
+/** The bucket's other replications that haven't erased all of these. Without any, each may know whom we don't. */
+export async function otherPaths(lake: Lake, people: readonly Pick<HashedId, "digest">[]): Promise<string[]> {
+  const paths: string[] = [];
+  for (const other of await otherReplications(lake)) {
+    const list = await new Erasures(other).read().catch((error: unknown) => {
+      if (!(error instanceof ErasureListLost)) throw error;
+      return ErasureList.EMPTY;
+    });
+    const listed = people.length > 0 && people.every(({ digest }) => list.until(digest) === Infinity);
+    if (!listed || (await erasureIsUnfinished(other))) paths.push(other.layout.root.slice(0, -1));
+  }
+  return paths;
+}
+
+export interface EraseReport extends EraseResult, Outcome {}
+
+export function withOutcome<Result extends EraseResult>(result: Result): Result & Outcome {
+  const { ids, bucket, doubtful, not_found, led_to_nobody = [], other_replications } = result;
+  const warn = (count: number, what: string): string | false => count > 0 && `${what}: ${count}`;
+  const undone = [
+    warn(doubtful.length, "doubtful ids that were left alone"),
+    warn(led_to_nobody.length, "identifiers that led to nobody"),
+    warn(bucket.unreadable.length, "quarantined files that are too damaged to search"),
+    warn(other_replications.length, "other replications in the bucket that have yet to erase them"),
+  ];
+  const didSomething =
+    Object.values(ids).some((count) => count > 0) || bucket.dead_letters > 0 || !undone.some(Boolean);
+  const noticed = [warn(not_found.length - led_to_nobody.length, "ids of which nothing was held")];
+  return { ...result, ...outcomeOf({ didSomething, undone, noticed }) };
 }

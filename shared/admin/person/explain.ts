@@ -8,11 +8,11 @@ import { userPointParent } from "../../model/documents/types/user-point-parent.j
 import { mergeIsUnfinished, settledCutoffs } from "../../tables/memory/watermarks.js";
 import { explanationOf } from "./explanations.js";
 import { type Fate, Fates, type Judged } from "./fates.js";
-import { findPeople } from "./find-people.js";
 import { everyRecord, fingerprinter, type HeldRecord, searchByIds } from "./held-records.js";
 import { type Holdings, whereTheirs } from "./holdings.js";
 import type { Named } from "./identifiers.js";
 import { type Found, Traces } from "./look-up.js";
+import { resolvePlan } from "./plan.js";
 
 export interface ExplainedRecord {
   /** Its place in the list, from 1. */
@@ -109,7 +109,7 @@ function keyOf({ type, record }: Judged | Call): ExplainedRecord["key"] {
 export async function explainPerson(holdings: Holdings, named: Named): Promise<Explanation> {
   const { checkpoints, runtime } = holdings;
   holdings.requireMigrated();
-  const subject = await findPeople(holdings, named);
+  const subject = await resolvePlan(holdings, named);
   const traces = new Traces(named, subject);
   // A link that waits for the merge can part a family, so state may still depend on ids that aren't theirs.
   const byType: Judged[][] = [];

@@ -2,17 +2,18 @@
 
 import { JsonNode } from "../../base/json/node.js";
 import { scanWholeJson } from "../../base/json/scan.js";
+import { outcomeOf } from "../../base/outcome.js";
 import { formatMicros } from "../../base/time.js";
 import { cellJson } from "../../connectors/warehouse/cell-json.js";
 import { type Cell, JsonText } from "../../connectors/warehouse/warehouse.js";
 import { trackingEvent } from "../../model/calls/record.js";
 import type { Field, FieldValue, LogRecord, RecordType } from "../../model/documents/fields.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
-import { findPeople, type Subject } from "./find-people.js";
 import { everyRecord, type Search, searchByIds } from "./held-records.js";
 import type { Cells, Holdings, ShownTable } from "./holdings.js";
 import type { Named } from "./identifiers.js";
 import { type Found, Traces } from "./look-up.js";
+import { type Plan, resolvePlan } from "./plan.js";
 import { theirDeadLetters, theirQuarantine } from "./rejected.js";
 
 export interface ExportSummary extends Found {
@@ -49,7 +50,7 @@ export class PersonExport {
   private constructor(
     private readonly holdings: Holdings,
     named: Named,
-    private readonly subject: Subject,
+    private readonly subject: Plan,
     private readonly tables: readonly ShownTable[],
   ) {
     this.traces = new Traces(named, subject);
@@ -59,16 +60,23 @@ export class PersonExport {
   }
 
   static async prepare(holdings: Holdings, named: Named): Promise<PersonExport> {
-    const subject = await findPeople(holdings, named);
+    const subject = await resolvePlan(holdings, named);
     return new PersonExport(holdings, named, subject, await holdings.shownTables(subject.ids));
   }
 
   /** Complete once `text` has been read to its end. */
   get summary(): ExportSummary {
+    const { found } = this.traces;
+    const withheld = [...this.withheld, ...this.holdings.damaged];
+    const undone = [
+      ...found.warnings,
+      withheld.length > 0 && `files that may hold more of theirs, and were left out: ${withheld.length}`,
+    ];
     return {
-      ...this.traces.found,
+      ...found,
+      ...outcomeOf({ didSomething: found.found, undone }),
       counts: this.counts,
-      withheld: [...this.withheld, ...this.holdings.damaged],
+      withheld,
     };
   }
 
@@ -90,7 +98,10 @@ export class PersonExport {
       ]),
     );
     yield ',\n"dead_letters":';
-    yield* this.list("dead_letters", this.notingWithheld(theirDeadLetters(holdings, traces.list)));
+    yield* this.list(
+      "dead_letters",
+      this.notingWithheld(theirDeadLetters(holdings, traces.list, subject.letters)),
+    );
     yield ',\n"quarantine":';
     yield* this.list("quarantine", this.notingWithheld(theirQuarantine(holdings, traces.list)));
     const { user_points, people, merges } = traces.found;

@@ -5,17 +5,16 @@ import { inChunks } from "../../base/chunks.js";
 import { fragment, joined, type Sql } from "../../base/sql.js";
 import { formatMicros } from "../../base/time.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
-import { distinctIds, type HashedId, hashed } from "../../lake/erasure/person-id.js";
+import { type HashedId, hashed } from "../../lake/erasure/person-id.js";
 import type { LogRecord } from "../../model/documents/fields.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
 import { memoryTable } from "../../tables/memory/tables.js";
-import { Run } from "../../tables/run/run.js";
-import { findOwnDevices } from "../erase/find-devices.js";
-import { findFamilies, IDS_PER_STATEMENT, isOneOf, ofKind } from "../erase/find-person.js";
+import { findFamilies, IDS_PER_STATEMENT, isOneOf } from "../erase/find-person.js";
+import { mayBeOneOf } from "./address-sql.js";
 import { lookUpRecords } from "./held-records.js";
 import { type Holdings, recordOfRow, type Where } from "./holdings.js";
-import { type Clue, cluesTo, type Identifier, LISTED, matcherOf, type Named } from "./identifiers.js";
+import { type Clue, cluesTo, type Identifier, LISTED, matcherOf } from "./identifiers.js";
 import { Links } from "./links.js";
 
 // With more, reading every list of identifiers is no slower than searching them.
@@ -77,12 +76,18 @@ function whereClues(dialect: Dialect, clues: readonly Clue[], listsAreText: bool
   const stored = ({ type, field, folded }: Clue): Sql => {
     const column = dialect.identifier(field);
     if (type.fields.some(({ name, type }) => name === field && type === "long")) return dialect.text(column);
-    return folded ? fragment`LOWER(TRIM(${column}))` : column;
+    return folded && field !== "email" ? fragment`LOWER(TRIM(${column}))` : column;
   };
   return [...inChunks(clues, IDS_PER_STATEMENT)].map((some) => ({
     sql: joined(
       [...new Set(some.map(stored))].map((text) => {
         const values = some.filter((clue) => stored(clue) === text);
+        if (values[0]?.field === "email")
+          return mayBeOneOf(
+            dialect,
+            text,
+            values.map(({ value }) => value),
+          );
         const digests = values.map(({ value }) => dialect.string(hash("sha256", value)));
         return fragment`${dialect.sha256(text)} IN (${digests})`;
       }),
@@ -92,7 +97,7 @@ function whereClues(dialect: Dialect, clues: readonly Clue[], listsAreText: bool
 }
 
 /** Every user point that ever had each identifier. */
-async function findHolders(
+export async function findHolders(
   holdings: Holdings,
   identifiers: readonly Identifier[],
 ): Promise<Map<Identifier, Set<string>>> {
@@ -105,9 +110,9 @@ async function findHolders(
     const match = matcherOf(clues);
     const search = {
       type,
-      // A number isn't stored as its digits, and the search of a file ignores the case of ASCII only.
+      // A number isn't stored as its digits, and an address may be spelled in many ways.
       texts: clues.map(({ field, value, folded }) =>
-        field === "user_device_point_id" || (folded && /\P{ASCII}/u.test(value)) ? undefined : value,
+        field === "user_device_point_id" || (folded && field === "email") ? undefined : value,
       ),
       where: (dialect: Dialect, listsAreText: boolean) => whereClues(dialect, clues, listsAreText),
       wants: (record: LogRecord) => match(record).length > 0,
@@ -138,7 +143,7 @@ async function waitingLinks(holdings: Holdings): Promise<Map<string, LogRecord[]
   const names = userPointParent.fields.map(({ name }) => name);
   for await (const { record } of lookUpRecords(holdings, search, names)) {
     for (const id of [record.user_point_id, record.parent_user_point_id])
-      if (id !== null) byId.set(String(id), [...(byId.get(String(id)) ?? []), record]);
+      if (id !== null && !byId.get(String(id))?.push(record)) byId.set(String(id), [record]);
   }
   return byId;
 }
@@ -197,47 +202,4 @@ export function describeFamilies({ people, links }: Omit<Families, "related">, l
     .sort((a, b) => Number(a.ts - b.ts))
     .map(({ from, into, ts }) => ({ from, into, at: formatMicros(ts) }));
   return { user_points, people, merges, leads };
-}
-
-/** A user point that is named leads to a person, whether or not anything of it is held. */
-export async function findUserPoints(holdings: Holdings, named: Named): Promise<Families & { who: Who }> {
-  const starts = [
-    ...ofKind(distinctIds(named.ids), "user_point").map(({ id = "" }) => ({
-      kind: "user_point" as const,
-      value: id,
-      ids: [id],
-    })),
-    ...[...(await findHolders(holdings, named.identifiers))].map(([{ kind, value }, ids]) => ({
-      kind,
-      value,
-      ids: [...ids],
-    })),
-  ];
-  const families = await familiesOf(
-    holdings,
-    starts.flatMap(({ ids }) => ids),
-  );
-  const leads = starts.map(({ kind, value, ids }) => ({
-    kind,
-    value,
-    survivors: [...new Set(ids.map((id) => families.links.survivorOf(id)))].sort(),
-  }));
-  return { ...families, who: describeFamilies(families, leads) };
-}
-
-export interface Subject extends Families {
-  readonly who: Who;
-  /** All that an erasure would put on the list: their user points, the tracking ids named, and their own devices. */
-  readonly ids: HashedId[];
-}
-
-export async function findPeople(holdings: Holdings, named: Named): Promise<Subject> {
-  const { runtime, warehouse, options } = holdings;
-  const found = await findUserPoints(holdings, named);
-  const given = distinctIds(named.ids);
-  const run = warehouse && new Run(runtime, warehouse, options);
-  const devices = await findOwnDevices(holdings, run, given);
-  const [failure] = run?.report.failures ?? [];
-  if (failure) throw new Error(`${failure.table} could not be searched: ${failure.error}`);
-  return { ...found, ids: distinctIds([...userPointIds(found.who.user_points), ...given, ...devices]) };
 }

@@ -1,4 +1,4 @@
-// What a privacy request names a person by. Unlike an id, an identifier only leads to user points.
+// What a privacy request names a person by. Unlike an id, an identifier only leads to ids.
 import { hash } from "node:crypto";
 import type { PersonId } from "../../lake/erasure/person-id.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
@@ -15,11 +15,14 @@ import {
   prefixOf,
   type TechnicalIdPrefixes,
 } from "../../model/documents/values/technical-ids.js";
+import { normalAddress } from "../../model/identity.js";
 
 export interface Identifier {
   readonly kind: "email" | "email_hash" | "account" | "device";
-  /** An address is trimmed and in lower case, and an account is `COMPARTMENT:ID`. */
+  /** An address is in its normal form, and an account is `COMPARTMENT:ID`. */
   readonly value: string;
+  /** An address as it was given, since a hash of it may be of that spelling. */
+  readonly typed?: string;
 }
 
 /** Whom a request names. */
@@ -35,7 +38,7 @@ export interface Clue {
   /** A field, or `user_identifiers` for the `value` of an item in that list. */
   readonly field: string;
   readonly value: string;
-  /** The stored text is trimmed and lower-cased before it is compared. */
+  /** The stored text is put in its normal form before it is compared. */
   readonly folded?: boolean;
   /** Other fields of the record or item, as text. */
   readonly also?: Readonly<Record<string, string>>;
@@ -56,8 +59,9 @@ function ofHash(text: string): Place[] {
   return [{ type: userEmail, field: "email_hash", value, folded }, listed("EMAIL_HASH", value, {}, folded)];
 }
 
-function ofAddress(value: string): Place[] {
-  const hashes = ["sha256", "sha1", "md5"].map((algorithm) => hash(algorithm, value));
+function ofAddress(value: string, typed = value): Place[] {
+  const texts = [...new Set([value, typed.toLowerCase()])];
+  const hashes = ["sha256", "sha1", "md5"].flatMap((algorithm) => texts.map((text) => hash(algorithm, text)));
   return [{ type: userEmail, field: "email", value, folded: true }, ...hashes.flatMap(ofHash)];
 }
 
@@ -90,7 +94,12 @@ function ofDevice(text: string, prefixes: TechnicalIdPrefixes): Place[] {
 
 /** Throws `BadInput` for a technical id that can't be one. */
 export function cluesTo(identifier: Identifier, prefixes: TechnicalIdPrefixes): Clue[] {
-  const places = { email: ofAddress, email_hash: ofHash, account: ofAccount, device: ofDevice };
+  const places = {
+    email: (value: string) => ofAddress(value, identifier.typed),
+    email_hash: ofHash,
+    account: ofAccount,
+    device: ofDevice,
+  };
   return places[identifier.kind](identifier.value, prefixes).map((place) => ({ ...place, identifier }));
 }
 
@@ -102,7 +111,7 @@ export function matcherOf(clues: readonly Clue[]): (record: LogRecord) => Clue[]
 
   function within(holder: LogRecord, field: string, stored: unknown): Clue[] {
     if (stored === null) return [];
-    const folded = byValue.get(String(stored).trim().toLowerCase())?.filter((clue) => clue.folded) ?? [];
+    const folded = byValue.get(normalAddress(String(stored)))?.filter((clue) => clue.folded) ?? [];
     return [...(byValue.get(String(stored)) ?? []), ...folded].filter(
       (clue) =>
         clue.field === field &&

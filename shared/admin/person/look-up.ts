@@ -1,15 +1,17 @@
+import { type Outcome, outcomeOf } from "../../base/outcome.js";
 import { ErasureList } from "../../lake/erasure/erasure-list.js";
 import { matchesErasureList } from "../../lake/erasure/erasure-match.js";
 import { distinctIds, type HashedId } from "../../lake/erasure/person-id.js";
 import { sweepRejected } from "../../lake/erasure/sweep-rejected.js";
 import { trackingEvent } from "../../model/calls/record.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
-import { findPeople, type Subject, userPointIds, type Who } from "./find-people.js";
+import { userPointIds, type Who } from "./find-people.js";
 import { lookUpRecords, searchByIds } from "./held-records.js";
 import type { Cells, Holdings } from "./holdings.js";
 import type { Named } from "./identifiers.js";
+import { type Plan, resolvePlan } from "./plan.js";
 
-export interface Found extends Who {
+export interface Found extends Who, Pick<Plan, "taken" | "doubtful">, Outcome {
   /** Whether anything at all is held, if only in the log or a dead letter. */
   readonly found: boolean;
   /** The ids and identifiers that led to nothing. */
@@ -31,13 +33,14 @@ export class Traces {
 
   constructor(
     private readonly named: Named,
-    private readonly subject: Subject,
+    private readonly subject: Plan,
   ) {
     this.list = ErasureList.EMPTY.with(subject.ids).watched((digest) => this.seen.add(digest));
     const { leads, merges } = subject.who;
     const led = leads.flatMap(({ kind, survivors }) => (kind === "user_point" ? [] : survivors));
     for (const { digest } of userPointIds([...led, ...merges.flatMap(({ from, into }) => [from, into])]))
       this.seen.add(digest);
+    for (const digest of subject.letters) this.seen.add(digest);
   }
 
   note({ user_point_id, user_id, anonymous_id }: Readonly<Record<string, unknown>>): void {
@@ -51,20 +54,23 @@ export class Traces {
 
   /** Who they are, without the user points of which nothing is held. */
   get found(): Found {
-    const { who } = this.subject;
+    const { who, taken, doubtful, led_to_nobody } = this.subject;
     const missing = this.missing.map(({ id }) => String(id));
     const unknown = new Set(this.missing.flatMap(({ kind, id }) => (kind === "user_point" ? [id] : [])));
     const isKnown = (id: string): boolean => !unknown.has(id);
     return {
+      ...outcomeOf({
+        didSomething: this.seen.size > 0,
+        undone: [doubtful.length > 0 && `doubtful ids that were left out: ${doubtful.length}`],
+      }),
+      taken,
+      doubtful,
       found: this.seen.size > 0,
       user_points: who.user_points.filter(isKnown),
       people: who.people.filter(({ survivor }) => isKnown(survivor)),
       merges: who.merges,
       leads: who.leads.map((lead) => ({ ...lead, survivors: lead.survivors.filter(isKnown) })),
-      not_found: [
-        ...missing,
-        ...who.leads.flatMap(({ value, survivors }) => (survivors.length > 0 ? [] : value)),
-      ],
+      not_found: [...missing, ...led_to_nobody],
     };
   }
 
@@ -96,7 +102,7 @@ export async function lookUpPerson<Row>(
   toRow: (cells: Cells) => Row,
   limit = Infinity,
 ): Promise<PersonRows<Row>> {
-  const subject = await findPeople(holdings, named);
+  const subject = await resolvePlan(holdings, named);
   const traces = new Traces(named, subject);
   const tables: Record<string, Row[]> = {};
   const row_counts: Record<string, number> = {};

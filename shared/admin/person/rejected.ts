@@ -3,23 +3,24 @@ import { isUtf8 } from "node:buffer";
 import { JsonNode } from "../../base/json/node.js";
 import { scanWholeJson } from "../../base/json/scan.js";
 import type { Cell } from "../../connectors/warehouse/warehouse.js";
-import { type DeadLetter, listDeadLetters } from "../../lake/dead-letters.js";
+import { type DeadLetter, letterDigest, listDeadLetters } from "../../lake/dead-letters.js";
 import { cleanQuarantined } from "../../lake/erasure/clean-quarantine.js";
 import { ErasureList, type IdKind } from "../../lake/erasure/erasure-list.js";
 import { mentionsErased } from "../../lake/erasure/mentions.js";
 import { REASON_SUFFIX } from "../../lake/quarantine.js";
 import { itemsOf } from "../../model/calls/batch.js";
+import { isPlaceholder } from "../../model/identity.js";
 import type { Cells, Holdings } from "./holdings.js";
 
 /** Matches whoever isn't on a list. */
-class EveryoneElse extends ErasureList {
+export class EveryoneElse extends ErasureList {
   constructor(private readonly theirs: ErasureList) {
     super({ format: 1, version: 1, ids: {} });
   }
 
   override has(kind: IdKind, id: string): boolean {
     // Beside a user id, an anonymous id says nothing of whose call it is. Alone, it is asked for as a device.
-    if (kind === "anonymous") return false;
+    if (kind === "anonymous" || isPlaceholder(id)) return false;
     return !this.theirs.has(kind, id) && !(kind === "device" && this.theirs.has("anonymous", id));
   }
 }
@@ -43,11 +44,12 @@ function contentOf(list: ErasureList, letter: DeadLetter, bytes: Buffer): Record
 export async function* theirDeadLetters(
   { runtime, onStep }: Holdings,
   list: ErasureList,
+  letters: readonly string[],
 ): AsyncGenerator<Cells> {
   for await (const letter of listDeadLetters(runtime.lake)) {
     await onStep("searching dead letters");
     const bytes = Buffer.from(letter.data, "base64");
-    if (mentionsErased(list, bytes))
+    if (mentionsErased(list, bytes) || letters.includes(letterDigest(letter)))
       yield { file: letter.object, at: letter.at, code: letter.code, ...contentOf(list, letter, bytes) };
   }
 }

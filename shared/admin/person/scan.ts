@@ -19,7 +19,14 @@ export interface ExportScan {
 
 /** It goes by the kinds of id alone, so nobody's rows are read to make it. */
 export async function planScan(holdings: Holdings, { ids, identifiers }: Named): Promise<ExportScan> {
-  const kinds = [...ids, ...identifiers.map(() => ({ kind: "user_point" as const }))];
+  const kinds = [
+    ...ids,
+    ...identifiers.flatMap(({ kind }) =>
+      (kind === "email" ? (["user_point", "user"] as const) : (["user_point"] as const)).map((led) => ({
+        kind: led,
+      })),
+    ),
+  ];
   const types = [
     ...(kinds.some(({ kind }) => kind === "user_point") ? DOCUMENT_TYPES : []),
     ...(kinds.some(({ kind }) => kind !== "user_point") ? [trackingEvent] : []),

@@ -104,3 +104,14 @@ export function mentionsErased(list: ErasureList, bytes: Buffer, opened = false)
 export function deadLetterMentionsErased(list: ErasureList, { data }: DeadLetter): boolean {
   return list.version > 0 && mentionsErased(list, Buffer.from(data, "base64"));
 }
+
+/** Every user point in a dead letter that may be a user point merge. */
+export function userPointsInLinks({ data, attributes }: DeadLetter): string[] {
+  const outer = Buffer.from(data, "base64").toString();
+  const inner = [...outer.matchAll(BASE64_DATA)].map(([, text = ""]) =>
+    Buffer.from(text, "base64").toString(),
+  );
+  const text = [outer, ...inner].join("\n");
+  if (!mayBeLink(attributes.doc_type ?? /"doc_type"\s*:\s*"(\w*)"/.exec(text)?.[1])) return [];
+  return [...text.matchAll(UUIDS)].map(([, uuid = ""]) => uuid.toLowerCase());
+}

@@ -21,6 +21,9 @@ const planShape = z.object({
   ids: z.array(storedId),
   /** Where the log tables had their rows. Absent when every file has to be read. */
   folders: z.array(place).optional(),
+  /** How many ids were doubtful for the requests that it has resolved. */
+  doubtful: z.int(),
+  letters: z.array(z.string()),
   /** It took over work that an earlier attempt had begun. */
   resumed: z.boolean(),
   /** Set once all its parts are stored, and the warehouse is clean. `tables` has the rows that went. */

@@ -1,5 +1,5 @@
 // A request is in the bucket from the moment it is confirmed until all of it is done. Then a receipt takes its place.
-import { randomInt } from "node:crypto";
+import { hash, randomInt } from "node:crypto";
 import * as z from "zod";
 import { ControlObject, readControlFolder, toBytes } from "../control.js";
 import type { Lake } from "../lake.js";
@@ -21,6 +21,12 @@ const storedRequest = z.object({
   deleted_before: z.string().optional(),
   /** Every log file is to be read, whatever the warehouse says. */
   all_files: z.boolean().optional(),
+  /** Who asked for it, where the caller knows. */
+  by: z.string().optional(),
+  /** Set once the request is resolved: how many ids were doubtful, and so were left alone. */
+  doubtful: z.int().optional(),
+  /** The digests of dead letters that hold their address, and none of their ids. */
+  letters: z.array(z.string()).optional(),
 });
 export type ErasureRequest = z.infer<typeof storedRequest>;
 
@@ -38,6 +44,10 @@ const storedReceipt = storedRequest.extend({
   removed: counts,
 });
 export type ErasureReceipt = z.infer<typeof storedReceipt>;
+
+export function identifierDigest({ kind, value }: { kind: string; value: string }): string {
+  return hash("sha256", `${kind}:${value}`);
+}
 
 export function newRequest(
   action: ErasureRequest["action"],
@@ -81,7 +91,7 @@ export function readReceipt(lake: Lake, id: string): Promise<ErasureReceipt | un
 export async function closeRequest(
   { storage, layout }: Lake,
   request: ErasureRequest,
-  outcome: Omit<ErasureReceipt, keyof ErasureRequest>,
+  outcome: Omit<ErasureReceipt, keyof ErasureRequest> & Pick<ErasureRequest, "doubtful">,
 ): Promise<void> {
   const ids = request.ids.map(({ kind, digest }) => ({ kind, digest }));
   const receipt: ErasureReceipt = { ...request, ids, ...outcome };

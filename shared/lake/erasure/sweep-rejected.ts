@@ -1,4 +1,10 @@
-import { type DeadLetter, listDeadLetterFiles, readStoredLetters, removeLetters } from "../dead-letters.js";
+import {
+  type DeadLetter,
+  letterDigest,
+  listDeadLetterFiles,
+  readStoredLetters,
+  removeLetters,
+} from "../dead-letters.js";
 import type { Lake } from "../lake.js";
 import { lettersAreTrusted } from "../log/file-names.js";
 import { REASON_SUFFIX } from "../quarantine.js";
@@ -21,6 +27,8 @@ export interface RejectedRemovals {
 interface RejectedSweep {
   readonly lake: Lake;
   readonly list: ErasureList;
+  /** The digests of dead letters that go too. */
+  readonly letters?: readonly string[];
   /** Only counts. */
   readonly dryRun?: boolean;
   readonly onStep?: (what: string) => Promise<void>;
@@ -28,13 +36,15 @@ interface RejectedSweep {
 }
 
 async function sweepDeadLetters(
-  { lake, list, dryRun, onStep, skip }: RejectedSweep,
+  { lake, list, letters, dryRun, onStep, skip }: RejectedSweep,
   removed: RejectedRemovals,
 ): Promise<void> {
+  const named = new Set(letters);
   for await (const file of listDeadLetterFiles(lake)) {
     if (skip?.(file)) continue;
     await onStep?.("dead letters");
-    const goes = (letter: DeadLetter): boolean => deadLetterMentionsErased(list, letter);
+    const goes = (letter: DeadLetter): boolean =>
+      deadLetterMentionsErased(list, letter) || (named.size > 0 && named.has(letterDigest(letter)));
     if (!dryRun) removed.dead_letters += await removeLetters(lake, file, goes);
     else
       for await (const { letter } of readStoredLetters(lake, file)) if (goes(letter)) removed.dead_letters++;

@@ -48,6 +48,11 @@ const sections = z.strictObject({
     .string()
     .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable")
     .optional(),
+  /** The compartment whose account ids are the calls' user ids. */
+  user_id_compartment: z
+    .union([z.int(), z.string().regex(/^-?\d+$/, "must be a compartment's id")])
+    .transform(String)
+    .optional(),
   /** Whether sources, keys and rules are also read from the bucket. */
   live_changes: z.boolean().optional(),
 });

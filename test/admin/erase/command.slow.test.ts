@@ -37,7 +37,7 @@ test("a dry run changes nothing and counts what the erasure then removes; the re
   await ingest(runtime, [link(C, B)]);
   const { ids, bucket, not_found, tables } = await dryRun();
   expect({ ids, bucket, not_found, tables }).toMatchObject({
-    ids: { user_point: 4, device: 1 },
+    ids: { user_point: 4, anonymous: 1 },
     bucket: { log_records: 6, dead_letters: 1 },
     not_found: [id(99), "typo"],
     tables: { user_segment: 3, "signalsmith_events.tracks": 1 },

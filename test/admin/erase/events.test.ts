@@ -47,7 +47,11 @@ test("a table that can't be searched keeps its rows until a resume has found the
   for (const name of await objectNames(runtime)) await runtime.lake.storage.delete(name);
   const failing = withOverrides(runtime, (real) => ({
     query: (statement) =>
-      real.query(statement.step === "find_devices" ? { ...statement, sql: "BROKEN" } : statement),
+      real.query(
+        statement.sql.includes("previous_id") && statement.sql.includes("all_events")
+          ? { ...statement, sql: "BROKEN" }
+          : statement,
+      ),
   }));
   await expect(erase(failing, LEAVER)).rejects.toThrow("all is erased but audit.all_events");
   expect((await erase(runtime, [])).ids.device).toBe(2);

@@ -4,6 +4,7 @@ import { countErasure } from "../../../shared/admin/erase/dry-run.js";
 import { erase } from "../../../shared/admin/erase/erase.js";
 import { restoreList } from "../../../shared/admin/erase/import-list.js";
 import { Holdings } from "../../../shared/admin/person/holdings.js";
+import { resolvePlan } from "../../../shared/admin/person/plan.js";
 import { countDifferences, verify } from "../../../shared/admin/verify/verify.js";
 import { listName } from "../../../shared/lake/erasure/stored-list.js";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
@@ -15,6 +16,11 @@ import { ingest, type TestRuntime } from "../../support/workspace.js";
 import { readState } from "../../tables/state/histories.js";
 import { STAYS, userPoint } from "./checks.js";
 
+/** The real time is the test's, and `--now` says something earlier, which must make no difference. */
+export function withTimeAsReal(runtime: TestRuntime): TestRuntime {
+  return { ...runtime, wallClock: runtime.clock, clock: () => T - HOUR };
+}
+
 /** Any warehouse can play this: someone is counted, erased and allowed again, and the list is lost and restored. */
 export async function playReturn(runtime: TestRuntime) {
   const { storage, layout } = runtime.lake;
@@ -23,12 +29,13 @@ export async function playReturn(runtime: TestRuntime) {
   const old = update("UserSegment", `${A}:1`, T);
   await ingest(runtime, [old, update("UserSegment", `${STAYS}:2`, T)]);
   await merge(runtime);
-  const counted = await withWarehouse(runtime, async (warehouse) =>
-    countErasure(await Holdings.open(runtime, warehouse), [userPoint(A)]),
-  );
+  const counted = await withWarehouse(runtime, async (warehouse) => {
+    const holdings = await Holdings.open(runtime, warehouse);
+    return countErasure(holdings, await resolvePlan(holdings, { ids: [userPoint(A)], identifiers: [] }));
+  });
   expect(counted.tables.user_segment).toBe(1);
   expect((await erase(runtime, [userPoint(A)])).tables).toEqual(counted.tables);
-  await allowAgain(runtime, [userPoint(A)]);
+  await allowAgain(withTimeAsReal(runtime), [userPoint(A)]);
 
   const { bytes } = await storage.read(listName(runtime.lake));
   await storage.delete(listName(runtime.lake));

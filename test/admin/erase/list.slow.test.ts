@@ -12,7 +12,7 @@ import { merge } from "../../../shared/tables/merge/merge.js";
 import { A, asMessage, B, C, NOW, T, update } from "../../support/messages.js";
 import { ingest, objectNames, query, tempDir, testRuntime } from "../../support/workspace.js";
 import { ERASE_SETTINGS, expectNoTrace, STAYS, TRAFFIC, userPoint } from "./checks.js";
-import { playReturn } from "./list-checks.js";
+import { playReturn, withTimeAsReal } from "./list-checks.js";
 
 const warehouseAt = (path: string) => ({ ...ERASE_SETTINGS, warehouse: { type: "duckdb", path } });
 
@@ -129,7 +129,7 @@ test("a writer that remembers the list from before they were allowed doesn't dro
   const { runtime } = await erasedTwice();
   const intake = await createIntake(runtime);
   await intake.writer.erasures.refresh();
-  await allowAgain(runtime, [userPoint(C)]);
+  await allowAgain(withTimeAsReal(runtime), [userPoint(C)]);
   const batch = new Batch(intake);
   for (const ts of [T, NOW + 1])
     for (const type of ["UserSegment", "UserHat"]) batch.add(asMessage(update(type, `${C}:1`, ts)));
@@ -143,7 +143,7 @@ test("a warehouse that missed both the erasure and the allowance drops only the 
   await ingest(runtime, TRAFFIC);
   await merge(other);
   await erase(runtime, [userPoint(A)]);
-  await allowAgain(runtime, [userPoint(A), userPoint(B)]);
+  await allowAgain(withTimeAsReal(runtime), [userPoint(A), userPoint(B)]);
   await ingest(runtime, [update("UserSegment", `${B}:9`, NOW + 1)]);
   await merge(other);
   expect(await query(other, "SELECT user_point_id FROM user_segment ORDER BY segment_id")).toEqual(

@@ -103,17 +103,7 @@ export async function playRequests(runtime: Runtime) {
     account: [`7:${ACCOUNT}`, "8:shop-38", "7:shop-38"],
     device: ["net:9:tablet", "net:8:tablet", "udp:-6"],
   });
-  expect(leads.map(({ survivors }) => survivors)).toEqual([
-    [A],
-    [OTHER],
-    [],
-    [A],
-    [A],
-    [],
-    [A, OTHER],
-    [],
-    [OTHER],
-  ]);
+  expect(leads.map(({ survivors }) => survivors)).toEqual([[A], [OTHER], [], [A], [A], [], [], [], [OTHER]]);
   expect(user_points).toEqual([A, B, C, OTHER]);
   expect(tables.user_segment).toMatchObject([{ user_point_id: A, segment_id: "1" }]);
 

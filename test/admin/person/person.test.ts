@@ -119,18 +119,22 @@ test("an export has their dead letters and exact numbers, and nothing of anyone 
   expect([json.includes(OTHER), json.includes("bob"), summary.withheld.length]).toEqual([false, false, 3]);
 });
 
-test("the command says when several people are found, exits with 3 for nobody, and shows whom it would erase", async () => {
+test("the command shows nobody for a device that two people have, exits with 3 for nobody, and shows whom it would erase", async () => {
   const runtime = await testRuntime();
   await ingest(runtime, ANN_AND_OTHER);
   const out = tempDir();
   const run = (...args: string[]) => martsync([...args, "--dir", runtime.dir]);
 
   expect(await run("person", "--device", "net:9:tablet")).toMatchObject({
+    status: 3,
+    stdout: "",
+    stderr: expect.stringContaining(`martsync person --user-point ${OTHER}`),
+  });
+  expect(await run("person", "--user-point", A, "--user-point", OTHER)).toMatchObject({
     status: 0,
     stdout: expect.stringMatching(
       new RegExp(`${B} was merged into it.*User point ${OTHER}.*No table has a row`, "s"),
     ),
-    stderr: expect.stringContaining("leads to 2 people"),
   });
   expect(await run("person", "--user-point", C, "--export", join(out, "nobody.json"))).toMatchObject({
     status: 3,

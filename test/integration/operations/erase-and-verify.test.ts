@@ -11,6 +11,7 @@ import {
 } from "../../admin/erase/event-checks.js";
 import { playReturn } from "../../admin/erase/list-checks.js";
 import { expectFatesToBeState, PERSON_SETTINGS, playRequests } from "../../admin/person/checks.js";
+import { PLAN_SETTINGS, playPlan } from "../../admin/person/plan-checks.js";
 import { HAND_CHANGE_SETTINGS, playHandChanges } from "../../admin/verify/checks.js";
 import { SEGMENTS_ONLY } from "../../support/log-files.js";
 import { playHistory, randomHistory } from "../../tables/state/histories.js";
@@ -52,6 +53,10 @@ describe.each(Object.entries(RUNTIMES))("on %s's own text", (name, runtimeWith) 
 
   test("a person is found by identifiers, exported, explained and erased", async () => {
     await playRequests(await runtimeWith(PERSON_SETTINGS));
+  });
+
+  test("a request takes all of one person, and leaves what is doubtful", async () => {
+    await playPlan(await runtimeWith(PLAN_SETTINGS));
   });
 
   test.runIf(import.meta.env.MODE === "long")("explain agrees with state, ties included", async () => {
