@@ -69,8 +69,12 @@ export class Jobs {
     return this.running.size > 0;
   }
 
+  runningOf(kind: JobKind): Job | undefined {
+    return [...this.running.keys()].find((job) => job.kind === kind && job.state === "running");
+  }
+
   requireNoneOf(kind: JobKind): void {
-    const other = [...this.running.keys()].find((job) => job.kind === kind && job.state === "running");
+    const other = this.runningOf(kind);
     if (other) throw new Refusal(409, "such a job is running already; wait for it to end", { job: other.id });
   }
 

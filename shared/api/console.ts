@@ -10,6 +10,7 @@ import type { RecentCall } from "../admin/streams/recent-calls.js";
 import type { Logger } from "../base/logger.js";
 import { cellJson } from "../connectors/warehouse/cell-json.js";
 import type { Cell } from "../connectors/warehouse/warehouse.js";
+import type { ErasureRequest } from "../lake/erasure/requests.js";
 import { DOCUMENT_TYPES } from "../model/documents/registry.js";
 import type { Config } from "../runtime/config/schema.js";
 import { requireWarehouse } from "./local-data.js";
@@ -39,6 +40,8 @@ export interface ConsoleApi {
     checkIds(ids: IdOptions): Promise<void>;
     /** As `person`, with each value as text, so that a JSON column keeps its numbers exact. */
     person(options: PersonOptions, limit: number): Promise<PersonRows<Record<string, string | null>>>;
+    /** Oldest first. */
+    unfinishedErasures(): Promise<ErasureRequest[]>;
     /** When the weekly limit next allows a sync, or null if it does now. */
     nextSync(): Promise<string | null>;
     /** As last counted. It doesn't open the warehouse. */
@@ -90,6 +93,8 @@ export function consoleApi(session: Session): ConsoleApi {
           const named = await readNamed(runtime, options);
           return withHoldings(runtime, work, (holdings) => lookUpPerson(holdings, named, asText, limit));
         }),
+      unfinishedErasures: () =>
+        call(async () => (await import("../lake/erasure/requests.js")).openRequests(runtime.lake)),
       nextSync: () =>
         call(
           async () =>

@@ -32,8 +32,10 @@ export function useRefreshAfter(jobs: readonly Job[]): void {
   }, [jobs]);
 }
 
-export function useJob(replication: string, id: string): UseQueryResult<Job> {
-  const query = useGet<Job>(pathOf(replication, "jobs", id), {
+/** Without an id, it waits for one. */
+export function useJob(replication: string, id: string | undefined): UseQueryResult<Job> {
+  const query = useGet<Job>(pathOf(replication, "jobs", id ?? ""), {
+    enabled: id !== undefined,
     refetchInterval: ({ state }) => state.data?.state === "running" && RUNNING_POLL_MS,
   });
   const hasEnded = query.data !== undefined && query.data.state !== "running";

@@ -3,6 +3,8 @@ import type { Replication } from "../../contract/replications.js";
 import { pathOf } from "../api/request.js";
 import { PageHeader, Tabs } from "../components/page-header.js";
 import { ForOperators } from "../components/states.js";
+import { WatchedJob } from "../jobs/watched-job.js";
+import { UnfinishedErasures } from "./unfinished-erasures.js";
 
 export function PeopleFrame({
   replication: { id, name },
@@ -22,6 +24,8 @@ export function PeopleFrame({
             "Erasure receipts": pathOf(id, "people", "receipts"),
           }}
         />
+        <UnfinishedErasures replication={id} />
+        <WatchedJob replication={id} />
         {children}
       </ForOperators>
     </>

@@ -1,24 +1,20 @@
-import { useMutation } from "@tanstack/react-query";
 import { Download, Eraser, GitMerge, UserX } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Job } from "../../contract/jobs.js";
-import type { Person, Who } from "../../contract/people.js";
+import type { Identifier, Person, Who } from "../../contract/people.js";
 import { counted, sum } from "../../numbers.js";
 import { usePageNumber, useParameter } from "../address.js";
-import { pathOf, request, respond } from "../api/request.js";
-import { Tags } from "../components/badge.js";
+import { useAnnouncement } from "../components/announcer.js";
 import { Button } from "../components/button.js";
-import { Card, Facts } from "../components/card.js";
-import { download } from "../components/code.js";
+import { Card } from "../components/card.js";
 import { Switcher } from "../components/fields.js";
-import { Failure, Notice } from "../components/notice.js";
 import { Empty } from "../components/states.js";
 import { paged, Table } from "../components/table.js";
 import { Time } from "../components/time.js";
-import { EraseDialog } from "./erase-dialog.js";
+import type { Exports } from "./exports.js";
 import { PersonRows } from "./person-rows.js";
 import { PersonTimeline } from "./person-timeline.js";
-import { KINDS } from "./search.js";
+import { Plan } from "./plan.js";
+import { identifiersOf, KINDS, nameOf } from "./search.js";
 
 function Merges({ merges }: Pick<Person, "merges">): ReactNode {
   const { items, pager } = paged("merges", merges, usePageNumber("merges"));
@@ -46,21 +42,19 @@ interface Props {
   replication: string;
   who: Who;
   person: Person;
-  onErase(job: Job): void;
+  exports: Exports;
+  onTake(identifier: Identifier): void;
+  onErase(): void;
 }
 
-export function PersonView({ replication, who, person, onErase }: Props): ReactNode {
-  const { found, people, merges, tables } = person;
+export function PersonView({ replication, who, person, exports, onTake, onErase }: Props): ReactNode {
+  const { found, doubtful, merges, tables } = person;
   const [view, setView] = useParameter("view", { replace: true });
-  const save = useMutation({
-    mutationFn: async () => (await respond("POST", pathOf(replication, "people", "export"), who)).blob(),
-    onSuccess: (file) => download("person.json", file),
-  });
-  const dryRun = useMutation({
-    mutationFn: () => request<Job>("POST", pathOf(replication, "people", "erase-preview"), who),
-  });
   const filled = tables.filter(({ total }) => total > 0);
   const rows = `${counted(sum(filled.map(({ total }) => total)), "row")} in ${counted(filled.length, "table")}`;
+  const kinds = [...new Set(identifiersOf(who).map(({ kind }) => KINDS[kind]))].join(", ");
+  const doubts = doubtful.length > 0 ? `, and ${counted(doubtful.length, "doubtful id")}` : "";
+  useAnnouncement(`Found ${found ? rows : "nobody"}${doubts}.`);
   const views = [
     { value: "", label: "Rows" },
     { value: "merges", label: `Merges (${merges.length})` },
@@ -69,42 +63,23 @@ export function PersonView({ replication, who, person, onErase }: Props): ReactN
   return (
     <>
       <Card
-        title={who.value}
-        about={found ? `${KINDS[who.kind]} · ${rows}` : KINDS[who.kind]}
+        title={nameOf(who)}
+        about={found ? `${kinds} · ${rows}` : kinds}
         actions={
           <>
             {found && (
-              <Button icon={Download} busy={save.isPending} onClick={() => save.mutate()}>
+              <Button icon={Download} busy={exports.isRunning(who)} onClick={() => exports.start(who)}>
                 Export
               </Button>
             )}
-            <Button icon={Eraser} busy={dryRun.isPending} onClick={() => dryRun.mutate()}>
+            <Button icon={Eraser} onClick={onErase}>
               Erase…
             </Button>
           </>
         }
       >
-        <Failure title="Couldn't export" error={save.error} />
-        <Failure title="The dry run didn't start" error={dryRun.error} />
-        {people.length > 1 && (
-          <Notice tone="warning">
-            This identifier leads to {people.length} people who were never merged. All are shown, exported and
-            erased.
-          </Notice>
-        )}
-        {people.map(({ survivor, user_points }) => {
-          const merged = user_points.filter((id) => id !== survivor);
-          return (
-            <Facts
-              key={survivor}
-              facts={{
-                "User point": <code>{survivor}</code>,
-                "Merged into it": merged.length > 0 && <Tags names={merged} />,
-              }}
-            />
-          );
-        })}
-        {!found && (
+        <Plan person={person} onTake={onTake} />
+        {!found && doubtful.length === 0 && (
           <Empty icon={UserX} title="Nobody has this identifier">
             Check its kind. Someone who arrived after the last merge may not be found yet.
           </Empty>
@@ -129,7 +104,6 @@ export function PersonView({ replication, who, person, onErase }: Props): ReactN
           )}
         </>
       )}
-      {dryRun.data && <EraseDialog who={who} dryRun={dryRun.data} onStart={onErase} onClose={dryRun.reset} />}
     </>
   );
 }

@@ -4,12 +4,14 @@ import { Link } from "wouter";
 import type { Receipt } from "../../contract/people.js";
 import type { Replication } from "../../contract/replications.js";
 import { number, sum } from "../../numbers.js";
-import { usePageNumber } from "../address.js";
+import { usePageNumber, useParameter } from "../address.js";
 import { useGet, usePageOf } from "../api/queries.js";
 import { pathOf } from "../api/request.js";
 import { Button } from "../components/button.js";
 import { Card, Facts } from "../components/card.js";
 import { download } from "../components/code.js";
+import { TextField } from "../components/fields.js";
+import { Form, useValues } from "../components/form.js";
 import { PageHeader } from "../components/page-header.js";
 import { PagedList } from "../components/paged-list.js";
 import { Empty, ForOperators, Loaded } from "../components/states.js";
@@ -39,12 +41,15 @@ export function ReceiptCard({ replication, id }: { replication: string; id: stri
       }
     >
       <Loaded query={query} what="the receipt">
-        {({ action, reference, requested_at, finished_at, ids, people, removed }) => (
+        {({ action, reference, by, doubtful, resumed, requested_at, finished_at, ids, people, removed }) => (
           <>
             <Facts
               facts={{
                 Action: label(action),
                 Reference: reference,
+                "Erased by": by ?? <None>Not recorded</None>,
+                "Doubtful ids left alone": doubtful > 0 && number(doubtful),
+                Counts: resumed && "Of the run that finished it, which took up interrupted or other work",
                 Requested: <Time time={requested_at} />,
                 Finished: <Time time={finished_at} />,
                 "Named, as SHA-256": ids.map(({ kind, digest }) => (
@@ -80,16 +85,27 @@ export function ReceiptPage({ replication, id }: { replication: Replication; id:
 
 function Receipts({ replication }: { replication: string }): ReactNode {
   const paging = usePageNumber();
-  const query = usePageOf<Receipt>(pathOf(replication, "receipts"), paging[0]);
+  const [reference, setReference] = useParameter("reference", { drop: ["page"] });
+  const [typed, bind] = useValues({ reference });
+  const query = usePageOf<Receipt>(pathOf(replication, "receipts"), paging[0], { filter: { reference } });
   const total = (counts: Record<string, number>) => number(sum(Object.values(counts)));
   return (
     <div className="card">
+      <Form className="search single" error={null} onSubmit={() => setReference(typed.reference.trim())}>
+        <TextField label="Reference" {...bind("reference")} />
+        <div className="actions">
+          <Button type="submit">Search</Button>
+        </div>
+      </Form>
       <PagedList
         what="the receipts"
         query={query}
         paging={paging}
         empty={
-          <Empty icon={FileCheck} title="Nobody has been erased">
+          <Empty
+            icon={FileCheck}
+            title={reference ? "No receipt has this reference" : "Nobody has been erased"}
+          >
             Each finished erasure leaves a receipt here.
           </Empty>
         }
@@ -111,6 +127,7 @@ function Receipts({ replication }: { replication: string }): ReactNode {
               },
               { name: "Action", cell: ({ action }) => label(action) },
               { name: "Reference", cell: ({ reference }) => reference ?? <None /> },
+              { name: "By", cell: ({ by }) => by ?? <None /> },
               { name: "Ids", kind: "number", cell: ({ people }) => total(people) },
             ]}
           />

@@ -1,7 +1,7 @@
 // Who was searched for. An address is logged and passed on, so this is kept with the tab, and ends with it.
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import type { Who } from "../../contract/people.js";
+import type { Identifier, Who } from "../../contract/people.js";
 import { queryClient } from "../api/queries.js";
 import { pathOf, request } from "../api/request.js";
 
@@ -14,6 +14,16 @@ export const KINDS: Record<Who["kind"], string> = {
   user_id: "User id",
   anonymous_id: "Anonymous id",
 };
+
+export function identifiersOf({ more = [], ...first }: Who): Identifier[] {
+  return [first, ...more];
+}
+
+export function nameOf(who: Who): string {
+  return identifiersOf(who)
+    .map(({ value }) => value)
+    .join(", ");
+}
 
 /** Setting it drops what was read about anyone before. */
 export function useSearched(replication: string): [Who | null, (who: Who | null) => void] {

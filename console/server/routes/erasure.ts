@@ -1,7 +1,8 @@
-import { type EraseReport, type ErasureReceipt, type Mart, outcomeOf } from "../../../shared/api.js";
-import { pageOf, paging } from "../../contract/common.js";
+import * as z from "zod";
+import type { EraseReport, ErasureReceipt, Mart, WorkOptions } from "../../../shared/api.js";
+import { pageOf } from "../../contract/common.js";
 import { job } from "../../contract/jobs.js";
-import { erasure, type Receipt, receipt, who } from "../../contract/people.js";
+import { dryRun, erasure, receipt, receiptQuery, unfinishedErasure } from "../../contract/people.js";
 import { counted, sum } from "../../numbers.js";
 import type { Ending } from "../jobs.js";
 import { idsOf } from "../person-ids.js";
@@ -9,28 +10,32 @@ import { ifNoBucket, Refusal } from "../refusal.js";
 import type { Router } from "../router.js";
 
 function endingOf(report: EraseReport): Ending<"erase"> & Ending<"erase_preview"> {
-  const { ids, tables, other_replications, receipts, dry_run } = report;
-  const { unreadable, ...bucket } = report.bucket;
-  const found = report.not_found.length === 0;
-  const rows = counted(sum(Object.values(tables)), "row");
-  const records = counted(bucket.log_records + bucket.dead_letters + bucket.quarantined_records, "record");
-  const outcome = outcomeOf({
-    didSomething: found,
-    undone: [
-      unreadable.length > 0 &&
-        `${counted(unreadable.length, "file")} can't be read, and may hold more; "martsync erase --dry-run" names them`,
-      other_replications.length > 0 && "the bucket's other replications are not cleaned",
-    ],
-  });
-  return {
-    result: { ...outcome, found, ids, tables, bucket, other_replications, receipts },
-    summary: found
-      ? `${rows} and ${records} in the bucket ${dry_run ? "would be" : "were"} erased.`
-      : "Nothing is held about them.",
-  };
+  const { tables, dry_run, taken, not_found } = report;
+  const { unreadable: _, ...bucket } = report.bucket;
+  const rows = sum(Object.values(tables));
+  const records = bucket.log_records + bucket.dead_letters + bucket.quarantined_records;
+  const found = rows + records > 0 || taken.some(({ id }) => !not_found.includes(id));
+  const removed = `${counted(rows, "row")} and ${counted(records, "record")} in the bucket ${dry_run ? "would be" : "were"} erased.`;
+  const summary =
+    report.outcome === "nothing_done"
+      ? `Nobody ${dry_run ? "would be" : "was"} erased, and nothing that comes later is kept out.`
+      : removed;
+  return { result: { ...report, found, bucket }, summary };
 }
 
-async function newestReceipts(mart: Mart): Promise<Receipt[]> {
+/** Requests that one run finishes share its counts, so those that were interrupted get a run of their own. */
+async function finishEarlier(mart: Mart, options: WorkOptions): Promise<void> {
+  if ((await mart.console.unfinishedErasures()).length === 0) return;
+  // That mustn't keep the new request from being recorded.
+  await mart.erase({ ...options, resume: true }).catch((err: unknown) => {
+    mart.console.logger.error(
+      { event: "console_job_failed", kind: "erase", err },
+      "an earlier erasure could not be finished first",
+    );
+  });
+}
+
+async function newestReceipts(mart: Mart): Promise<z.input<typeof receipt>[]> {
   const stored = await mart.erasureReceipts().catch(ifNoBucket<ErasureReceipt[]>([]));
   return stored.reverse().map((one) => ({ ...one, ids: [...(one.identifiers ?? []), ...one.ids] }));
 }
@@ -40,11 +45,13 @@ export function addErasureRoutes(router: Router): void {
   router.add(
     "post",
     `${path}/people/erase-preview`,
-    { summary: "Start counting what an erasure would remove", body: who, answer: job, status: 202 },
+    { summary: "Start counting what an erasure would remove", body: dryRun, answer: job, status: 202 },
     async ({ replication, user, body }) => {
       const ids = await idsOf(replication.mart, body);
       return replication.startJob(user, "erase_preview", "Started a dry run of an erasure", async (options) =>
-        endingOf(await replication.mart.erase({ ...ids, ...options, dryRun: true })),
+        endingOf(
+          await replication.mart.erase({ ...ids, ...options, confirmed: body.confirmed, dryRun: true }),
+        ),
       );
     },
   );
@@ -55,22 +62,48 @@ export function addErasureRoutes(router: Router): void {
     async ({ replication, user, body }) => {
       const ids = await idsOf(replication.mart, body);
       const reference = body.reference || undefined;
-      return replication.startJob(user, "erase", "Started erasing a person", async (options) =>
-        endingOf(await replication.mart.erase({ ...ids, ...options, reference })),
-      );
+      const { mart } = replication;
+      return replication.startJob(user, "erase", "Started erasing a person", async (options) => {
+        await finishEarlier(mart, options);
+        return endingOf(
+          await mart.erase({ ...ids, ...options, reference, confirmed: body.confirmed, by: user.user }),
+        );
+      });
     },
+  );
+  router.add(
+    "get",
+    `${path}/erasures`,
+    {
+      summary: "The requests that have no receipt yet, oldest first. Empty while this console is erasing.",
+      answer: z.array(unfinishedErasure),
+      personal: true,
+    },
+    async ({ replication: { jobs, mart } }) =>
+      jobs.runningOf("erase") ? [] : mart.console.unfinishedErasures(),
+  );
+  router.add(
+    "post",
+    `${path}/erasures/resume`,
+    { summary: "Start finishing them", answer: job, status: 202 },
+    ({ replication, user }) =>
+      replication.startJob(user, "erase", "Resumed the unfinished erasures", async (options) =>
+        endingOf(await replication.mart.erase({ ...options, resume: true })),
+      ),
   );
   router.add(
     "get",
     `${path}/receipts`,
     {
       summary: "The erasures' receipts, newest first",
-      query: paging,
+      query: receiptQuery,
       answer: pageOf(receipt),
       personal: true,
     },
-    async ({ replication, query: { offset, limit } }) => {
-      const receipts = await newestReceipts(replication.mart);
+    async ({ replication, query: { offset, limit, reference = "" } }) => {
+      const receipts = (await newestReceipts(replication.mart)).filter((one) =>
+        (one.reference ?? "").toLowerCase().includes(reference.toLowerCase()),
+      );
       return { items: receipts.slice(offset, offset + limit), more: receipts.length > offset + limit };
     },
   );

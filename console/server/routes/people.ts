@@ -1,15 +1,27 @@
 import { once } from "node:events";
 import { Readable, Writable } from "node:stream";
 import type * as z from "zod";
-import { type IdOptions, type Mart, UsageError, type WorkOptions } from "../../../shared/api.js";
+import {
+  type IdOptions,
+  type Mart,
+  type Outcome,
+  outcomeOf,
+  UsageError,
+  type WorkOptions,
+} from "../../../shared/api.js";
 import { person, personExport, timeline, timelineRequest, who } from "../../contract/people.js";
 import { idsOf } from "../person-ids.js";
+import { plainFate } from "../plain-fate.js";
 import { ifNoBucket, Refusal } from "../refusal.js";
 import type { Router } from "../router.js";
 
 const ROWS_SHOWN = 500;
 const MAX_EXPORT_MIB = 256;
 const PATIENCE_MS = 15_000;
+const NOBODY = {
+  ...outcomeOf({ didSomething: false }),
+  ...{ found: false, people: [], merges: [], tables: [], taken: [], doubtful: [], not_found: [] },
+};
 
 /** DuckDB serves one caller at a time, and a merge may hold it for longer than anyone would wait. */
 async function unlessBusy<T>(mart: Mart, read: (options: WorkOptions) => Promise<T>): Promise<T> {
@@ -24,7 +36,7 @@ async function unlessBusy<T>(mart: Mart, read: (options: WorkOptions) => Promise
 }
 
 /** Read whole before it is sent, so that a failure is an error and not a file that is cut short. */
-async function readExport(mart: Mart, ids: IdOptions): Promise<Buffer[]> {
+async function readExport(mart: Mart, ids: IdOptions): Promise<{ chunks: Buffer[] } & Outcome> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   const destination = new Writable({
@@ -35,11 +47,11 @@ async function readExport(mart: Mart, ids: IdOptions): Promise<Buffer[]> {
       done(bytes > MAX_EXPORT_MIB * 2 ** 20 ? new UsageError(tooLarge) : null);
     },
   });
-  const { found } = await unlessBusy(mart, (options) =>
+  const { found, outcome, warnings } = await unlessBusy(mart, (options) =>
     mart.exportPerson(destination, { ...ids, ...options }),
   );
   if (!found) throw new Refusal(404, "nothing is held about them");
-  return chunks;
+  return { chunks, outcome, warnings };
 }
 
 export function addPeopleRoutes(router: Router): void {
@@ -69,39 +81,56 @@ export function addPeopleRoutes(router: Router): void {
           ),
         };
       };
-      return unlessBusy(mart, read).catch(ifNoBucket({ found: false, people: [], merges: [], tables: [] }));
+      return unlessBusy(mart, read).catch(ifNoBucket(NOBODY));
     },
   );
   router.add(
     "post",
     `${path}/timeline`,
     { summary: "Their records, oldest first, each with its fate", body: timelineRequest, answer: timeline },
-    async ({ replication: { mart }, body: { offset, limit, ...named } }) => {
+    async ({ replication: { mart }, body: { offset, limit, table, text = "", ...named } }) => {
       const ids = await idsOf(mart, named);
       const { records } = await unlessBusy(mart, (options) =>
         mart.explainPerson({ ...ids, ...options }),
       ).catch(ifNoBucket({ records: [] }));
-      const items = records.slice(offset, offset + limit).map((record) => ({
+      const all = records.map((record) => ({
         ...record,
+        explanation: plainFate(record, records),
         user_point_id: record.user_point_id ?? "",
         key: Object.entries(record.key)
           .flatMap(([name, value]) => (value === null ? [] : `${name}=${value}`))
           .join(", "),
       }));
-      return { items, more: records.length > offset + limit, total: records.length };
+      const chosen = all.filter(
+        (entry) =>
+          entry.table === (table ?? entry.table) &&
+          `${entry.key} ${entry.explanation}`.toLowerCase().includes(text.toLowerCase()),
+      );
+      return {
+        items: chosen.slice(offset, offset + limit),
+        more: chosen.length > offset + limit,
+        total: chosen.length,
+        tables: [...new Set(all.map((entry) => entry.table))].sort(),
+      };
     },
   );
   router.add(
     "post",
     `${path}/export`,
-    { summary: "All that is held about them, as a file", body: who, answer: personExport },
+    {
+      summary:
+        "All that is held about them, as a file. The header Martsync-Outcome has its outcome and warnings, as JSON.",
+      body: who,
+      answer: personExport,
+    },
     async ({ replication, user, body }) => {
-      const chunks = await readExport(replication.mart, await idsOf(replication.mart, body));
+      const { chunks, ...outcome } = await readExport(replication.mart, await idsOf(replication.mart, body));
       await replication.record(user, "Exported a person's data");
       // Streamed, since Cloud Run takes only 32 MiB in one piece.
       return new Response(Readable.toWeb(Readable.from(chunks)) as ReadableStream, {
         headers: {
           "content-type": "application/json",
+          "martsync-outcome": JSON.stringify(outcome),
           "content-disposition": 'attachment; filename="person.json"',
         },
       });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { feed, LOCAL, localConsole } from "../../console/client.js";
 import { A, B, C, link, remove, T, update } from "../../support/messages.js";
-import { testRuntime } from "../../support/workspace.js";
+import { collect, testRuntime } from "../../support/workspace.js";
 
 const PEOPLE = `${LOCAL}/people`;
 const ADDRESS = "ann.lee@example.com";
@@ -32,11 +32,29 @@ test("a person is found, explained, exported and erased, and no log, job or chan
 
   expect(await post(`${PEOPLE}/timeline`, { ...ANN, offset: 1, limit: 2 })).toMatchObject({
     items: [
-      { number: 2, key: "segment_id=1", fate: "deleted", explanation: expect.stringContaining("record 3") },
+      {
+        number: 2,
+        key: "segment_id=1",
+        fate: "deleted",
+        explanation: expect.stringMatching(
+          /^they left segment 1 on .* UTC, because the platform removed them from it \(record 3\)$/,
+        ),
+      },
       { number: 3, op: "DELETE" },
     ],
     more: true,
     total: 5,
+  });
+
+  const filtered = await post(`${PEOPLE}/timeline`, {
+    ...ANN,
+    table: "user_segment",
+    text: "Left segment 1",
+  });
+  expect(filtered).toMatchObject({
+    items: [{ number: 2 }],
+    total: 1,
+    tables: expect.arrayContaining(["user_email"]),
   });
 
   const exported = await ask("POST", `${PEOPLE}/export`, ANN);
@@ -55,7 +73,9 @@ test("a person is found, explained, exported and erased, and no log, job or chan
   expect(erased).toMatchObject({ state: "succeeded", result: preview.result });
   const receipt = await get(`${LOCAL}/receipts/${erased.result.receipts[0]}`);
   expect(receipt).toMatchObject({ reference: "ticket 12", removed: { user_email: 1 } });
-  expect(await get(`${LOCAL}/receipts`)).toEqual({ items: [receipt], more: false });
+  expect(receipt.by).toBe(erased.by);
+  expect(await get(`${LOCAL}/receipts?reference=TICKET`)).toEqual({ items: [receipt], more: false });
+  expect((await get(`${LOCAL}/receipts?reference=13`)).items).toEqual([]);
 
   expect((await post(`${PEOPLE}/search`, { kind: "user_point", value: B })).found).toBe(false);
   expect((await post(`${PEOPLE}/search`, { kind: "user_point", value: C })).found).toBe(true);
@@ -106,3 +126,80 @@ test("a search doesn't wait for ever for a warehouse that is held", async () => 
   vi.runAllTimers();
   expect(await answer).toMatchObject({ status: 409, text: expect.stringContaining("using the warehouse") });
 });
+
+const EMAILS = { replication: { documents: ["UserEmail"] } };
+const addressOf = (id: string, email: string) => update("UserEmail", `${id}:hash`, T, { email });
+
+test("an address takes its tracking calls too, and one that leads to nobody promises nothing", async () => {
+  const { post, ask, run, mart } = await localConsole(EMAILS);
+  await feed(mart, [
+    addressOf(A, ADDRESS),
+    { type: "identify", userId: "ann-7", traits: { email: ADDRESS } },
+  ]);
+  await mart.merge();
+  const table = "signalsmith_events.identifies";
+  expect((await post(`${PEOPLE}/search`, ANN)).taken).toMatchObject([
+    { id: A },
+    { kind: "user", id: "ann-7" },
+  ]);
+  expect((await post(`${PEOPLE}/export`, ANN)).events[table]).toHaveLength(1);
+  expect((await run(`${PEOPLE}/erase`, ANN)).result.tables).toMatchObject({ user_email: 1, [table]: 1 });
+
+  const { outcome, warnings } = await mart.erase({ email: ["nobody@example.com"], dryRun: true });
+  expect([outcome, warnings.length]).toEqual(["nothing_done", 1]);
+  const job = await run(`${PEOPLE}/erase`, { kind: "email", value: "nobody@example.com" });
+  expect(job).toMatchObject({ state: "findings", outcome, warnings });
+  const wrong = await ask("POST", `${PEOPLE}/search`, { ...ANN, more: [{ kind: "user_point", value: "x" }] });
+  expect(Object.keys(wrong.body.fields)).toEqual(["more.0.value"]);
+});
+
+test("only who was shown is erased, though another gets the address meanwhile", async () => {
+  const { post, run, mart } = await localConsole(EMAILS);
+  await feed(mart, [addressOf(A, ADDRESS)]);
+  await mart.merge();
+  const { taken } = await post(`${PEOPLE}/search`, ANN);
+  await feed(mart, [addressOf(B, ADDRESS)]);
+  await mart.merge();
+  const job = await run(`${PEOPLE}/erase`, { ...ANN, confirmed: taken });
+  expect(job).toMatchObject({ outcome: "partly_done", result: { ids: { user_point: 1 } } });
+  expect(await collect(mart.query("SELECT user_point_id FROM user_email"))).toEqual([{ user_point_id: B }]);
+});
+
+test("an export says that it left out a dead letter that names someone else too", async () => {
+  const { ask, mart } = await localConsole(EMAILS);
+  await feed(mart, [addressOf(A, ADDRESS), `broken ${A} ${B}`]);
+  const { headers } = await ask("POST", `${PEOPLE}/export`, { kind: "user_point", value: A });
+  expect(JSON.parse(headers["martsync-outcome"])).toEqual({
+    outcome: "partly_done",
+    warnings: expect.arrayContaining([expect.stringContaining("left out")]),
+  });
+});
+
+test.each(["resumed", "followed by another"])(
+  "an interrupted erasure is listed until it is %s, and each receipt has its own counts",
+  async (how) => {
+    const { get, run, mart } = await localConsole();
+    await feed(
+      mart,
+      [`${A}:1`, `${B}:1`, `${B}:2`].map((id) => update("UserSegment", id)),
+    );
+    await mart.merge();
+    const stopping = new AbortController();
+    const stopped = mart.erase({
+      userPoint: [A],
+      reference: "first",
+      signal: stopping.signal,
+      onProgress: () => stopping.abort(),
+    });
+    await expect(stopped).rejects.toThrow();
+    expect(await get(`${LOCAL}/erasures`)).toMatchObject([{ reference: "first" }]);
+    if (how === "resumed") expect((await run(`${LOCAL}/erasures/resume`)).state).toBe("succeeded");
+    await run(`${PEOPLE}/erase`, { kind: "user_point", value: B, reference: "second" });
+    expect(await get(`${LOCAL}/erasures`)).toEqual([]);
+    for (const [reference, rows] of Object.entries({ first: 1, second: 2 })) {
+      expect((await get(`${LOCAL}/receipts?reference=${reference}`)).items).toMatchObject([
+        { people: { user_point: 1 }, removed: { user_segment: rows, log_records: rows } },
+      ]);
+    }
+  },
+);

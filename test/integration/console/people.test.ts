@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { feed, localConsole } from "../../console/client.js";
 import { A, B, C, link, remove, T, update } from "../../support/messages.js";
+import { eventually } from "../../support/processes.js";
 import { collect } from "../../support/workspace.js";
 import {
   card,
@@ -53,6 +54,10 @@ test("a person is found, explained, exported and erased, and is in no address", 
   await press(page, "Next");
   await sees(page, "Page 2");
   expect(await cells(page, "Timeline")).toHaveLength(3);
+  await fill(page, { Contains: "left segment" });
+  await press(page, "Filter");
+  await sees(page, "1 record in the log");
+  await sees(page, "because the platform removed them from it");
   expect(JSON.parse((await downloaded(page, "Export")).text).state.user_segment).toHaveLength(19);
 
   await press(page, "Erase…");
@@ -75,4 +80,42 @@ test("a person is found, explained, exported and erased, and is in no address", 
   await page.getByRole("table", { name: "Receipts" }).getByRole("link").click();
   expect(JSON.parse((await downloaded(page, "Download")).text)).toMatchObject({ reference: "DSR-112" });
   expect([...addresses, ...logs].join("\n")).not.toMatch(new RegExp(`${A}|${B}|foreign|customer-38`));
+});
+
+test("a late export says whose it is, and doubtful ids are taken one by one", async () => {
+  const { link: address, mart } = await localConsole({ replication: { documents: ["UserEmail"] } });
+  const holders = { [A]: "home@example.com", [B]: "home@example.com", [C]: "carl@example.com" };
+  await feed(
+    mart,
+    Object.entries(holders).map(([id, email]) => update("UserEmail", `${id}:h`, T, { email })),
+  );
+  await mart.merge();
+  const { page } = await visit(address, `${LOCAL}/people`);
+  await fill(page, { Identifier: "carl@example.com" });
+  await press(page, "Search");
+  const held = new Promise((resolve) => page.route("**/people/export", resolve, { times: 1 }));
+  await press(page, "Export");
+  await fill(page, { Identifier: "home@example.com" });
+  await press(page, "Search");
+  await sees(page.getByRole("table", { name: "Doubtful ids" }), B);
+  const [download] = await Promise.all([page.waitForEvent("download"), (await held).continue()]);
+  expect(download.suggestedFilename()).toBe("person-carl@example.com.json");
+  await sees(page, "Export of carl@example.com: succeeded");
+  await looksRight(page);
+
+  await press(page, "Erase…");
+  const dialog = page.getByRole("dialog");
+  await sees(dialog, "Dry run: nothing done");
+  await press(dialog, `Take ${A}`);
+  await sees(dialog.getByRole("table", { name: "Ids that are taken" }), A);
+  await sees(dialog, "Dry run: partly done");
+  await looksRight(page);
+  await dialog.getByRole("button", { name: "Erase for good" }).dblclick();
+  await sees(page, "Erasure: partly done");
+  await eventually(async () =>
+    expect(await page.evaluate(() => document.activeElement.tagName)).not.toBe("BODY"),
+  );
+  const left = await collect(mart.query("SELECT user_point_id FROM user_email ORDER BY 1"));
+  expect(left.map(({ user_point_id }) => user_point_id)).toEqual([B, C]);
+  expect(await mart.erasureReceipts()).toHaveLength(1);
 });
