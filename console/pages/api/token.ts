@@ -5,7 +5,8 @@ const KEY = "token";
 export function keepToken(): void {
   const address = new URL(location.href);
   const token = address.searchParams.get(KEY);
-  if (token === null) return;
+  // Only a local console is plain HTTP. A deployed one's proxy would refuse every request that had a token.
+  if (token === null || address.protocol !== "http:") return;
   localStorage.setItem(KEY, token);
   address.searchParams.delete(KEY);
   history.replaceState(null, "", address);

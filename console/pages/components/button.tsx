@@ -16,9 +16,14 @@ export function Spinner(): ReactNode {
   return <LoaderCircle className="spinner" />;
 }
 
-/** While it is busy or disabled it keeps the focus, which the browser takes from a disabled button. */
-export function Button(props: Look & ComponentProps<"button"> & { busy?: boolean }): ReactNode {
-  const { tone, small, icon: Icon, busy, disabled, onClick, children, ...rest } = props;
+/**
+ * While it is busy or disabled it keeps the focus, which the browser takes from a disabled button.
+ * One that can be busy, or has `once`, takes a double click as one click.
+ */
+export function Button(
+  props: Look & ComponentProps<"button"> & { busy?: boolean; once?: boolean },
+): ReactNode {
+  const { tone, small, icon: Icon, busy, once, disabled, onClick, children, ...rest } = props;
   const isOff = busy || disabled;
   return (
     <button
@@ -28,7 +33,7 @@ export function Button(props: Look & ComponentProps<"button"> & { busy?: boolean
       aria-disabled={isOff || undefined}
       onClick={(event) => {
         // Work may be over between the two clicks of a double click.
-        const isRepeat = busy !== undefined && event.detail > 1;
+        const isRepeat = (once || busy !== undefined) && event.detail > 1;
         if (isOff || isRepeat) event.preventDefault();
         else onClick?.(event);
       }}

@@ -45,7 +45,7 @@ export function Plan({
     const { namedAs } = ID_KINDS[kind];
     return (
       namedAs && (
-        <Button small aria-label={`Take ${id}`} onClick={() => onTake({ kind: namedAs, value: id })}>
+        <Button small once aria-label={`Take ${id}`} onClick={() => onTake({ kind: namedAs, value: id })}>
           Take
         </Button>
       )

@@ -12,16 +12,26 @@ import {
   Users,
   X,
 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type MouseEvent, type ReactNode, useState } from "react";
 import { Link, useLocation, useRoute } from "wouter";
 import type { Replication } from "../../contract/replications.js";
 import { useReplication, useReplications } from "../api/queries.js";
-import { pathOf } from "../api/request.js";
+import { pathOf, respond } from "../api/request.js";
 import { useSession } from "../api/session.js";
 import { Badge } from "../components/badge.js";
 import { Button } from "../components/button.js";
-import { atLeast } from "../format.js";
+import { download } from "../components/code.js";
+import { toast } from "../components/toasts.js";
+import { atLeast, sentence } from "../format.js";
 import { ThemeSwitch } from "./theme.js";
+
+/** Following the link would send no token. */
+function saveApiDocument(event: MouseEvent): void {
+  event.preventDefault();
+  respond("GET", "/openapi.json")
+    .then(async (response) => download("openapi.json", await response.blob()))
+    .catch(({ message }: Error) => toast(sentence(message)));
+}
 
 function Item(props: { href: string; icon: LucideIcon; exact?: boolean; children: ReactNode }): ReactNode {
   const { href, icon: Icon, exact, children } = props;
@@ -109,7 +119,7 @@ export function Sidebar(): ReactNode {
           Replications
         </Item>
         {current && <ReplicationItems id={current.id} all={all} />}
-        <a className="last" href="/api/openapi.json">
+        <a className="last" href="/api/openapi.json" onClick={saveApiDocument}>
           <Braces /> OpenAPI document
         </a>
       </nav>

@@ -5,7 +5,7 @@ import { Replications } from "../../../console/server/replications.js";
 import { feed, localConsole } from "../../console/client.js";
 import { startProxy } from "../../console/proxy.js";
 import { update } from "../../support/messages.js";
-import { hasFocus, LOCAL, looksRight, PHONE, press, sees, visit } from "./browser.js";
+import { downloaded, hasFocus, LOCAL, looksRight, PHONE, press, sees, visit } from "./browser.js";
 
 test("a page says that it is loading, that it failed, and that what it shows is old", async () => {
   const { link, stop } = await localConsole();
@@ -41,6 +41,9 @@ test("the keyboard reaches the page, the theme is kept, and a phone has a menu",
   for (const key of ["Enter", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
   await hasFocus(page.getByRole("main"));
   expect(await page.title()).toBe("New Replication · martsync");
+
+  expect(page.url()).not.toContain("token");
+  expect(JSON.parse((await downloaded(page, "OpenAPI document")).text)).toHaveProperty("paths");
 
   const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
   const light = await background();
