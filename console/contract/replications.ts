@@ -63,7 +63,13 @@ export const segmentSizes = z.object({
   counted_at: time.nullable(),
   stale: z.boolean().describe("They were never counted, or a merge has run since"),
   days: z.array(z.string()),
-  segments: z.array(z.object({ segment_id: z.string(), members: z.array(z.number()) })),
+  segments: z.array(
+    z.object({
+      segment_id: z.string(),
+      name: z.string().nullable().describe("From martsync names"),
+      members: z.array(z.number()),
+    }),
+  ),
 });
 export type SegmentSizes = z.infer<typeof segmentSizes>;
 

@@ -28,8 +28,9 @@ function changeOf(members: readonly number[]): string {
 
 function Sizes({ days, segments }: SegmentSizes): ReactNode {
   const { items, pager } = paged("segments", segments, usePageNumber("segments"), AT_ONCE);
-  const series = items.map(({ segment_id, members }, index) => ({
-    name: segment_id,
+  const series = items.map(({ segment_id, name, members }, index) => ({
+    // Two segments may have one name.
+    name: name ? `${name} (${segment_id})` : segment_id,
     members,
     color: `var(--series-${index})`,
   }));

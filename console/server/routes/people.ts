@@ -14,6 +14,7 @@ import { idsOf } from "../person-ids.js";
 import { plainFate } from "../plain-fate.js";
 import { ifNoBucket, Refusal } from "../refusal.js";
 import type { Router } from "../router.js";
+import { segmentNames } from "../segment-names.js";
 
 const ROWS_SHOWN = 500;
 const MAX_EXPORT_MIB = 256;
@@ -93,9 +94,10 @@ export function addPeopleRoutes(router: Router): void {
       const { records } = await unlessBusy(mart, (options) =>
         mart.explainPerson({ ...ids, ...options }),
       ).catch(ifNoBucket({ records: [] }));
+      const names = await segmentNames(mart);
       const all = records.map((record) => ({
         ...record,
-        explanation: plainFate(record, records),
+        explanation: plainFate(record, records, names),
         user_point_id: record.user_point_id ?? "",
         key: Object.entries(record.key)
           .flatMap(([name, value]) => (value === null ? [] : `${name}=${value}`))

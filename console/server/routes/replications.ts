@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { withoutSecrets } from "../../../shared/api.js";
+import { type SegmentSizes, withoutSecrets } from "../../../shared/api.js";
 import { change, pageOf, paging } from "../../contract/common.js";
 import { mergeRun, replication, segmentSizes, switched } from "../../contract/replications.js";
 import { ifNoBucket, Refusal } from "../refusal.js";
 import type { Router } from "../router.js";
+import { segmentNames } from "../segment-names.js";
 import type { ServedReplication } from "../served-replication.js";
 import { shownProblems } from "../status.js";
 
@@ -13,7 +14,7 @@ const COUNT_PATIENCE_MS = 2000;
 const counting = new WeakMap<ServedReplication, Promise<unknown>>();
 
 /** DuckDB bills nothing, so there they are counted again unasked. The answer doesn't wait for a merge. */
-async function readSizes(served: ServedReplication): Promise<z.input<typeof segmentSizes>> {
+async function readSizes(served: ServedReplication): Promise<SegmentSizes> {
   const { config, console } = served.mart;
   const kept = await console.segmentSizes();
   if (!kept.stale || config.warehouse.type !== "duckdb") return kept;
@@ -93,7 +94,14 @@ export function addReplicationRoutes(router: Router): void {
     "get",
     "/replications/{id}/segments",
     { summary: "The 100 largest segments' sizes over 90 days, as last counted", answer: segmentSizes },
-    ({ replication }) => readSizes(replication),
+    async ({ replication }) => {
+      const sizes = await readSizes(replication);
+      const names = await segmentNames(replication.mart);
+      return {
+        ...sizes,
+        segments: sizes.segments.map((one) => ({ ...one, name: names.get(one.segment_id) ?? null })),
+      };
+    },
   );
   router.add(
     "get",
