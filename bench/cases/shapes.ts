@@ -43,6 +43,16 @@ function chain(merges: number, seed: number): string[] {
   return [...segments(ids), ...links];
 }
 
+/** A chain with a segment's DELETE under each id, after every link. */
+function chainWithDeletes(merges: number): string[] {
+  const ts = START + merges * 1000;
+  const deletes = people(merges + 1, 1).map(
+    (id) =>
+      `${JSON.stringify({ ts, doc_type: "UserSegment", doc_id: `${id}:5000`, op: "DELETE", value: {} })}\n`,
+  );
+  return [...chain(merges, 1), ...deletes];
+}
+
 /** Each group of lines becomes a file of each type in it. */
 export async function ingestGroups(dir: string, groups: Iterable<readonly string[]>): Promise<string> {
   const mart = await open({ dir });
@@ -97,7 +107,23 @@ export async function chainsCase({ scratch, rounds }: Bench): Promise<Finding[]>
     return () => mergeCopy(dir);
   }
   const { long, short } = await inTurn(rounds, { long: await linkAfter(3000), short: await linkAfter(1) });
+  async function withDeletes(merges: number): Promise<() => Promise<Usage>> {
+    const dir = await ingestGroups(join(scratch, `deletes-${merges}`), [chainWithDeletes(merges)]);
+    return () => mergeCopy(dir);
+  }
+  const { many, few } = await inTurn(rounds, {
+    many: await withDeletes(30_000),
+    few: await withDeletes(3000),
+  });
   return [
+    compare(
+      "a chain of 30,000 with a DELETE under each id, against 3,000",
+      medianOf(many),
+      medianOf(few),
+      "s",
+      { atMost: 10 },
+    ),
+    compare("  its peak memory", peakOf(many), peakOf(few), "MB", { atMost: 10 }),
     compare("verify of a chain of 1,000, against its merge", medianOf(verify), medianOf(merge), "s", {
       atMost: 5,
     }),

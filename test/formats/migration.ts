@@ -121,7 +121,7 @@ async function mergeThroughKills(runtime: TestRuntime, afterEach: () => Promise<
           stage = statement.sql;
           migrated = !stage.includes("migration");
         }
-        const text = (statement.sql + stage.length).replace(/work_[\da-f]{12}/gi, "work");
+        const text = (statement.sql + stage.length).replace(/[\da-f]{12}/gi, "round");
         if (killedAfter.has(text)) return result;
         killedAfter.add(text);
         throw new UnsettledStatement("killed");

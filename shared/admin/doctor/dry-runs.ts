@@ -2,7 +2,7 @@
 
 import { messageOf } from "../../base/errors.js";
 import { fragment, trustedSql } from "../../base/sql.js";
-import { type DryRun, openDryRun } from "../../connectors/warehouse/bigquery/dry-run.js";
+import { type DryRun, openProbes } from "../../connectors/warehouse/bigquery/probes.js";
 import type { BigQuerySettings } from "../../connectors/warehouse/bigquery/settings.js";
 import { dropTable, type Statement } from "../../connectors/warehouse/sql.js";
 import type { Warehouse } from "../../connectors/warehouse/warehouse.js";
@@ -57,7 +57,7 @@ export function checkDryRuns(
   name: string,
 ): Promise<void> {
   const { logger, config, selection } = runtime;
-  const plan = openDryRun(settings, {
+  const { dryRun: plan } = openProbes(settings, {
     logger,
     statementTimeoutSeconds: config.merge.statement_timeout_seconds,
   });

@@ -2,7 +2,7 @@
 
 import { fragment, type Sql } from "../../base/sql.js";
 import { toMicros } from "../../base/time.js";
-import { type Meter, openMeter } from "../../connectors/warehouse/bigquery/bytes-processed.js";
+import { type Meter, openProbes } from "../../connectors/warehouse/bigquery/probes.js";
 import type { BigQuerySettings } from "../../connectors/warehouse/bigquery/settings.js";
 import { dropTable } from "../../connectors/warehouse/sql.js";
 import { queryRows, type Warehouse } from "../../connectors/warehouse/warehouse.js";
@@ -105,7 +105,7 @@ export function checkPartitions(
     logger: runtime.logger,
     statementTimeoutSeconds: runtime.config.merge.statement_timeout_seconds,
   };
-  const meter = openMeter(settings, context);
+  const { meter } = openProbes(settings, context);
   const advice = {
     fix: "the merge sends such statements too: report it as a bug, and don't activate",
     right: AS_OPERATOR,

@@ -74,6 +74,8 @@ export interface Dialect {
   readonly extraStateColumns: readonly ExtraColumn[];
   /** Whether a table may have only a few thousand days as partitions. */
   readonly limitsPartitions?: boolean;
+  /** A statement is billed for the whole of each column that it reads. */
+  readonly billsColumns?: boolean;
   /** Whether one request may hold several statements, each ended by a semicolon. */
   readonly runsScripts?: boolean;
 

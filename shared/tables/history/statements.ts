@@ -5,12 +5,21 @@ import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { LINKS, standings } from "../families/links.js";
 import { byFamily, EVERY_ROW, type Families, recordsName, type Scope } from "../families/scope.js";
-import { inputsOf, recordColumns } from "../memory/tables.js";
+import { inputsOf, memoryTable, recordColumns } from "../memory/tables.js";
 import { deleteUnmatchable } from "../state/statements.js";
 import { stateKey } from "../state/tables.js";
 import { type HistoryOptions, selectLives } from "./lives.js";
 import { wantedPeriods } from "./periods.js";
-import { historyTable, periodKey, versionsTable } from "./tables.js";
+import { historyTable, ID_HASHES, periodKey, versionsTable } from "./tables.js";
+
+/** The values of `ID_HASHES`, which are worth storing only where columns are billed. */
+export function idHashes(dialect: Dialect): Sql[] {
+  const id = dialect.identifier("user_point_id");
+  return ID_HASHES.map(({ name }, index) => {
+    const hash = dialect.hash64(fragment`${id} || ${dialect.string(`#${index}`)}`);
+    return fragment`${dialect.billsColumns ? hash : fragment`CAST(NULL AS BIGINT)`} AS ${dialect.identifier(name)}`;
+  });
+}
 
 /** Adds `rows`, a query with memory's columns. A record that is there twice does no harm. */
 export function addVersions(
@@ -21,12 +30,11 @@ export function addVersions(
 ): Statement {
   const sql = sqlTemplate(dialect);
   const table = versionsTable(type);
-  const columns = columnList(dialect, undefined, table.columns);
   return {
     step: `history_add_${type.table}`,
     sql: sql`
-      INSERT INTO ${table} (${columns})
-      SELECT ${columns} FROM (
+      INSERT INTO ${table} (${columnList(dialect, undefined, table.columns)})
+      SELECT ${columnList(dialect, undefined, memoryTable(type).columns)}, ${idHashes(dialect)} FROM (
         ${rows}
       ) AS v
       WHERE ${onlyDeletes ? sql`"op" = 'DELETE'` : "TRUE"}`,
@@ -37,7 +45,8 @@ export function addVersions(
 export function foldVersions(dialect: Dialect, type: DocumentType): Statement {
   const [table, columns] = [versionsTable(type), columnList(dialect, undefined, recordColumns(type))];
   const select = sqlTemplate(dialect)`
-    SELECT ${columns}, MAX("batch") AS "batch", "reconcile_run" FROM ${table} GROUP BY ${columns}, "reconcile_run"`;
+    SELECT ${columns}, MAX("batch") AS "batch", "reconcile_run", ${idHashes(dialect)}
+    FROM ${table} GROUP BY ${columns}, "reconcile_run"`;
   return { step: `history_fold_${type.table}`, sql: dialect.replaceTable(table, select) };
 }
 
@@ -48,15 +57,24 @@ export function forgetVersionsOfRun(dialect: Dialect, type: DocumentType, run: n
   };
 }
 
+function familyVersions(dialect: Dialect, type: DocumentType): Sql {
+  const sql = sqlTemplate(dialect);
+  if (!dialect.billsColumns)
+    return sql`SELECT * FROM ${versionsTable(type)} WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)`;
+  const others = recordColumns(type).filter(({ name }) => name !== "user_point_id");
+  return sql`
+    SELECT f."user_point_id", ${columnList(dialect, "v", others)}
+    FROM ${versionsTable(type)} AS v
+    JOIN (SELECT "user_point_id", ${idHashes(dialect)} FROM family) AS f ON ${sameKey(dialect, "f", "v", ID_HASHES)}`;
+}
+
 /** The versions of these families, or of everyone. */
 function versionsOf(dialect: Dialect, type: DocumentType, families: Families | undefined): Scope {
   if (!families) return { ...EVERY_ROW, sources: { records: versionsTable, links: LINKS } };
   const scope = byFamily(dialect, type, families);
   const records = inputsOf(type).map((input) => ({
     name: recordsName(input),
-    sql: sqlTemplate(
-      dialect,
-    )`SELECT * FROM ${versionsTable(input)} WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)`,
+    sql: familyVersions(dialect, input),
   }));
   return { ...scope, ctes: scope.ctes.map((cte) => records.find(({ name }) => name === cte.name) ?? cte) };
 }

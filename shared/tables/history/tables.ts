@@ -29,9 +29,16 @@ export function historyTable(type: DocumentType): TableDefinition {
   return { area: "public", name: `${type.table}_history`, columns, clusterBy: type.clusterBy };
 }
 
+/** Each merge reads all versions, of which the user point's id is half. These 128 bits stand for it, in 16 bytes of its 38. */
+export const ID_HASHES: readonly Column[] = [
+  { name: "id_hash_1", type: "long" },
+  { name: "id_hash_2", type: "long" },
+];
+
 /** Every record of a type, where memory keeps only the newest. It lets history outlive the log files. */
 export function versionsTable(type: DocumentType): TableDefinition {
-  return { ...memoryTable(type), name: `versions_${type.table}` };
+  const memory = memoryTable(type);
+  return { ...memory, name: `versions_${type.table}`, columns: [...memory.columns, ...ID_HASHES] };
 }
 
 /** The types whose versions the configured history tables are made from. */

@@ -5,6 +5,8 @@ import type { TableDefinition } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate, unionAll } from "../../connectors/warehouse/sql.js";
 import { queryRows } from "../../connectors/warehouse/warehouse.js";
 import { LINKS } from "../families/links.js";
+import { idHashes } from "../history/statements.js";
+import { POSSIBLE_HISTORY, versionsTable } from "../history/tables.js";
 import { MERGE } from "../memory/checkpoints.js";
 import { isKeptByDay, KEY_INDEX, memoryTable, NEW_IDS } from "../memory/tables.js";
 import { settledBatch, unsettle } from "../memory/watermarks.js";
@@ -56,10 +58,23 @@ async function narrowIndex(run: Run): Promise<void> {
     await replace(run, KEY_INDEX, sqlTemplate(run.dialect)`SELECT DISTINCT ${columns} FROM ${KEY_INDEX}`);
 }
 
+async function hashVersionIds(run: Run): Promise<void> {
+  const existing = await run.warehouse.listTables("internal");
+  for (const table of POSSIBLE_HISTORY.map(versionsTable)) {
+    if (existing.includes(table.name) && !(await hasColumn(run, table, "id_hash_1")))
+      await replace(
+        run,
+        table,
+        sqlTemplate(run.dialect)`SELECT v.*, ${idHashes(run.dialect)} FROM ${table} AS v`,
+      );
+  }
+}
+
 export function internalTableSteps(run: Run): MigrationStep[] {
   return [
     { name: "relays", apply: () => addRelays(run) },
     { name: "new keys", apply: () => listNewKeys(run) },
     { name: "index columns", apply: () => narrowIndex(run) },
+    { name: "versions", apply: () => hashVersionIds(run) },
   ];
 }

@@ -8,7 +8,7 @@ import type { Selection } from "../../model/documents/registry.js";
 import { userDeviceTechnicalId } from "../../model/documents/types/user-device-technical-id.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { LINKS } from "../families/links.js";
-import { historyTable, POSSIBLE_HISTORY } from "../history/tables.js";
+import { historyTable, POSSIBLE_HISTORY, versionsTable } from "../history/tables.js";
 import { MERGE } from "../memory/checkpoints.js";
 import { isKeptByDay, KEY_INDEX, memoryTable } from "../memory/tables.js";
 import { unsettle } from "../memory/watermarks.js";
@@ -34,7 +34,12 @@ function olderFormat(checkpoints: Checkpoints, internalTables: readonly string[]
 
 async function bytesToMigrate(bytes: Bytes, selection: Selection, from: number): Promise<number> {
   let total = from === 1 ? await bytesFromFormat1(bytes, selection) : 0;
-  for (const table of [...selection.selected.filter(isKeptByDay).map(stateTable), LINKS, KEY_INDEX])
+  for (const table of [
+    ...selection.selected.filter(isKeptByDay).map(stateTable),
+    LINKS,
+    KEY_INDEX,
+    ...POSSIBLE_HISTORY.map(versionsTable),
+  ])
     total += await bytes(table);
   return total;
 }

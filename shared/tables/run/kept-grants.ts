@@ -23,8 +23,11 @@ const KEPT = new Checkpoint<Record<string, Grant[]>>(
 export async function keepGrants(run: Run, name: string): Promise<void> {
   const grants = (await run.warehouse.tables?.grants({ area: "public", name })) ?? [];
   // A view whose grants are still owed has none of its own yet.
-  if (grants.length > 0)
-    await run.save(KEPT.update({ [name]: [...(run.checkpoints.get(KEPT)[name] ?? []), ...grants] }));
+  const owed = run.checkpoints.get(KEPT)[name] ?? [];
+  const others = grants.filter(
+    (grant) => !owed.some((kept) => JSON.stringify(kept) === JSON.stringify(grant)),
+  );
+  if (others.length > 0) await run.save(KEPT.update({ [name]: [...owed, ...others] }));
 }
 
 /** Gives each of these views the grants that were kept for it. One that fails is tried again by the next merge. */

@@ -40,7 +40,7 @@ test("a format 1 warehouse migrates with its grants, whichever statement it is k
     body: { policy: { bindings } },
   });
   expect(runtime.logs.find(({ event }) => event === "migration_started").message).toContain(
-    "bills about 7.40 GiB",
+    "bills about 10.40 GiB",
   );
 });
 

@@ -23,6 +23,10 @@ state = spark._jsparkSession.sessionState()
 
 def analyze(sql):
     """Tables are made as Parquet and left empty: plain Spark has no Delta."""
+    commented = re.match(r"COMMENT ON COLUMN (\S+)\.(`\w+`) IS (.*)", sql)
+    if commented:
+        # This form is Databricks' own, so Spark is asked only for the column and the text.
+        sql = f"SELECT {commented[2]}, {commented[3]} FROM {commented[1]}"
     plan = state.sqlParser().parsePlan(sql)
     made = re.match(r"CREATE OR REPLACE TABLE (\S+) USING DELTA(?:\nCLUSTER BY \S+)? AS\n(.*)", sql, re.S)
     if made:
@@ -34,6 +38,12 @@ def analyze(sql):
         head, *columns = sql.split("\n")
         for column in columns:
             analyze(head + column.rstrip(","))
+    elif sql.startswith("COMMENT ON") and spark.catalog.getTable(sql.split()[3]).tableType == "VIEW":
+        pass  # Databricks takes a comment on a view, and plain Spark only parses it.
+    elif sql.startswith("CREATE VIEW"):
+        # The statements come from several warehouses, each of which makes it once.
+        spark.sql(f"DROP VIEW IF EXISTS {sql.split()[2]}")
+        spark.sql(sql)
     elif sql.startswith("CREATE"):
         spark.sql(sql.replace("USING DELTA", "USING PARQUET"))
     elif not sql.startswith("DROP"):

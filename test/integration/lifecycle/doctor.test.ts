@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { type Analyze, startAnalyzer } from "../../../bench/billing/analyzer.js";
 import { Meter } from "../../../bench/billing/meter.js";
 import { Checklist } from "../../../shared/admin/doctor/checklist.js";
+import { DRY_RUN_CHECKS } from "../../../shared/admin/doctor/dry-runs.js";
 import { checkEventarc } from "../../../shared/admin/doctor/eventarc.js";
 import { openService } from "../../../shared/connectors/pubsub/client.js";
 import { GcsStorage } from "../../../shared/lake/storage/gcs/gcs-storage.js";
@@ -159,7 +160,10 @@ test("the caller's lack of a right skips a proof, and the connection's fails it"
     /^CREATE/.test(request.body?.configuration?.query?.query)
       ? refusal(403, "accessDenied")
       : usual(request, serve);
-  expect(await examine(runtime)).toMatchObject({ ok: true, skipped: ["schema", ...PROOFS] });
+  expect(await examine(runtime)).toMatchObject({
+    ok: true,
+    skipped: ["schema", ...PROOFS, ...DRY_RUN_CHECKS],
+  });
 });
 
 test("a missing authorisation, and each right that dataEditor lacks, fails with its fix", async () => {
@@ -244,7 +248,10 @@ test("the canary says where it stopped, and arrives once every function runs", a
     refresh: { min_interval_seconds: 0 },
   });
   const stopped = await examine(runtime, { canary: true, waitSeconds: 0.3 });
-  expect(stopped).toMatchObject({ failed: ["canary in the bucket"], skipped: ["canary in the log table"] });
+  expect(stopped).toMatchObject({
+    failed: ["canary in the bucket"],
+    skipped: [...DRY_RUN_CHECKS, "canary in the log table"],
+  });
   expect(stopped.by["canary in the bucket"].fix).toContain("push@example.com");
 
   await startFunction("ingest", runtime.config, { port: Number(new URL(push.endpoint).port) });
@@ -259,7 +266,7 @@ test("the canary says where it stopped, and arrives once every function runs", a
     expect(report).toBeDefined();
   });
   await examining;
-  expect(report).toMatchObject({ ok: true, skipped: [] });
+  expect(report).toMatchObject({ ok: true, skipped: DRY_RUN_CHECKS });
   expect(report.passed.slice(-3)).toEqual(["canary sent", "canary in the bucket", "canary in the log table"]);
 });
 

@@ -235,7 +235,9 @@ CREATE TABLE IF NOT EXISTS `my-project.martsync_internal.versions_user_segment` 
   `expiration_ts` TIMESTAMP,
   `last_modified_ts` TIMESTAMP,
   `batch` INT64,
-  `reconcile_run` INT64
+  `reconcile_run` INT64,
+  `id_hash_1` INT64,
+  `id_hash_2` INT64
 )
 CLUSTER BY `user_point_id`;
 
@@ -2816,8 +2818,8 @@ FROM (
 ) AS r;
 
 -- history_add_user_segment
-INSERT INTO `my-project.martsync_internal.versions_user_segment` (`ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run`)
-SELECT `ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run` FROM (
+INSERT INTO `my-project.martsync_internal.versions_user_segment` (`ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run`, `id_hash_1`, `id_hash_2`)
+SELECT `ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run`, FARM_FINGERPRINT(`user_point_id` || '#0') AS `id_hash_1`, FARM_FINGERPRINT(`user_point_id` || '#1') AS `id_hash_2` FROM (
   SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`segment_id`, r.`expiration_ts`, r.`last_modified_ts`,
     CAST(1 AS BIGINT) AS `batch`,
     CAST(NULL AS BIGINT) AS `reconcile_run`
@@ -3902,7 +3904,9 @@ OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 7 DA
 WITH family AS (
   SELECT `user_point_id` FROM `my-project.martsync_internal.work_run_families` WHERE `table_name` = 'user_segment'
 ), records_user_segment AS (
-  SELECT * FROM `my-project.martsync_internal.versions_user_segment` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
+  SELECT f.`user_point_id`, v.`ts`, v.`op`, v.`segment_id`, v.`expiration_ts`, v.`last_modified_ts`
+  FROM `my-project.martsync_internal.versions_user_segment` AS v
+  JOIN (SELECT `user_point_id`, FARM_FINGERPRINT(`user_point_id` || '#0') AS `id_hash_1`, FARM_FINGERPRINT(`user_point_id` || '#1') AS `id_hash_2` FROM family) AS f ON f.`id_hash_1` = v.`id_hash_1` AND f.`id_hash_2` = v.`id_hash_2`
 ), lookups AS (
   SELECT COALESCE(r.`ancestor_id`, m.`user_point_id`) AS `user_point_id`,
     GREATEST(m.`ts`, COALESCE(r.`since_ts`, m.`ts`)) AS `ts`,

@@ -240,7 +240,9 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."versions_user_segment" (
   "expiration_ts" TIMESTAMP,
   "last_modified_ts" TIMESTAMP,
   "batch" BIGINT,
-  "reconcile_run" BIGINT
+  "reconcile_run" BIGINT,
+  "id_hash_1" BIGINT,
+  "id_hash_2" BIGINT
 );
 
 -- write_meta
@@ -3281,8 +3283,8 @@ FROM (
 ) AS r;
 
 -- history_add_user_segment
-INSERT INTO "martsync_internal"."versions_user_segment" ("ts", "op", "user_point_id", "segment_id", "expiration_ts", "last_modified_ts", "batch", "reconcile_run")
-SELECT "ts", "op", "user_point_id", "segment_id", "expiration_ts", "last_modified_ts", "batch", "reconcile_run" FROM (
+INSERT INTO "martsync_internal"."versions_user_segment" ("ts", "op", "user_point_id", "segment_id", "expiration_ts", "last_modified_ts", "batch", "reconcile_run", "id_hash_1", "id_hash_2")
+SELECT "ts", "op", "user_point_id", "segment_id", "expiration_ts", "last_modified_ts", "batch", "reconcile_run", CAST(NULL AS BIGINT) AS "id_hash_1", CAST(NULL AS BIGINT) AS "id_hash_2" FROM (
   SELECT r."ts", r."op", r."user_point_id", r."segment_id", r."expiration_ts", r."last_modified_ts",
     CAST(1 AS BIGINT) AS "batch",
     CAST(NULL AS BIGINT) AS "reconcile_run"

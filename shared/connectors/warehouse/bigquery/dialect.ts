@@ -54,6 +54,7 @@ export function bigqueryDialect(settings: BigQuerySettings): Dialect {
     name: "bigquery",
     extraStateColumns: [],
     limitsPartitions: true,
+    billsColumns: true,
     runsScripts: true,
     identifier,
     table,
