@@ -38,7 +38,7 @@ export async function openDuckDb(
   const second = await instance.connect();
   const format = await startSession(connection);
   const zstd = !/^v(?:0|1\.[01])\./.test(format);
-  const isTooNew = !/^v(?:0|1\.[0-4])\./.test(format);
+  const isTooNew = /^v(?!0\.|1\.[0-4]\.)/.test(format);
   const dialect = zstd ? duckdbDialect : dialectWithoutZstd;
   const appender = new FileAppender(connection, second, context.lake.storage);
   // At the first change, so that a session that only runs a user's query is planned as usual.
