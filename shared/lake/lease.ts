@@ -29,7 +29,11 @@ const leaseShape = z.object({
   expires_at: z.string(),
   since: z.string().optional(),
   process: z.string().optional(),
-  note: z.looseObject({ open: z.looseObject({ step: z.string() }).optional() }).optional(),
+  note: z
+    .looseObject({
+      open: z.looseObject({ step: z.string(), sent_at: z.number(), limit_seconds: z.number() }).optional(),
+    })
+    .optional(),
 });
 type Stored = z.infer<typeof leaseShape>;
 
@@ -60,7 +64,8 @@ export async function listLeases({ storage, layout }: Lake, now: number): Promis
   const held: HeldLease[] = [];
   for await (const { name } of storage.list(prefix)) {
     const lease = name.endsWith(".lease") ? parsed((await storage.read(name))?.bytes) : undefined;
-    const statement = lease?.note?.open?.step;
+    const open = lease?.note?.open;
+    const statement = open && now < open.sent_at + open.limit_seconds * 1000 ? open.step : undefined;
     if (!lease || !(statement || Date.parse(lease.expires_at) > now)) continue;
     held.push({
       name: name.slice(prefix.length, -".lease".length),

@@ -6,6 +6,9 @@ import type { Intake } from "../../shared/ingest/intake.js";
 import type { Storage } from "../../shared/lake/storage/storage.js";
 
 export interface Plant {
+  /** The one role whose processes have the bug. */
+  readonly role?: string;
+  readonly storage?: (real: Storage) => Storage;
   readonly intake?: (intake: Intake) => Intake;
   /** The SQL that is run in a change's place. */
   readonly sql?: (statement: Statement) => string;
@@ -19,6 +22,7 @@ export function plantedWarehouse(real: Warehouse, { sql }: Plant): Warehouse {
     : real;
 }
 
-export function plantedStorage(real: Storage, { bytes }: Plant): Storage {
+export function plantedStorage(real: Storage, { bytes, storage }: Plant): Storage {
+  if (storage) return storage(real);
   return bytes ? { ...real, create: (name, given) => real.create(name, bytes(name, given)) } : real;
 }

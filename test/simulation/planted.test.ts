@@ -2,6 +2,7 @@ import "./seeded-node.js";
 
 import { expect, test } from "vitest";
 import type { Intake } from "../../shared/ingest/intake.js";
+import type { Storage } from "../../shared/lake/storage/storage.js";
 import { type Features, featuresOf } from "./features.js";
 import type { Plant } from "./plant.js";
 import { simulate } from "./simulate.js";
@@ -19,6 +20,27 @@ function acknowledgingEarly(intake: Intake): Intake {
 const skipping = (steps: RegExp): Plant => ({
   sql: ({ step, sql }) => (steps.test(step) ? "SELECT 1" : sql),
 });
+
+/** Once a step of expiry is on record, the removal of a file takes the later hours of its type too. */
+function expiringTooMuch(real: Storage): Storage {
+  let expiring = false;
+  const noting =
+    (write) =>
+    (name: string, ...rest) => {
+      expiring ||= name.includes("control/expir");
+      return write(name, ...rest);
+    };
+  return {
+    ...real,
+    create: noting(real.create),
+    replace: noting(real.replace),
+    async delete(name, generation) {
+      await real.delete(name, generation);
+      const [type] = /^.*\/type=\w+\//.exec(name) ?? [];
+      if (expiring && type) for await (const other of real.list(type)) await real.delete(other.name);
+    },
+  };
+}
 
 /** A whole file with no record: its header ends at the first of its sync markers. */
 const headerOf = (bytes: Buffer) => bytes.subarray(0, bytes.indexOf(bytes.subarray(-16)) + 16);
@@ -65,6 +87,18 @@ const PLANTS: [string, (features: Features) => boolean, Plant, RegExp][] = [
     () => true,
     { bytes: (name, bytes) => (name.includes("erase-parts/") ? Buffer.from("[]") : bytes) },
     /an erased person is still there/,
+  ],
+  [
+    "an expiry that removes hours which are not due",
+    ({ expiry }) => expiry,
+    { role: "compact", storage: expiringTooMuch },
+    /an acknowledged message is lost|state differs from the model/,
+  ],
+  [
+    "a second warehouse that ignores an erasure",
+    ({ secondWarehouse, expiry }) => secondWarehouse && !expiry,
+    { role: "second", ...skipping(/^erase_rows/) },
+    /an erased person is still there|the second warehouse's/,
   ],
   [
     "a lease that doesn't keep a second merge out",

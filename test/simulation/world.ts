@@ -133,7 +133,8 @@ export class World {
   }
 
   spawn(role: string, faultRate: number, warehouse = () => this.warehouse): Process {
-    const { scheduler, direct, plant } = this;
+    const { scheduler, direct } = this;
+    const plant = (this.plant.role ?? role) === role ? this.plant : {};
     const actor = { name: `${role} ${++this.processes}`, faultRate: faultRate * this.roughness, dead: false };
     const lake = {
       ...direct.lake,

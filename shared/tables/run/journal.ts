@@ -86,6 +86,10 @@ export class Journal {
     return this.warehouse.finder !== undefined;
   }
 
+  get hasOpen(): boolean {
+    return this.kept.open !== undefined;
+  }
+
   get rounds(): Record<string, KeptRound> {
     return this.kept.rounds;
   }

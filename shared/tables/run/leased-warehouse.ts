@@ -62,7 +62,7 @@ export async function underLease<T>(
     result = await work(under(lease, journal, warehouse), lease, journal);
   } catch (error) {
     // Only the lease keeps others off a statement that may be running and is not noted.
-    if (!(error instanceof UnsettledStatement) || journal.tracks)
+    if (!(error instanceof UnsettledStatement) || journal.hasOpen)
       await lease.release(journal.note).catch(warn("lease_not_released", "the lease is left to run out"));
     throw error;
   } finally {

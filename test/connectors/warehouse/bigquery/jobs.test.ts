@@ -186,6 +186,7 @@ describe("a job that outlasts the time-out", () => {
     await expect(merge(runtime)).rejects.toThrow(UnsettledStatement);
     expect(server.statements).toHaveLength(1);
     expect(await listLeases(runtime.lake, Date.now())).toMatchObject([{ statement: "create_meta" }]);
+    expect(await listLeases(runtime.lake, Date.now() + 5 * 3_600_000)).toEqual([]);
   });
 });
 
