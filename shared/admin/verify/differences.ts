@@ -92,6 +92,11 @@ export function selectDifferences(
   const key = columnList(dialect, undefined, sides.key);
   const content = hashOf(dialect, sides.table.columns);
   const within = part ? fragment` WHERE ${part(sql`"user_point_id"`)}` : "";
+  // The rows that agree become one, so that only the others are sorted.
+  const ofDifference = sides.key.map(({ name }) => {
+    const value = dialect.identifier(name);
+    return sql`CASE WHEN "kind" <> 'same' THEN ${value} END AS ${value}`;
+  });
   return {
     step: `verify_${sides.table.name}`,
     sql: sql`
@@ -109,14 +114,17 @@ export function selectDifferences(
         FROM sides
         WHERE COALESCE("user_point_id", '') NOT IN (SELECT "user_point_id" FROM ${unsettled})
         GROUP BY ${key}
-      ), totals AS (
-        SELECT "kind", COUNT(*) AS "total" FROM judged GROUP BY "kind"
-      ), examples AS (
-        SELECT j.*, ROW_NUMBER() OVER (PARTITION BY "kind" ORDER BY ${key}) AS "place" FROM judged AS j WHERE "kind" <> 'same'
+      ), counted AS (
+        SELECT "kind", ${key}, COUNT(*) AS "keys"
+        FROM (SELECT "kind", ${ofDifference} FROM judged) AS j
+        GROUP BY "kind", ${key}
       )
-      SELECT t."kind", t."total", ${columnList(dialect, "x", sides.key)}
-      FROM totals AS t
-      LEFT JOIN (SELECT * FROM examples WHERE "place" <= ${EXAMPLES}) AS x ON x."kind" = t."kind"
-      ORDER BY t."kind", x."place"`,
+      SELECT "kind", "total", ${key} FROM (
+        SELECT c.*, SUM("keys") OVER (PARTITION BY "kind") AS "total",
+          ROW_NUMBER() OVER (PARTITION BY "kind" ORDER BY ${key}) AS "place"
+        FROM counted AS c
+      ) AS placed
+      WHERE "place" <= ${EXAMPLES}
+      ORDER BY "kind", "place"`,
   };
 }

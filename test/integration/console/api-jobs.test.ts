@@ -54,7 +54,7 @@ test("segment sizes follow each merge on DuckDB, and keep to the 100 largest", a
   await mart.merge();
   await eventually(async () => expect((await get(`${LOCAL}/segments`)).segments).toHaveLength(100));
   expect((await run(`${LOCAL}/segments/count`)).summary).toBe("100 segments over 90 days.");
-  expect((await get(`${LOCAL}/segments`)).segments[0]).toEqual(SIZES.segments[0]);
+  expect((await get(`${LOCAL}/segments`)).segments[0]).toEqual({ ...SIZES.segments[0], name: null });
 });
 
 test("pages answer while the warehouse is held, with the figures from before", async () => {

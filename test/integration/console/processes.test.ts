@@ -94,7 +94,7 @@ test("the archive, started as Cloud Run starts it, serves pages and jobs behind 
   const { get, run, post } = await connect(url, headers);
   expect(await get("/api/replications")).toMatchObject([{ type: "bigquery", problems: [] }]);
   const job = await run(`${LOCAL}/dead-letters/replay`, {});
-  expect(job.state).toBe("succeeded");
+  expect(job).toMatchObject({ state: "findings", outcome: "nothing_done" });
   expect([...gcs.objects.keys()].join()).toContain(job.id);
   const root = await post("/api/terraform-roots", { name: "shop", project: "acme-data", region: "us-east1" });
   expect(root.files[0].content).toContain('"./node_modules/martsync/terraform"');

@@ -1,7 +1,8 @@
 // Loaded before the command, this has it killed as DuckDB runs a statement that matches KILL_DURING.
 import { createRequire } from "node:module";
 
-const require = createRequire(import.meta.url);
+// From the project's root, since the tests have an older DuckDB of their own.
+const require = createRequire(new URL("../../../package.json", import.meta.url));
 const duckdb = require("@duckdb/node-bindings");
 const pattern = new RegExp(process.env.KILL_DURING);
 
