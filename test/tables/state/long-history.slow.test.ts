@@ -18,19 +18,19 @@ test.each(SEEDS)(
     const runtime = await testRuntime(SETTINGS);
     await playHistory(runtime, longHistory(seed));
     expect(countDifferences(await verify(runtime))).toBe(0);
-    expect(await count(runtime, "martsync_internal.links WHERE chain_id IS NOT NULL")).toBeGreaterThan(0);
+    expect(await count(runtime, "martsync_internal.links WHERE relay")).toBeGreaterThan(0);
     expect(await count(runtime, "martsync_internal.links WHERE reread_batch IS NOT NULL")).toBeGreaterThan(0);
   },
 );
 
-test("a chain takes about a row for each merge, and an unrelated link leaves those rows alone", async () => {
+test("a chain of n merges takes under n log n rows, and an unrelated link leaves those rows alone", async () => {
   const runtime = await testRuntime(SETTINGS);
   await ingest(
     runtime,
     Array.from({ length: 1000 }, (_, n) => link(id(n + 1), id(n))),
   );
   await merge(runtime);
-  expect(await count(runtime, "martsync_internal.links")).toBeLessThan(1100);
+  expect(await count(runtime, "martsync_internal.links")).toBeLessThan(1000 * Math.log2(1000));
   await ingest(runtime, [link(id(5000), id(5001))]);
   await merge(runtime);
   expect(await count(runtime, "martsync_internal.links WHERE batch > 1")).toBe(1);
