@@ -4,7 +4,6 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`meta` (
   `value` STRING
 )
 USING DELTA;
-
 -- create_merged_files
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`merged_files` (
   `record_name` STRING,
@@ -15,7 +14,6 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`merged_files` (
 )
 USING DELTA
 CLUSTER BY (`folder`);
-
 -- create_links
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`links` (
   `user_point_id` STRING,
@@ -30,7 +28,6 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`links` (
   `reread_batch` BIGINT
 )
 USING DELTA;
-
 -- create_activity_days
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`activity_days` (
   `key_hash` BIGINT,
@@ -38,7 +35,6 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`activity_days` (
   `day` TIMESTAMP
 )
 USING DELTA;
-
 -- create_new_ids
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`new_ids` (
   `table_name` STRING,
@@ -48,30 +44,8 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`new_ids` (
   `day` TIMESTAMP
 )
 USING DELTA;
-
--- create_memory_user_point
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`memory_user_point` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `batch` BIGINT,
-  `reconcile_run` BIGINT
-)
-USING DELTA
-CLUSTER BY (`user_point_id`);
-
--- create_memory_user_point_parent
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`memory_user_point_parent` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `parent_user_point_id` STRING,
-  `batch` BIGINT,
-  `reconcile_run` BIGINT
-)
-USING DELTA
-CLUSTER BY (`user_point_id`);
-
+-- create_memory_user_point 76b02d8198638d1d
+-- create_memory_user_point_parent aeff2b0bbdb2dbc5
 -- create_memory_user_segment
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`memory_user_segment` (
   `ts` TIMESTAMP,
@@ -85,117 +59,13 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`memory_user_segment
 )
 USING DELTA
 CLUSTER BY (`user_point_id`);
-
--- create_memory_user_profile
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`memory_user_profile` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `compartment_id` BIGINT,
-  `user_account_id` STRING,
-  `expiration_ts` TIMESTAMP,
-  `last_modified_ts` TIMESTAMP,
-  `data` STRING,
-  `batch` BIGINT,
-  `reconcile_run` BIGINT
-)
-USING DELTA
-CLUSTER BY (`user_point_id`);
-
--- create_memory_user_account
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`memory_user_account` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `compartment_id` BIGINT,
-  `user_account_id` STRING,
-  `expiration_ts` TIMESTAMP,
-  `batch` BIGINT,
-  `reconcile_run` BIGINT
-)
-USING DELTA
-CLUSTER BY (`user_point_id`);
-
--- create_memory_user_email
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`memory_user_email` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `email_hash` STRING,
-  `email` STRING,
-  `expiration_ts` TIMESTAMP,
-  `batch` BIGINT,
-  `reconcile_run` BIGINT
-)
-USING DELTA
-CLUSTER BY (`user_point_id`);
-
--- create_memory_user_device_point
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`memory_user_device_point` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `user_device_point_id` BIGINT,
-  `form_factor` STRING,
-  `os_family` STRING,
-  `browser_family` STRING,
-  `brand` STRING,
-  `model` STRING,
-  `agent_type` STRING,
-  `batch` BIGINT,
-  `reconcile_run` BIGINT
-)
-USING DELTA
-CLUSTER BY (`user_point_id`);
-
--- create_memory_user_device_technical_id
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`memory_user_device_technical_id` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `user_device_point_id` BIGINT,
-  `expiration_ts` TIMESTAMP,
-  `registry_type` STRING,
-  `registry_id` BIGINT,
-  `user_device_technical_id_value` STRING,
-  `last_seen_ts` TIMESTAMP,
-  `batch` BIGINT,
-  `reconcile_run` BIGINT
-)
-USING DELTA
-CLUSTER BY (`user_point_id`);
-
--- create_memory_user_agent
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`memory_user_agent` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `vector_id` STRING,
-  `data` STRING,
-  `batch` BIGINT,
-  `reconcile_run` BIGINT
-)
-USING DELTA
-CLUSTER BY (`user_point_id`);
-
--- create_memory_by_day_user_activity
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`memory_by_day_user_activity` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `activity_key` STRING,
-  `channel_id` STRING,
-  `user_identifiers` STRING,
-  `expiration_ts` TIMESTAMP,
-  `data` STRING,
-  `batch` BIGINT,
-  `reconcile_run` BIGINT,
-  `day` TIMESTAMP,
-  `key_hash` BIGINT
-)
-USING DELTA
-CLUSTER BY (`day`);
-
+-- create_memory_user_profile 8b8d7d19b1a83277
+-- create_memory_user_account 1815d93407e883c2
+-- create_memory_user_email 4e1d5445654fa319
+-- create_memory_user_device_point d554e295a19e22f7
+-- create_memory_user_device_technical_id e762a13250616452
+-- create_memory_user_agent 60ca195888541b1a
+-- create_memory_by_day_user_activity 7caa587b9872d8df
 -- create_memory_by_day_user_event
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`memory_by_day_user_event` (
   `ts` TIMESTAMP,
@@ -215,35 +85,8 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`memory_by_day_user_
 )
 USING DELTA
 CLUSTER BY (`day`);
-
--- create_memory_user_computed_field
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`memory_user_computed_field` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `plugin_instance_id` BIGINT,
-  `last_modified_ts` TIMESTAMP,
-  `data` STRING,
-  `batch` BIGINT,
-  `reconcile_run` BIGINT
-)
-USING DELTA
-CLUSTER BY (`user_point_id`);
-
--- create_memory_user_ml_function
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`memory_user_ml_function` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `ml_function_id` BIGINT,
-  `field_type_name` STRING,
-  `data` STRING,
-  `batch` BIGINT,
-  `reconcile_run` BIGINT
-)
-USING DELTA
-CLUSTER BY (`user_point_id`);
-
+-- create_memory_user_computed_field 24bd018ca265493c
+-- create_memory_user_ml_function ee541a010d281cc1
 -- create_versions_user_segment
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`versions_user_segment` (
   `ts` TIMESTAMP,
@@ -259,26 +102,8 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`versions_user_segme
 )
 USING DELTA
 CLUSTER BY (`user_point_id`);
-
--- write_meta
-MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
-USING (
-  SELECT 'owner' AS `name`, '"local"' AS `value`
-) AS s
-ON t.`name` = s.`name`
-WHEN MATCHED THEN UPDATE SET `value` = s.`value`
-WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
-
--- write_meta
-MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
-USING (
-  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{},"log_read_at":0}' AS `value`
-  UNION ALL SELECT 'memory:user_segment' AS `name`, '{"counted":0,"added":0,"versions":"all"}' AS `value`
-) AS s
-ON t.`name` = s.`name`
-WHEN MATCHED THEN UPDATE SET `value` = s.`value`
-WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
-
+-- write_meta 59cf75b92b4e6a17
+-- write_meta 2c2d797b3df714e1
 -- create_martsync_changes
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`martsync_changes` (
   `table_name` STRING,
@@ -287,43 +112,9 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`martsync_changes` (
 )
 USING DELTA
 CLUSTER BY (`merged_at`);
-
--- write_meta
-MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
-USING (
-  SELECT 'table:user_point' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
-  UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
-  UNION ALL SELECT 'table:user_segment' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
-  UNION ALL SELECT 'table:user_profile' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
-  UNION ALL SELECT 'table:user_account' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
-  UNION ALL SELECT 'table:user_email' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
-  UNION ALL SELECT 'table:user_device_point' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
-  UNION ALL SELECT 'table:user_device_technical_id' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
-  UNION ALL SELECT 'table:user_agent' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
-  UNION ALL SELECT 'table:user_activity' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
-  UNION ALL SELECT 'table:user_event' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
-  UNION ALL SELECT 'table:user_computed_field' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
-  UNION ALL SELECT 'table:user_ml_function' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
-) AS s
-ON t.`name` = s.`name`
-WHEN MATCHED THEN UPDATE SET `value` = s.`value`
-WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
-
--- create_user_point
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_point` (
-  `user_point_id` STRING,
-  `ts` TIMESTAMP
-)
-USING DELTA;
-
--- create_user_point_parent
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_point_parent` (
-  `user_point_id` STRING,
-  `parent_user_point_id` STRING,
-  `ts` TIMESTAMP
-)
-USING DELTA;
-
+-- write_meta 37c8b555f53bb2ec
+-- create_user_point 56f20def4d239479
+-- create_user_point_parent 01f6af32e403a8e2
 -- create_user_segment
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_segment` (
   `user_point_id` STRING,
@@ -332,114 +123,15 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_segment` (
 )
 USING DELTA
 CLUSTER BY (`segment_id`);
-
--- create_user_profile
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_profile` (
-  `user_point_id` STRING,
-  `compartment_id` BIGINT,
-  `user_account_id` STRING,
-  `data` VARIANT,
-  `ts` TIMESTAMP
-)
-USING DELTA
-CLUSTER BY (`compartment_id`);
-
--- create_user_account
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_account` (
-  `user_point_id` STRING,
-  `compartment_id` BIGINT,
-  `user_account_id` STRING,
-  `ts` TIMESTAMP
-)
-USING DELTA
-CLUSTER BY (`compartment_id`);
-
--- create_user_email
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_email` (
-  `user_point_id` STRING,
-  `email_hash` STRING,
-  `email` STRING,
-  `ts` TIMESTAMP
-)
-USING DELTA;
-
--- create_user_device_point
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_device_point` (
-  `user_point_id` STRING,
-  `user_device_point_id` BIGINT,
-  `brand` STRING,
-  `model` STRING,
-  `agent_type` STRING,
-  `browser_family` STRING,
-  `form_factor` STRING,
-  `os_family` STRING,
-  `ts` TIMESTAMP
-)
-USING DELTA;
-
--- create_user_device_technical_id
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_device_technical_id` (
-  `user_point_id` STRING,
-  `user_device_technical_id` STRING,
-  `registry_type` STRING,
-  `registry_id` BIGINT,
-  `id` STRING,
-  `user_device_point_id` BIGINT,
-  `last_seen_ts` TIMESTAMP,
-  `expiration_ts` TIMESTAMP,
-  `ts` TIMESTAMP
-)
-USING DELTA
-CLUSTER BY (`registry_id`);
-
--- create_user_agent
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_agent` (
-  `user_point_id` STRING,
-  `vector_id` STRING,
-  `data` VARIANT,
-  `ts` TIMESTAMP
-)
-USING DELTA;
-
--- create_base_user_activity
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`base_user_activity` (
-  `user_point_id` STRING,
-  `activity_key` STRING,
-  `channel_id` STRING,
-  `user_identifiers` VARIANT,
-  `expiration_ts` TIMESTAMP,
-  `data` VARIANT,
-  `ts` TIMESTAMP
-)
-USING DELTA
-CLUSTER BY (`ts`);
-
--- create_overlay_user_activity
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`overlay_user_activity` (
-  `user_point_id` STRING,
-  `survivor_id` STRING,
-  `family_deleted_ts` TIMESTAMP
-)
-USING DELTA;
-
--- define_views
-CREATE VIEW `my_catalog`.`martsync`.`user_activity` (
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `activity_key` COMMENT 'The activity.',
-  `channel_id` COMMENT 'The site or app.',
-  `user_identifiers` COMMENT 'The identifiers that came with the activity, as a JSON array.',
-  `expiration_ts` COMMENT 'When the row expires, in UTC, or NULL if it never does.',
-  `data` COMMENT 'The document as the platform sent it, as JSON.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.'
-)
-COMMENT 'A user point\'s visit or other activity, as of the last merge.' AS
-SELECT COALESCE(o.`survivor_id`, b.`user_point_id`) AS `user_point_id`, b.`activity_key`, b.`channel_id`, b.`user_identifiers`, b.`expiration_ts`, b.`data`, b.`ts`
-FROM (
-  SELECT `user_point_id`, `activity_key`, `channel_id`, `user_identifiers`, `expiration_ts`, `data`, `ts` FROM `my_catalog`.`martsync_internal`.`base_user_activity`
-) AS b
-LEFT JOIN `my_catalog`.`martsync_internal`.`overlay_user_activity` AS o ON o.`user_point_id` = b.`user_point_id`
-WHERE o.`family_deleted_ts` IS NULL OR b.`ts` > o.`family_deleted_ts`;
-
+-- create_user_profile b2659e3c4dd024ea
+-- create_user_account ba56e6fa6ffd7122
+-- create_user_email eabad0d718abe478
+-- create_user_device_point 3e33439ca231b839
+-- create_user_device_technical_id e38a8e71c570d3b8
+-- create_user_agent b88738c30ad00453
+-- create_base_user_activity 25ae8ddf0f8c0c12
+-- create_overlay_user_activity 23ebfc1e64c0b531
+-- define_views user_activity a2c3bdfb5666f630
 -- create_base_user_event
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`base_user_event` (
   `user_point_id` STRING,
@@ -454,7 +146,6 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`base_user_event` (
 )
 USING DELTA
 CLUSTER BY (`ts`, `activity_key`);
-
 -- create_overlay_user_event
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`overlay_user_event` (
   `user_point_id` STRING,
@@ -462,7 +153,6 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`overlay_user_event`
   `family_deleted_ts` TIMESTAMP
 )
 USING DELTA;
-
 -- define_views
 CREATE VIEW `my_catalog`.`martsync`.`user_event` (
   `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
@@ -482,80 +172,16 @@ FROM (
 ) AS b
 LEFT JOIN `my_catalog`.`martsync_internal`.`overlay_user_event` AS o ON o.`user_point_id` = b.`user_point_id`
 WHERE o.`family_deleted_ts` IS NULL OR b.`ts` > o.`family_deleted_ts`;
-
--- create_user_computed_field
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_computed_field` (
-  `user_point_id` STRING,
-  `plugin_instance_id` BIGINT,
-  `data` VARIANT,
-  `ts` TIMESTAMP
-)
-USING DELTA
-CLUSTER BY (`plugin_instance_id`);
-
--- create_user_ml_function
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_ml_function` (
-  `user_point_id` STRING,
-  `ml_function_id` BIGINT,
-  `field_type_name` STRING,
-  `data` VARIANT,
-  `ts` TIMESTAMP
-)
-USING DELTA;
-
--- write_meta
-MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
-USING (
-  SELECT 'format_version' AS `name`, '3' AS `value`
-  UNION ALL SELECT 'merge' AS `name`, '{"batch":0,"prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
-) AS s
-ON t.`name` = s.`name`
-WHEN MATCHED THEN UPDATE SET `value` = s.`value`
-WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
-
+-- create_user_computed_field f580be3a791879fc
+-- create_user_ml_function 88a727e56348a8f6
+-- write_meta 646a72175d7cf403
 -- read_fingerprints
 SELECT `record_name`, `folder`, SUM(`file_count`) AS `file_count`, SUM(`checksum`) AS `checksum`
 FROM `my_catalog`.`martsync_internal`.`merged_files`
 GROUP BY `record_name`, `folder`;
-
--- create_user_point_log
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`loaded_files` (
-  `log_table` STRING,
-  `folder` STRING,
-  `identity` STRING,
-  `present` BOOLEAN
-)
-USING DELTA;
-
--- create_user_point_log
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_point_log` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `partition_date` DATE,
-  `year` INT,
-  `month` INT,
-  `day` INT,
-  `hour` INT
-)
-USING DELTA
-CLUSTER BY (`partition_date`, `hour`);
-
--- create_user_point_parent_log
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_point_parent_log` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `parent_user_point_id` STRING,
-  `partition_date` DATE,
-  `year` INT,
-  `month` INT,
-  `day` INT,
-  `hour` INT
-)
-USING DELTA
-CLUSTER BY (`partition_date`, `hour`);
-
+-- create_user_point_log ce7200ef65bf642d
+-- create_user_point_log 58ebae4b048adf31
+-- create_user_point_parent_log 0eee6ce3083cfcbe
 -- create_user_segment_log
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_segment_log` (
   `ts` TIMESTAMP,
@@ -573,144 +199,13 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_segment_log` (
 )
 USING DELTA
 CLUSTER BY (`partition_date`, `hour`);
-
--- create_user_profile_log
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_profile_log` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `compartment_id` BIGINT,
-  `user_account_id` STRING,
-  `creation_ts` TIMESTAMP,
-  `expiration_ts` TIMESTAMP,
-  `last_modified_ts` TIMESTAMP,
-  `data` STRING,
-  `partition_date` DATE,
-  `year` INT,
-  `month` INT,
-  `day` INT,
-  `hour` INT
-)
-USING DELTA
-CLUSTER BY (`partition_date`, `hour`);
-
--- create_user_account_log
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_account_log` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `compartment_id` BIGINT,
-  `user_account_id` STRING,
-  `creation_ts` TIMESTAMP,
-  `expiration_ts` TIMESTAMP,
-  `partition_date` DATE,
-  `year` INT,
-  `month` INT,
-  `day` INT,
-  `hour` INT
-)
-USING DELTA
-CLUSTER BY (`partition_date`, `hour`);
-
--- create_user_email_log
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_email_log` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `email_hash` STRING,
-  `email` STRING,
-  `creation_ts` TIMESTAMP,
-  `expiration_ts` TIMESTAMP,
-  `partition_date` DATE,
-  `year` INT,
-  `month` INT,
-  `day` INT,
-  `hour` INT
-)
-USING DELTA
-CLUSTER BY (`partition_date`, `hour`);
-
--- create_user_device_point_log
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_device_point_log` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `user_device_point_id` BIGINT,
-  `creation_ts` TIMESTAMP,
-  `form_factor` STRING,
-  `os_family` STRING,
-  `os_version` STRING,
-  `browser_family` STRING,
-  `brand` STRING,
-  `model` STRING,
-  `carrier` STRING,
-  `agent_type` STRING,
-  `partition_date` DATE,
-  `year` INT,
-  `month` INT,
-  `day` INT,
-  `hour` INT
-)
-USING DELTA
-CLUSTER BY (`partition_date`, `hour`);
-
--- create_user_device_technical_id_log
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_device_technical_id_log` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `user_device_point_id` BIGINT,
-  `expiration_ts` TIMESTAMP,
-  `registry_type` STRING,
-  `registry_id` BIGINT,
-  `user_device_technical_id_value` STRING,
-  `last_seen_ts` TIMESTAMP,
-  `partition_date` DATE,
-  `year` INT,
-  `month` INT,
-  `day` INT,
-  `hour` INT
-)
-USING DELTA
-CLUSTER BY (`partition_date`, `hour`);
-
--- create_user_agent_log
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_agent_log` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `vector_id` STRING,
-  `data` STRING,
-  `partition_date` DATE,
-  `year` INT,
-  `month` INT,
-  `day` INT,
-  `hour` INT
-)
-USING DELTA
-CLUSTER BY (`partition_date`, `hour`);
-
--- create_user_activity_log
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_activity_log` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `activity_key` STRING,
-  `channel_id` STRING,
-  `schema_id` STRING,
-  `user_identifiers` ARRAY<STRUCT<`type`: STRING, `registry_type`: STRING, `registry_id`: STRING, `compartment_id`: STRING, `value`: STRING>>,
-  `expiration_ts` TIMESTAMP,
-  `schema_error` BOOLEAN,
-  `data` STRING,
-  `partition_date` DATE,
-  `year` INT,
-  `month` INT,
-  `day` INT,
-  `hour` INT
-)
-USING DELTA
-CLUSTER BY (`partition_date`, `hour`);
-
+-- create_user_profile_log 4206969547491483
+-- create_user_account_log fabfe1f268ea10ce
+-- create_user_email_log 986d55ba78426214
+-- create_user_device_point_log babe2a1747316d8e
+-- create_user_device_technical_id_log ef66ff3dfe221ed9
+-- create_user_agent_log d7ac410a79f59fb1
+-- create_user_activity_log 7c94b25917f6954e
 -- create_user_event_log
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_event_log` (
   `ts` TIMESTAMP,
@@ -733,56 +228,10 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_event_log` (
 )
 USING DELTA
 CLUSTER BY (`partition_date`, `hour`);
-
--- create_user_computed_field_log
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_computed_field_log` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `plugin_instance_id` BIGINT,
-  `last_modified_ts` TIMESTAMP,
-  `data` STRING,
-  `partition_date` DATE,
-  `year` INT,
-  `month` INT,
-  `day` INT,
-  `hour` INT
-)
-USING DELTA
-CLUSTER BY (`partition_date`, `hour`);
-
--- create_user_ml_function_log
-CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_ml_function_log` (
-  `ts` TIMESTAMP,
-  `op` STRING,
-  `user_point_id` STRING,
-  `ml_function_id` BIGINT,
-  `field_type_name` STRING,
-  `data` STRING,
-  `partition_date` DATE,
-  `year` INT,
-  `month` INT,
-  `day` INT,
-  `hour` INT
-)
-USING DELTA
-CLUSTER BY (`partition_date`, `hour`);
-
--- count_link_changes
-SELECT COUNT(*) AS `total` FROM (SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent` WHERE `batch` > -1
-UNION ALL SELECT `parent_user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent` WHERE `batch` > -1
-UNION ALL SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point` WHERE `batch` > -1 AND `op` = 'DELETE'
-UNION ALL SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`links`) AS changed;
-
--- write_meta
-MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
-USING (
-  SELECT 'table:user_segment_history' AS `name`, '{"clock":[null],"retained":[null],"batch":-1}' AS `value`
-) AS s
-ON t.`name` = s.`name`
-WHEN MATCHED THEN UPDATE SET `value` = s.`value`
-WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
-
+-- create_user_computed_field_log 352f1d68396b1b8d
+-- create_user_ml_function_log 3890adf14387b518
+-- count_link_changes memory_user_point_parent 1be160d1efd4fc50
+-- write_meta 4aa9edd3bd933674
 -- create_user_segment_history
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_segment_history` (
   `user_point_id` STRING,
@@ -793,7 +242,6 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`user_segment_history` (
 )
 USING DELTA
 CLUSTER BY (`segment_id`);
-
 -- history_lives_user_segment
 CREATE OR REPLACE TABLE `my_catalog`.`martsync_internal`.`work_run_lives_user_segment` USING DELTA AS
 WITH lookups AS (
@@ -881,7 +329,6 @@ FROM (
   LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
   WHERE m.`op` = 'UPDATE' AND (d.`killed` IS NULL OR d.`killed` > m.`ts`)
 ) AS m;
-
 -- history_merge_user_segment
 MERGE INTO `my_catalog`.`martsync`.`user_segment_history` AS t
 USING (
@@ -949,7 +396,6 @@ WHEN MATCHED THEN
 WHEN NOT MATCHED AND NOT s.`gone` THEN
   INSERT (`user_point_id`, `segment_id`, `valid_from`, `valid_to`, `end_reason`)
   VALUES (s.`user_point_id`, s.`segment_id`, s.`valid_from`, s.`valid_to`, s.`end_reason`);
-
 -- create_erasure_list
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`erasure_list` (
   `digest` STRING,
@@ -957,7 +403,6 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`erasure_list` (
   `erased_until` BIGINT
 )
 USING DELTA;
-
 -- create_id_names
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`id_names` (
   `kind` STRING,
@@ -965,255 +410,19 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`id_names` (
   `name` STRING
 )
 USING DELTA;
-
--- define_views
-COMMENT ON TABLE `my_catalog`.`martsync`.`user_point` IS 'A person, as the platform knows them, as of the last merge.';
-
--- define_views
-ALTER TABLE `my_catalog`.`martsync`.`user_point` ALTER COLUMN
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.';
-
--- define_views
-CREATE VIEW `my_catalog`.`martsync`.`user_point_live` (
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.'
-)
-COMMENT 'A person, as the platform knows them, with what has arrived since the last merge. Each read works it out anew.' AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT `ts`, `op`, `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), all_user_point_parent AS (
-    SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_parent_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_parent_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointParentOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), own_links AS (
-    SELECT o.`user_point_id`, o.`user_point_id` AS `ancestor_id`, o.`user_point_id` AS `survivor_id`, o.`ts` AS `link_ts`
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY `user_point_id` ORDER BY `ts`, `parent_user_point_id`) AS `place`
-      FROM all_user_point_parent AS p
-      WHERE `op` = 'UPDATE' AND `parent_user_point_id` <> `user_point_id`
-    ) AS o
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
-    WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deleted_user_point AS (
-    SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-      FROM (
-        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-          FROM (
-            SELECT d.`user_point_id`, d.`ts`
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-            WHERE d.`op` = 'DELETE'
-              AND NOT (own.`link_ts` IS NOT NULL AND unix_micros(d.`ts`) >= unix_micros(own.`link_ts`) - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`
-  )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
-    COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
-  FROM (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s
-  FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
-), all_user_point AS (
-  SELECT `ts`, `op`, `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point`
-  UNION ALL
-  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-  FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_log` AS r
-  JOIN (
-    SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-    FROM (
-      SELECT l.`folder`
-      FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_log') AS f GROUP BY `folder`) AS l
-      LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-      WHERE `record_name` = 'UserPointOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-      WHERE l.`files` <> COALESCE(m.`files`, 0)
-    ) AS u
-  ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-), living_user_point AS (
-  SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_point AS m
-  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-  WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l.`survivor_id`
-      ORDER BY l.`ts` DESC
-    ) AS `place`
-    FROM (
-      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_point AS m
-      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-), winners AS (
-  SELECT * FROM newest WHERE TRUE
-), wanted AS (
-  SELECT w.`survivor_id` AS `user_point_id`,
-    w.`ts` AS `ts`
-  FROM winners AS w
-)
-SELECT `user_point_id`, `ts` FROM wanted
-WHERE sha2(COALESCE('user_point:' || LOWER(`user_point_id`), ''), 256) NOT IN (SELECT `digest` FROM `my_catalog`.`martsync_internal`.`erasure_list` WHERE `erased_until` = 1000000000000000000);
-
--- define_views
-COMMENT ON TABLE `my_catalog`.`martsync`.`user_point_parent` IS 'A user point that was merged into another, as of the last merge.';
-
--- define_views
-ALTER TABLE `my_catalog`.`martsync`.`user_point_parent` ALTER COLUMN
-  `user_point_id` COMMENT 'The user point that was merged away.',
-  `parent_user_point_id` COMMENT 'The user point that was kept, at the end of any chain of merges.',
-  `ts` COMMENT 'When it was merged away, in UTC.';
-
--- define_views
-CREATE VIEW `my_catalog`.`martsync`.`user_point_parent_live` (
-  `user_point_id` COMMENT 'The user point that was merged away.',
-  `parent_user_point_id` COMMENT 'The user point that was kept, at the end of any chain of merges.',
-  `ts` COMMENT 'When it was merged away, in UTC.'
-)
-COMMENT 'A user point that was merged into another, with what has arrived since the last merge. Each read works it out anew.' AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT `ts`, `op`, `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), all_user_point_parent AS (
-    SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_parent_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_parent_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointParentOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), own_links AS (
-    SELECT o.`user_point_id`, o.`user_point_id` AS `ancestor_id`, o.`user_point_id` AS `survivor_id`, o.`ts` AS `link_ts`
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY `user_point_id` ORDER BY `ts`, `parent_user_point_id`) AS `place`
-      FROM all_user_point_parent AS p
-      WHERE `op` = 'UPDATE' AND `parent_user_point_id` <> `user_point_id`
-    ) AS o
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
-    WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deleted_user_point AS (
-    SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-      FROM (
-        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-          FROM (
-            SELECT d.`user_point_id`, d.`ts`
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-            WHERE d.`op` = 'DELETE'
-              AND NOT (own.`link_ts` IS NOT NULL AND unix_micros(d.`ts`) >= unix_micros(own.`link_ts`) - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`
-  )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
-    COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
-  FROM (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s
-  FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
-), winners AS (
-  SELECT s.`user_point_id` AS `survivor_id`, s.`survivor_id` AS `parent_user_point_id`, s.`link_ts` AS `ts`
-  FROM live_standings AS s
-  WHERE s.`link_ts` IS NOT NULL AND (s.`deleted_ts` IS NULL OR s.`link_ts` > s.`deleted_ts`)
-), wanted AS (
-  SELECT w.`survivor_id` AS `user_point_id`,
-    w.`parent_user_point_id` AS `parent_user_point_id`,
-    w.`ts` AS `ts`
-  FROM winners AS w
-)
-SELECT `user_point_id`, `parent_user_point_id`, `ts` FROM wanted
-WHERE sha2(COALESCE('user_point:' || LOWER(`user_point_id`), ''), 256) NOT IN (SELECT `digest` FROM `my_catalog`.`martsync_internal`.`erasure_list` WHERE `erased_until` = 1000000000000000000)
-  AND sha2(COALESCE('user_point:' || LOWER(`parent_user_point_id`), ''), 256) NOT IN (SELECT `digest` FROM `my_catalog`.`martsync_internal`.`erasure_list` WHERE `erased_until` = 1000000000000000000);
-
+-- define_views user_point a4d0e4019507266d
+-- define_views user_point 1213290a4b881da8
+-- define_views user_point_live 13baf8b067b109c2
+-- define_views user_point_parent d1e8c3adf7eb2dbe
+-- define_views user_point_parent f06167e258f57de2
+-- define_views user_point_parent_live 2ae313effd4434e8
 -- define_views
 COMMENT ON TABLE `my_catalog`.`martsync`.`user_segment` IS 'A user point\'s membership of a segment, as of the last merge.';
-
 -- define_views
 ALTER TABLE `my_catalog`.`martsync`.`user_segment` ALTER COLUMN
   `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
   `segment_id` COMMENT 'The audience segment.',
   `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.';
-
 -- define_views
 CREATE VIEW `my_catalog`.`martsync`.`user_segment_live` (
   `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
@@ -1366,1813 +575,34 @@ WITH live_standings AS (
 )
 SELECT `user_point_id`, `segment_id`, `ts` FROM wanted
 WHERE sha2(COALESCE('user_point:' || LOWER(`user_point_id`), ''), 256) NOT IN (SELECT `digest` FROM `my_catalog`.`martsync_internal`.`erasure_list` WHERE `erased_until` = 1000000000000000000);
-
--- define_views
-COMMENT ON TABLE `my_catalog`.`martsync`.`user_profile` IS 'A user point\'s profile in a compartment, as of the last merge.';
-
--- define_views
-ALTER TABLE `my_catalog`.`martsync`.`user_profile` ALTER COLUMN
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `compartment_id` COMMENT 'The compartment, within which account ids are unique.',
-  `user_account_id` COMMENT 'The account that the profile belongs to, or NULL if it has none.',
-  `data` COMMENT 'The document as the platform sent it, as JSON.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.';
-
--- define_views
-CREATE VIEW `my_catalog`.`martsync`.`user_profile_live` (
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `compartment_id` COMMENT 'The compartment, within which account ids are unique.',
-  `user_account_id` COMMENT 'The account that the profile belongs to, or NULL if it has none.',
-  `data` COMMENT 'The document as the platform sent it, as JSON.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.'
-)
-COMMENT 'A user point\'s profile in a compartment, with what has arrived since the last merge. Each read works it out anew.' AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT `ts`, `op`, `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), all_user_point_parent AS (
-    SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_parent_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_parent_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointParentOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), own_links AS (
-    SELECT o.`user_point_id`, o.`user_point_id` AS `ancestor_id`, o.`user_point_id` AS `survivor_id`, o.`ts` AS `link_ts`
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY `user_point_id` ORDER BY `ts`, `parent_user_point_id`) AS `place`
-      FROM all_user_point_parent AS p
-      WHERE `op` = 'UPDATE' AND `parent_user_point_id` <> `user_point_id`
-    ) AS o
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
-    WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deleted_user_point AS (
-    SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-      FROM (
-        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-          FROM (
-            SELECT d.`user_point_id`, d.`ts`
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-            WHERE d.`op` = 'DELETE'
-              AND NOT (own.`link_ts` IS NOT NULL AND unix_micros(d.`ts`) >= unix_micros(own.`link_ts`) - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`
-  )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
-    COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
-  FROM (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s
-  FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
-), all_user_profile AS (
-  SELECT `ts`, `op`, `user_point_id`, `compartment_id`, `user_account_id`, `expiration_ts`, `last_modified_ts`, `data` FROM `my_catalog`.`martsync_internal`.`memory_user_profile`
-  UNION ALL
-  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`compartment_id` AS `compartment_id`, l.`user_account_id` AS `user_account_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`, l.`data` AS `data`
-  FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_profile_log` AS r
-  JOIN (
-    SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-    FROM (
-      SELECT l.`folder`
-      FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_profile_log') AS f GROUP BY `folder`) AS l
-      LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-      WHERE `record_name` = 'UserProfileOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-      WHERE l.`files` <> COALESCE(m.`files`, 0)
-    ) AS u
-  ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-), deleted_user_profile AS (
-  SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM all_user_profile WHERE `op` = 'DELETE'
-    UNION ALL SELECT m.`user_point_id`, m.`compartment_id`, m.`user_account_id`, d.`ts`
-    FROM all_user_profile AS m
-    JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-    JOIN (
-      SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
-        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`ts`
-        FROM (
-          SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM all_user_profile WHERE `op` = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-      ) AS deletes
-      GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
-    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`compartment_id` = m.`compartment_id` AND COALESCE(d.`user_account_id`, '') = COALESCE(m.`user_account_id`, '') AND (d.`user_account_id` IS NULL) = (m.`user_account_id` IS NULL)
-    WHERE d.`ts` >= r.`since_ts`
-  ) AS deletes
-  GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
-), living_user_profile AS (
-  SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_profile AS m
-  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-  LEFT JOIN deleted_user_profile ON deleted_user_profile.`user_point_id` = m.`user_point_id` AND deleted_user_profile.`compartment_id` = m.`compartment_id` AND COALESCE(deleted_user_profile.`user_account_id`, '') = COALESCE(m.`user_account_id`, '') AND (deleted_user_profile.`user_account_id` IS NULL) = (m.`user_account_id` IS NULL)
-  WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-    AND (deleted_user_profile.`ts` IS NULL OR m.`ts` > deleted_user_profile.`ts`)
-), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l.`survivor_id`, l.`compartment_id`, l.`user_account_id`
-      ORDER BY l.`ts` DESC, l.`last_modified_ts` DESC, md5(COALESCE('=' || CAST(unix_micros(l.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(unix_micros(l.`last_modified_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, '')) DESC
-    ) AS `place`
-    FROM (
-      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_profile AS m
-      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-      LEFT JOIN deleted_user_profile ON deleted_user_profile.`user_point_id` = m.`user_point_id` AND deleted_user_profile.`compartment_id` = m.`compartment_id` AND COALESCE(deleted_user_profile.`user_account_id`, '') = COALESCE(m.`user_account_id`, '') AND (deleted_user_profile.`user_account_id` IS NULL) = (m.`user_account_id` IS NULL)
-      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-        AND (deleted_user_profile.`ts` IS NULL OR m.`ts` > deleted_user_profile.`ts`)
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-), winners AS (
-  SELECT * FROM newest WHERE (`expiration_ts` IS NULL OR `expiration_ts` > timestamp_micros(COALESCE((SELECT CAST(MAX(`value`) AS BIGINT) FROM `my_catalog`.`martsync_internal`.`meta` WHERE `name` = 'merged_at:user_profile'), 0) - 0))
-), wanted AS (
-  SELECT w.`survivor_id` AS `user_point_id`,
-    w.`compartment_id` AS `compartment_id`,
-    w.`user_account_id` AS `user_account_id`,
-    coalesce(try_parse_json(w.`data`), try_cast(get_json_object(w.`data`, '$') AS VARIANT)) AS `data`,
-    w.`ts` AS `ts`
-  FROM winners AS w
-)
-SELECT `user_point_id`, `compartment_id`, `user_account_id`, `data`, `ts` FROM wanted
-WHERE sha2(COALESCE('user_point:' || LOWER(`user_point_id`), ''), 256) NOT IN (SELECT `digest` FROM `my_catalog`.`martsync_internal`.`erasure_list` WHERE `erased_until` = 1000000000000000000);
-
--- define_views
-COMMENT ON TABLE `my_catalog`.`martsync`.`user_account` IS 'A user point\'s account in a compartment, as of the last merge.';
-
--- define_views
-ALTER TABLE `my_catalog`.`martsync`.`user_account` ALTER COLUMN
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `compartment_id` COMMENT 'The compartment, within which account ids are unique.',
-  `user_account_id` COMMENT 'The account id within the compartment.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.';
-
--- define_views
-CREATE VIEW `my_catalog`.`martsync`.`user_account_live` (
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `compartment_id` COMMENT 'The compartment, within which account ids are unique.',
-  `user_account_id` COMMENT 'The account id within the compartment.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.'
-)
-COMMENT 'A user point\'s account in a compartment, with what has arrived since the last merge. Each read works it out anew.' AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT `ts`, `op`, `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), all_user_point_parent AS (
-    SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_parent_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_parent_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointParentOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), own_links AS (
-    SELECT o.`user_point_id`, o.`user_point_id` AS `ancestor_id`, o.`user_point_id` AS `survivor_id`, o.`ts` AS `link_ts`
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY `user_point_id` ORDER BY `ts`, `parent_user_point_id`) AS `place`
-      FROM all_user_point_parent AS p
-      WHERE `op` = 'UPDATE' AND `parent_user_point_id` <> `user_point_id`
-    ) AS o
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
-    WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deleted_user_point AS (
-    SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-      FROM (
-        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-          FROM (
-            SELECT d.`user_point_id`, d.`ts`
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-            WHERE d.`op` = 'DELETE'
-              AND NOT (own.`link_ts` IS NOT NULL AND unix_micros(d.`ts`) >= unix_micros(own.`link_ts`) - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`
-  )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
-    COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
-  FROM (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s
-  FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
-), all_user_account AS (
-  SELECT `ts`, `op`, `user_point_id`, `compartment_id`, `user_account_id`, `expiration_ts` FROM `my_catalog`.`martsync_internal`.`memory_user_account`
-  UNION ALL
-  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`compartment_id` AS `compartment_id`, l.`user_account_id` AS `user_account_id`, l.`expiration_ts` AS `expiration_ts`
-  FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_account_log` AS r
-  JOIN (
-    SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-    FROM (
-      SELECT l.`folder`
-      FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_account_log') AS f GROUP BY `folder`) AS l
-      LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-      WHERE `record_name` = 'UserAccountOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-      WHERE l.`files` <> COALESCE(m.`files`, 0)
-    ) AS u
-  ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-), deleted_user_account AS (
-  SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM all_user_account WHERE `op` = 'DELETE'
-    UNION ALL SELECT m.`user_point_id`, m.`compartment_id`, m.`user_account_id`, d.`ts`
-    FROM all_user_account AS m
-    JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-    JOIN (
-      SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
-        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`ts`
-        FROM (
-          SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM all_user_account WHERE `op` = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-      ) AS deletes
-      GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
-    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`compartment_id` = m.`compartment_id` AND d.`user_account_id` = m.`user_account_id`
-    WHERE d.`ts` >= r.`since_ts`
-  ) AS deletes
-  GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
-), living_user_account AS (
-  SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_account AS m
-  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-  LEFT JOIN deleted_user_account ON deleted_user_account.`user_point_id` = m.`user_point_id` AND deleted_user_account.`compartment_id` = m.`compartment_id` AND deleted_user_account.`user_account_id` = m.`user_account_id`
-  WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-    AND (deleted_user_account.`ts` IS NULL OR m.`ts` > deleted_user_account.`ts`)
-), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l.`survivor_id`, l.`compartment_id`, l.`user_account_id`
-      ORDER BY l.`ts` DESC, md5(COALESCE('=' || CAST(unix_micros(l.`expiration_ts`) AS STRING), '-')) DESC
-    ) AS `place`
-    FROM (
-      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_account AS m
-      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-      LEFT JOIN deleted_user_account ON deleted_user_account.`user_point_id` = m.`user_point_id` AND deleted_user_account.`compartment_id` = m.`compartment_id` AND deleted_user_account.`user_account_id` = m.`user_account_id`
-      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-        AND (deleted_user_account.`ts` IS NULL OR m.`ts` > deleted_user_account.`ts`)
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-), winners AS (
-  SELECT * FROM newest WHERE (`expiration_ts` IS NULL OR `expiration_ts` > timestamp_micros(COALESCE((SELECT CAST(MAX(`value`) AS BIGINT) FROM `my_catalog`.`martsync_internal`.`meta` WHERE `name` = 'merged_at:user_account'), 0) - 0))
-), wanted AS (
-  SELECT w.`survivor_id` AS `user_point_id`,
-    w.`compartment_id` AS `compartment_id`,
-    w.`user_account_id` AS `user_account_id`,
-    w.`ts` AS `ts`
-  FROM winners AS w
-)
-SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM wanted
-WHERE sha2(COALESCE('user_point:' || LOWER(`user_point_id`), ''), 256) NOT IN (SELECT `digest` FROM `my_catalog`.`martsync_internal`.`erasure_list` WHERE `erased_until` = 1000000000000000000);
-
--- define_views
-COMMENT ON TABLE `my_catalog`.`martsync`.`user_email` IS 'A user point\'s email address, as of the last merge.';
-
--- define_views
-ALTER TABLE `my_catalog`.`martsync`.`user_email` ALTER COLUMN
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `email_hash` COMMENT 'The hash by which the platform knows the address.',
-  `email` COMMENT 'The address, if the platform sent it.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.';
-
--- define_views
-CREATE VIEW `my_catalog`.`martsync`.`user_email_live` (
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `email_hash` COMMENT 'The hash by which the platform knows the address.',
-  `email` COMMENT 'The address, if the platform sent it.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.'
-)
-COMMENT 'A user point\'s email address, with what has arrived since the last merge. Each read works it out anew.' AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT `ts`, `op`, `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), all_user_point_parent AS (
-    SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_parent_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_parent_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointParentOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), own_links AS (
-    SELECT o.`user_point_id`, o.`user_point_id` AS `ancestor_id`, o.`user_point_id` AS `survivor_id`, o.`ts` AS `link_ts`
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY `user_point_id` ORDER BY `ts`, `parent_user_point_id`) AS `place`
-      FROM all_user_point_parent AS p
-      WHERE `op` = 'UPDATE' AND `parent_user_point_id` <> `user_point_id`
-    ) AS o
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
-    WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deleted_user_point AS (
-    SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-      FROM (
-        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-          FROM (
-            SELECT d.`user_point_id`, d.`ts`
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-            WHERE d.`op` = 'DELETE'
-              AND NOT (own.`link_ts` IS NOT NULL AND unix_micros(d.`ts`) >= unix_micros(own.`link_ts`) - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`
-  )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
-    COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
-  FROM (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s
-  FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
-), all_user_email AS (
-  SELECT `ts`, `op`, `user_point_id`, `email_hash`, `email`, `expiration_ts` FROM `my_catalog`.`martsync_internal`.`memory_user_email`
-  UNION ALL
-  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`email_hash` AS `email_hash`, l.`email` AS `email`, l.`expiration_ts` AS `expiration_ts`
-  FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_email_log` AS r
-  JOIN (
-    SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-    FROM (
-      SELECT l.`folder`
-      FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_email_log') AS f GROUP BY `folder`) AS l
-      LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-      WHERE `record_name` = 'UserEmailOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-      WHERE l.`files` <> COALESCE(m.`files`, 0)
-    ) AS u
-  ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-), deleted_user_email AS (
-  SELECT `user_point_id`, `email_hash`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `email_hash`, `ts` FROM all_user_email WHERE `op` = 'DELETE'
-    UNION ALL SELECT m.`user_point_id`, m.`email_hash`, d.`ts`
-    FROM all_user_email AS m
-    JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-    JOIN (
-      SELECT `user_point_id`, `email_hash`, MAX(`ts`) AS `ts` FROM (
-        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`email_hash`, d.`ts`
-        FROM (
-          SELECT `user_point_id`, `email_hash`, `ts` FROM all_user_email WHERE `op` = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-      ) AS deletes
-      GROUP BY `user_point_id`, `email_hash`
-    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`email_hash` = m.`email_hash`
-    WHERE d.`ts` >= r.`since_ts`
-  ) AS deletes
-  GROUP BY `user_point_id`, `email_hash`
-), living_user_email AS (
-  SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_email AS m
-  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-  LEFT JOIN deleted_user_email ON deleted_user_email.`user_point_id` = m.`user_point_id` AND deleted_user_email.`email_hash` = m.`email_hash`
-  WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-    AND (deleted_user_email.`ts` IS NULL OR m.`ts` > deleted_user_email.`ts`)
-), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l.`survivor_id`, l.`email_hash`
-      ORDER BY l.`ts` DESC, md5(COALESCE('=' || l.`email`, '-') || '|' || COALESCE('=' || CAST(unix_micros(l.`expiration_ts`) AS STRING), '-')) DESC
-    ) AS `place`
-    FROM (
-      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_email AS m
-      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-      LEFT JOIN deleted_user_email ON deleted_user_email.`user_point_id` = m.`user_point_id` AND deleted_user_email.`email_hash` = m.`email_hash`
-      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-        AND (deleted_user_email.`ts` IS NULL OR m.`ts` > deleted_user_email.`ts`)
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-), winners AS (
-  SELECT * FROM newest WHERE (`expiration_ts` IS NULL OR `expiration_ts` > timestamp_micros(COALESCE((SELECT CAST(MAX(`value`) AS BIGINT) FROM `my_catalog`.`martsync_internal`.`meta` WHERE `name` = 'merged_at:user_email'), 0) - 0))
-), wanted AS (
-  SELECT w.`survivor_id` AS `user_point_id`,
-    w.`email_hash` AS `email_hash`,
-    w.`email` AS `email`,
-    w.`ts` AS `ts`
-  FROM winners AS w
-)
-SELECT `user_point_id`, `email_hash`, `email`, `ts` FROM wanted
-WHERE sha2(COALESCE('user_point:' || LOWER(`user_point_id`), ''), 256) NOT IN (SELECT `digest` FROM `my_catalog`.`martsync_internal`.`erasure_list` WHERE `erased_until` = 1000000000000000000);
-
--- define_views
-COMMENT ON TABLE `my_catalog`.`martsync`.`user_device_point` IS 'A user point\'s device, as of the last merge.';
-
--- define_views
-ALTER TABLE `my_catalog`.`martsync`.`user_device_point` ALTER COLUMN
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `user_device_point_id` COMMENT 'The device.',
-  `brand` COMMENT 'The maker of the device.',
-  `model` COMMENT 'The model of the device.',
-  `agent_type` COMMENT 'The kind of client, such as a browser or a mobile app.',
-  `browser_family` COMMENT 'The browser, without its version.',
-  `form_factor` COMMENT 'The kind of device, such as SMARTPHONE.',
-  `os_family` COMMENT 'The operating system, without its version.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.';
-
--- define_views
-CREATE VIEW `my_catalog`.`martsync`.`user_device_point_live` (
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `user_device_point_id` COMMENT 'The device.',
-  `brand` COMMENT 'The maker of the device.',
-  `model` COMMENT 'The model of the device.',
-  `agent_type` COMMENT 'The kind of client, such as a browser or a mobile app.',
-  `browser_family` COMMENT 'The browser, without its version.',
-  `form_factor` COMMENT 'The kind of device, such as SMARTPHONE.',
-  `os_family` COMMENT 'The operating system, without its version.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.'
-)
-COMMENT 'A user point\'s device, with what has arrived since the last merge. Each read works it out anew.' AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT `ts`, `op`, `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), all_user_point_parent AS (
-    SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_parent_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_parent_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointParentOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), own_links AS (
-    SELECT o.`user_point_id`, o.`user_point_id` AS `ancestor_id`, o.`user_point_id` AS `survivor_id`, o.`ts` AS `link_ts`
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY `user_point_id` ORDER BY `ts`, `parent_user_point_id`) AS `place`
-      FROM all_user_point_parent AS p
-      WHERE `op` = 'UPDATE' AND `parent_user_point_id` <> `user_point_id`
-    ) AS o
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
-    WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deleted_user_point AS (
-    SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-      FROM (
-        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-          FROM (
-            SELECT d.`user_point_id`, d.`ts`
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-            WHERE d.`op` = 'DELETE'
-              AND NOT (own.`link_ts` IS NOT NULL AND unix_micros(d.`ts`) >= unix_micros(own.`link_ts`) - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`
-  )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
-    COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
-  FROM (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s
-  FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
-), all_user_device_point AS (
-  SELECT `ts`, `op`, `user_point_id`, `user_device_point_id`, `form_factor`, `os_family`, `browser_family`, `brand`, `model`, `agent_type` FROM `my_catalog`.`martsync_internal`.`memory_user_device_point`
-  UNION ALL
-  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`user_device_point_id` AS `user_device_point_id`, l.`form_factor` AS `form_factor`, l.`os_family` AS `os_family`, l.`browser_family` AS `browser_family`, l.`brand` AS `brand`, l.`model` AS `model`, l.`agent_type` AS `agent_type`
-  FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_device_point_log` AS r
-  JOIN (
-    SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-    FROM (
-      SELECT l.`folder`
-      FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_device_point_log') AS f GROUP BY `folder`) AS l
-      LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-      WHERE `record_name` = 'UserDevicePointOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-      WHERE l.`files` <> COALESCE(m.`files`, 0)
-    ) AS u
-  ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-), deleted_user_device_point AS (
-  SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `user_device_point_id`, `ts` FROM all_user_device_point WHERE `op` = 'DELETE'
-    UNION ALL SELECT m.`user_point_id`, m.`user_device_point_id`, d.`ts`
-    FROM all_user_device_point AS m
-    JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-    JOIN (
-      SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
-        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`user_device_point_id`, d.`ts`
-        FROM (
-          SELECT `user_point_id`, `user_device_point_id`, `ts` FROM all_user_device_point WHERE `op` = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-      ) AS deletes
-      GROUP BY `user_point_id`, `user_device_point_id`
-    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`user_device_point_id` = m.`user_device_point_id`
-    WHERE d.`ts` >= r.`since_ts`
-  ) AS deletes
-  GROUP BY `user_point_id`, `user_device_point_id`
-), living_user_device_point AS (
-  SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_device_point AS m
-  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-  LEFT JOIN deleted_user_device_point ON deleted_user_device_point.`user_point_id` = m.`user_point_id` AND deleted_user_device_point.`user_device_point_id` = m.`user_device_point_id`
-  WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-    AND (deleted_user_device_point.`ts` IS NULL OR m.`ts` > deleted_user_device_point.`ts`)
-), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l.`survivor_id`, l.`user_device_point_id`
-      ORDER BY l.`ts` DESC, md5(COALESCE('=' || l.`form_factor`, '-') || '|' || COALESCE('=' || l.`os_family`, '-') || '|' || COALESCE('=' || l.`browser_family`, '-') || '|' || COALESCE('=' || l.`brand`, '-') || '|' || COALESCE('=' || l.`model`, '-') || '|' || COALESCE('=' || l.`agent_type`, '-')) DESC
-    ) AS `place`
-    FROM (
-      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_device_point AS m
-      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-      LEFT JOIN deleted_user_device_point ON deleted_user_device_point.`user_point_id` = m.`user_point_id` AND deleted_user_device_point.`user_device_point_id` = m.`user_device_point_id`
-      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-        AND (deleted_user_device_point.`ts` IS NULL OR m.`ts` > deleted_user_device_point.`ts`)
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-), winners AS (
-  SELECT * FROM newest WHERE TRUE
-), wanted AS (
-  SELECT w.`survivor_id` AS `user_point_id`,
-    w.`user_device_point_id` AS `user_device_point_id`,
-    w.`brand` AS `brand`,
-    w.`model` AS `model`,
-    w.`agent_type` AS `agent_type`,
-    w.`browser_family` AS `browser_family`,
-    w.`form_factor` AS `form_factor`,
-    w.`os_family` AS `os_family`,
-    w.`ts` AS `ts`
-  FROM winners AS w
-)
-SELECT `user_point_id`, `user_device_point_id`, `brand`, `model`, `agent_type`, `browser_family`, `form_factor`, `os_family`, `ts` FROM wanted
-WHERE sha2(COALESCE('user_point:' || LOWER(`user_point_id`), ''), 256) NOT IN (SELECT `digest` FROM `my_catalog`.`martsync_internal`.`erasure_list` WHERE `erased_until` = 1000000000000000000);
-
--- define_views
-COMMENT ON TABLE `my_catalog`.`martsync`.`user_device_technical_id` IS 'An identifier of a user point\'s device, as of the last merge.';
-
--- define_views
-ALTER TABLE `my_catalog`.`martsync`.`user_device_technical_id` ALTER COLUMN
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `user_device_technical_id` COMMENT 'The identifier with its prefix, as the platform writes it.',
-  `registry_type` COMMENT 'The kind of identifier, such as MUM_ID.',
-  `registry_id` COMMENT 'The registry that issued the identifier.',
-  `id` COMMENT 'The identifier without its prefix.',
-  `user_device_point_id` COMMENT 'The device.',
-  `last_seen_ts` COMMENT 'When the identifier was last seen, in UTC.',
-  `expiration_ts` COMMENT 'When the row expires, in UTC, or NULL if it never does.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.';
-
--- define_views
-CREATE VIEW `my_catalog`.`martsync`.`user_device_technical_id_live` (
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `user_device_technical_id` COMMENT 'The identifier with its prefix, as the platform writes it.',
-  `registry_type` COMMENT 'The kind of identifier, such as MUM_ID.',
-  `registry_id` COMMENT 'The registry that issued the identifier.',
-  `id` COMMENT 'The identifier without its prefix.',
-  `user_device_point_id` COMMENT 'The device.',
-  `last_seen_ts` COMMENT 'When the identifier was last seen, in UTC.',
-  `expiration_ts` COMMENT 'When the row expires, in UTC, or NULL if it never does.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.'
-)
-COMMENT 'An identifier of a user point\'s device, with what has arrived since the last merge. Each read works it out anew.' AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT `ts`, `op`, `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), all_user_point_parent AS (
-    SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_parent_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_parent_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointParentOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), own_links AS (
-    SELECT o.`user_point_id`, o.`user_point_id` AS `ancestor_id`, o.`user_point_id` AS `survivor_id`, o.`ts` AS `link_ts`
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY `user_point_id` ORDER BY `ts`, `parent_user_point_id`) AS `place`
-      FROM all_user_point_parent AS p
-      WHERE `op` = 'UPDATE' AND `parent_user_point_id` <> `user_point_id`
-    ) AS o
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
-    WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deleted_user_point AS (
-    SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-      FROM (
-        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-          FROM (
-            SELECT d.`user_point_id`, d.`ts`
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-            WHERE d.`op` = 'DELETE'
-              AND NOT (own.`link_ts` IS NOT NULL AND unix_micros(d.`ts`) >= unix_micros(own.`link_ts`) - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`
-  )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
-    COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
-  FROM (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s
-  FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
-), all_user_device_technical_id AS (
-  SELECT `ts`, `op`, `user_point_id`, `user_device_point_id`, `expiration_ts`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `last_seen_ts` FROM `my_catalog`.`martsync_internal`.`memory_user_device_technical_id`
-  UNION ALL
-  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`user_device_point_id` AS `user_device_point_id`, l.`expiration_ts` AS `expiration_ts`, l.`registry_type` AS `registry_type`, l.`registry_id` AS `registry_id`, l.`user_device_technical_id_value` AS `user_device_technical_id_value`, l.`last_seen_ts` AS `last_seen_ts`
-  FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_device_technical_id_log` AS r
-  JOIN (
-    SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-    FROM (
-      SELECT l.`folder`
-      FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_device_technical_id_log') AS f GROUP BY `folder`) AS l
-      LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-      WHERE `record_name` = 'UserDeviceTechnicalIdOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-      WHERE l.`files` <> COALESCE(m.`files`, 0)
-    ) AS u
-  ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-), all_user_device_point AS (
-  SELECT `ts`, `op`, `user_point_id`, `user_device_point_id`, `form_factor`, `os_family`, `browser_family`, `brand`, `model`, `agent_type` FROM `my_catalog`.`martsync_internal`.`memory_user_device_point`
-  UNION ALL
-  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`user_device_point_id` AS `user_device_point_id`, l.`form_factor` AS `form_factor`, l.`os_family` AS `os_family`, l.`browser_family` AS `browser_family`, l.`brand` AS `brand`, l.`model` AS `model`, l.`agent_type` AS `agent_type`
-  FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_device_point_log` AS r
-  JOIN (
-    SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-    FROM (
-      SELECT l.`folder`
-      FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_device_point_log') AS f GROUP BY `folder`) AS l
-      LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-      WHERE `record_name` = 'UserDevicePointOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-      WHERE l.`files` <> COALESCE(m.`files`, 0)
-    ) AS u
-  ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-), deleted_user_device_technical_id AS (
-  SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `ts` FROM all_user_device_technical_id WHERE `op` = 'DELETE'
-    UNION ALL SELECT m.`user_point_id`, m.`user_device_point_id`, m.`registry_type`, m.`registry_id`, m.`user_device_technical_id_value`, d.`ts`
-    FROM all_user_device_technical_id AS m
-    JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-    JOIN (
-      SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, MAX(`ts`) AS `ts` FROM (
-        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`user_device_point_id`, d.`registry_type`, d.`registry_id`, d.`user_device_technical_id_value`, d.`ts`
-        FROM (
-          SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `ts` FROM all_user_device_technical_id WHERE `op` = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-      ) AS deletes
-      GROUP BY `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`
-    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`user_device_point_id` = m.`user_device_point_id` AND d.`registry_type` = m.`registry_type` AND d.`registry_id` = m.`registry_id` AND d.`user_device_technical_id_value` = m.`user_device_technical_id_value`
-    WHERE d.`ts` >= r.`since_ts`
-  ) AS deletes
-  GROUP BY `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`
-), deleted_owner AS (
-  SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `user_device_point_id`, `ts` FROM all_user_device_point WHERE `op` = 'DELETE'
-    UNION ALL SELECT m.`user_point_id`, m.`user_device_point_id`, d.`ts`
-    FROM all_user_device_technical_id AS m
-    JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-    JOIN (
-      SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
-        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`user_device_point_id`, d.`ts`
-        FROM (
-          SELECT `user_point_id`, `user_device_point_id`, `ts` FROM all_user_device_point WHERE `op` = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-      ) AS deletes
-      GROUP BY `user_point_id`, `user_device_point_id`
-    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`user_device_point_id` = m.`user_device_point_id`
-    WHERE d.`ts` >= r.`since_ts`
-  ) AS deletes
-  GROUP BY `user_point_id`, `user_device_point_id`
-), living_user_device_technical_id AS (
-  SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_device_technical_id AS m
-  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-  LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id.`user_point_id` = m.`user_point_id` AND deleted_user_device_technical_id.`user_device_point_id` = m.`user_device_point_id` AND deleted_user_device_technical_id.`registry_type` = m.`registry_type` AND deleted_user_device_technical_id.`registry_id` = m.`registry_id` AND deleted_user_device_technical_id.`user_device_technical_id_value` = m.`user_device_technical_id_value`
-  LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`user_device_point_id` = m.`user_device_point_id`
-  WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-    AND (deleted_user_device_technical_id.`ts` IS NULL OR m.`ts` > deleted_user_device_technical_id.`ts`)
-    AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
-), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l.`survivor_id`, l.`user_device_point_id`, l.`registry_type`, l.`registry_id`, l.`user_device_technical_id_value`
-      ORDER BY l.`ts` DESC, md5(COALESCE('=' || CAST(unix_micros(l.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(unix_micros(l.`last_seen_ts`) AS STRING), '-')) DESC
-    ) AS `place`
-    FROM (
-      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_device_technical_id AS m
-      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-      LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id.`user_point_id` = m.`user_point_id` AND deleted_user_device_technical_id.`user_device_point_id` = m.`user_device_point_id` AND deleted_user_device_technical_id.`registry_type` = m.`registry_type` AND deleted_user_device_technical_id.`registry_id` = m.`registry_id` AND deleted_user_device_technical_id.`user_device_technical_id_value` = m.`user_device_technical_id_value`
-      LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`user_device_point_id` = m.`user_device_point_id`
-      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-        AND (deleted_user_device_technical_id.`ts` IS NULL OR m.`ts` > deleted_user_device_technical_id.`ts`)
-        AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-), winners AS (
-  SELECT * FROM newest WHERE (`expiration_ts` IS NULL OR `expiration_ts` > timestamp_micros(COALESCE((SELECT CAST(MAX(`value`) AS BIGINT) FROM `my_catalog`.`martsync_internal`.`meta` WHERE `name` = 'merged_at:user_device_technical_id'), 0) - 0))
-), wanted AS (
-  SELECT w.`survivor_id` AS `user_point_id`,
-    (CASE WHEN w.`registry_type` = 'INSTALLATION_ID' THEN 'ins:' || CAST(w.`registry_id` AS STRING) || ':' WHEN w.`registry_type` = 'NETWORK_DEVICE_ID' THEN 'net:' || CAST(w.`registry_id` AS STRING) || ':' WHEN w.`registry_type` = 'CUSTOM_DEVICE_ID' THEN 'dev:' || CAST(w.`registry_id` AS STRING) || ':' WHEN w.`registry_type` = 'TV_ADVERTISING_ID' THEN 'tv:' || CAST(w.`registry_id` AS STRING) || ':' WHEN w.`registry_type` = 'MUM_ID' AND SUBSTR(w.`user_device_technical_id_value`, 1, 5) = 'tech:' THEN '' WHEN w.`registry_type` = 'MUM_ID' AND SUBSTR(w.`user_device_technical_id_value`, 1, 4) = 'web:' THEN '' WHEN w.`registry_type` = 'MUM_ID' THEN 'mum:' WHEN w.`registry_type` = 'MOBILE_ADVERTISING_ID' THEN 'mob:' WHEN w.`registry_type` = 'MOBILE_VENDOR_ID' THEN 'mov:' WHEN w.`registry_type` = 'IP_V4_ADDRESS_ID' THEN 'ip4:' WHEN w.`registry_type` = 'IP_V6_ADDRESS_ID' THEN 'ip6:' END) || w.`user_device_technical_id_value` AS `user_device_technical_id`,
-    w.`registry_type` AS `registry_type`,
-    w.`registry_id` AS `registry_id`,
-    w.`user_device_technical_id_value` AS `id`,
-    w.`user_device_point_id` AS `user_device_point_id`,
-    w.`last_seen_ts` AS `last_seen_ts`,
-    w.`expiration_ts` AS `expiration_ts`,
-    w.`ts` AS `ts`
-  FROM winners AS w
-)
-SELECT `user_point_id`, `user_device_technical_id`, `registry_type`, `registry_id`, `id`, `user_device_point_id`, `last_seen_ts`, `expiration_ts`, `ts` FROM wanted
-WHERE sha2(COALESCE('user_point:' || LOWER(`user_point_id`), ''), 256) NOT IN (SELECT `digest` FROM `my_catalog`.`martsync_internal`.`erasure_list` WHERE `erased_until` = 1000000000000000000);
-
--- define_views
-COMMENT ON TABLE `my_catalog`.`martsync`.`user_agent` IS 'A user point\'s browser or app, by its vector id, as of the last merge.';
-
--- define_views
-ALTER TABLE `my_catalog`.`martsync`.`user_agent` ALTER COLUMN
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `vector_id` COMMENT 'The identifier of the browser or app.',
-  `data` COMMENT 'The document as the platform sent it, as JSON.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.';
-
--- define_views
-CREATE VIEW `my_catalog`.`martsync`.`user_agent_live` (
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `vector_id` COMMENT 'The identifier of the browser or app.',
-  `data` COMMENT 'The document as the platform sent it, as JSON.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.'
-)
-COMMENT 'A user point\'s browser or app, by its vector id, with what has arrived since the last merge. Each read works it out anew.' AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT `ts`, `op`, `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), all_user_point_parent AS (
-    SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_parent_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_parent_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointParentOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), own_links AS (
-    SELECT o.`user_point_id`, o.`user_point_id` AS `ancestor_id`, o.`user_point_id` AS `survivor_id`, o.`ts` AS `link_ts`
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY `user_point_id` ORDER BY `ts`, `parent_user_point_id`) AS `place`
-      FROM all_user_point_parent AS p
-      WHERE `op` = 'UPDATE' AND `parent_user_point_id` <> `user_point_id`
-    ) AS o
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
-    WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deleted_user_point AS (
-    SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-      FROM (
-        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-          FROM (
-            SELECT d.`user_point_id`, d.`ts`
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-            WHERE d.`op` = 'DELETE'
-              AND NOT (own.`link_ts` IS NOT NULL AND unix_micros(d.`ts`) >= unix_micros(own.`link_ts`) - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`
-  )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
-    COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
-  FROM (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s
-  FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
-), all_user_agent AS (
-  SELECT `ts`, `op`, `user_point_id`, `vector_id`, `data` FROM `my_catalog`.`martsync_internal`.`memory_user_agent`
-  UNION ALL
-  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`vector_id` AS `vector_id`, l.`data` AS `data`
-  FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_agent_log` AS r
-  JOIN (
-    SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-    FROM (
-      SELECT l.`folder`
-      FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_agent_log') AS f GROUP BY `folder`) AS l
-      LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-      WHERE `record_name` = 'UserAgentOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-      WHERE l.`files` <> COALESCE(m.`files`, 0)
-    ) AS u
-  ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-), deleted_user_agent AS (
-  SELECT `user_point_id`, `vector_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `vector_id`, `ts` FROM all_user_agent WHERE `op` = 'DELETE'
-    UNION ALL SELECT m.`user_point_id`, m.`vector_id`, d.`ts`
-    FROM all_user_agent AS m
-    JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-    JOIN (
-      SELECT `user_point_id`, `vector_id`, MAX(`ts`) AS `ts` FROM (
-        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`vector_id`, d.`ts`
-        FROM (
-          SELECT `user_point_id`, `vector_id`, `ts` FROM all_user_agent WHERE `op` = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-      ) AS deletes
-      GROUP BY `user_point_id`, `vector_id`
-    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`vector_id` = m.`vector_id`
-    WHERE d.`ts` >= r.`since_ts`
-  ) AS deletes
-  GROUP BY `user_point_id`, `vector_id`
-), living_user_agent AS (
-  SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_agent AS m
-  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-  LEFT JOIN deleted_user_agent ON deleted_user_agent.`user_point_id` = m.`user_point_id` AND deleted_user_agent.`vector_id` = m.`vector_id`
-  WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-    AND (deleted_user_agent.`ts` IS NULL OR m.`ts` > deleted_user_agent.`ts`)
-), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l.`survivor_id`, l.`vector_id`
-      ORDER BY l.`ts` DESC, md5(CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, '')) DESC
-    ) AS `place`
-    FROM (
-      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_agent AS m
-      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-      LEFT JOIN deleted_user_agent ON deleted_user_agent.`user_point_id` = m.`user_point_id` AND deleted_user_agent.`vector_id` = m.`vector_id`
-      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-        AND (deleted_user_agent.`ts` IS NULL OR m.`ts` > deleted_user_agent.`ts`)
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-), winners AS (
-  SELECT * FROM newest WHERE TRUE
-), wanted AS (
-  SELECT w.`survivor_id` AS `user_point_id`,
-    w.`vector_id` AS `vector_id`,
-    coalesce(try_parse_json(w.`data`), try_cast(get_json_object(w.`data`, '$') AS VARIANT)) AS `data`,
-    w.`ts` AS `ts`
-  FROM winners AS w
-)
-SELECT `user_point_id`, `vector_id`, `data`, `ts` FROM wanted
-WHERE sha2(COALESCE('user_point:' || LOWER(`user_point_id`), ''), 256) NOT IN (SELECT `digest` FROM `my_catalog`.`martsync_internal`.`erasure_list` WHERE `erased_until` = 1000000000000000000);
-
--- define_views
-CREATE VIEW `my_catalog`.`martsync`.`user_activity_live` (
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `activity_key` COMMENT 'The activity.',
-  `channel_id` COMMENT 'The site or app.',
-  `user_identifiers` COMMENT 'The identifiers that came with the activity, as a JSON array.',
-  `expiration_ts` COMMENT 'When the row expires, in UTC, or NULL if it never does.',
-  `data` COMMENT 'The document as the platform sent it, as JSON.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.'
-)
-COMMENT 'A user point\'s visit or other activity, with what has arrived since the last merge. Each read works it out anew.' AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT `ts`, `op`, `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), all_user_point_parent AS (
-    SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_parent_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_parent_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointParentOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), own_links AS (
-    SELECT o.`user_point_id`, o.`user_point_id` AS `ancestor_id`, o.`user_point_id` AS `survivor_id`, o.`ts` AS `link_ts`
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY `user_point_id` ORDER BY `ts`, `parent_user_point_id`) AS `place`
-      FROM all_user_point_parent AS p
-      WHERE `op` = 'UPDATE' AND `parent_user_point_id` <> `user_point_id`
-    ) AS o
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
-    WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deleted_user_point AS (
-    SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-      FROM (
-        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-          FROM (
-            SELECT d.`user_point_id`, d.`ts`
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-            WHERE d.`op` = 'DELETE'
-              AND NOT (own.`link_ts` IS NOT NULL AND unix_micros(d.`ts`) >= unix_micros(own.`link_ts`) - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`
-  )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
-    COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
-  FROM (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s
-  FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
-), all_user_activity AS (
-  SELECT `ts`, `op`, `user_point_id`, `activity_key`, `channel_id`, `user_identifiers`, `expiration_ts`, `data` FROM `my_catalog`.`martsync_internal`.`memory_by_day_user_activity`
-  UNION ALL
-  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`activity_key`) AS `activity_key`, l.`channel_id` AS `channel_id`, to_json(l.`user_identifiers`, map('ignoreNullFields', 'false')) AS `user_identifiers`, l.`expiration_ts` AS `expiration_ts`, l.`data` AS `data`
-  FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_activity_log` AS r
-  JOIN (
-    SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-    FROM (
-      SELECT l.`folder`
-      FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_activity_log') AS f GROUP BY `folder`) AS l
-      LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-      WHERE `record_name` = 'UserActivityOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-      WHERE l.`files` <> COALESCE(m.`files`, 0)
-    ) AS u
-  ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-), deleted_user_activity AS (
-  SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
-    UNION ALL SELECT m.`user_point_id`, m.`activity_key`, d.`ts`
-    FROM all_user_activity AS m
-    JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-    JOIN (
-      SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
-        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`activity_key`, d.`ts`
-        FROM (
-          SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-      ) AS deletes
-      GROUP BY `user_point_id`, `activity_key`
-    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`activity_key` = m.`activity_key`
-    WHERE d.`ts` >= r.`since_ts`
-  ) AS deletes
-  GROUP BY `user_point_id`, `activity_key`
-), living_user_activity AS (
-  SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_activity AS m
-  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-  LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
-  WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-    AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
-), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l.`survivor_id`, l.`activity_key`
-      ORDER BY l.`ts` DESC, md5(COALESCE('=' || l.`channel_id`, '-') || '|' || COALESCE('=' || CAST(unix_micros(l.`expiration_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, '')) || md5(COALESCE('=' || l.`user_identifiers`, '-')) DESC
-    ) AS `place`
-    FROM (
-      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_activity AS m
-      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-      LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
-      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-        AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-), winners AS (
-  SELECT * FROM newest WHERE (`expiration_ts` IS NULL OR `expiration_ts` > timestamp_micros(COALESCE((SELECT CAST(MAX(`value`) AS BIGINT) FROM `my_catalog`.`martsync_internal`.`meta` WHERE `name` = 'merged_at:user_activity'), 0) - 0))
-), wanted AS (
-  SELECT w.`survivor_id` AS `user_point_id`,
-    w.`activity_key` AS `activity_key`,
-    w.`channel_id` AS `channel_id`,
-    coalesce(try_parse_json(w.`user_identifiers`), try_cast(get_json_object(w.`user_identifiers`, '$') AS VARIANT)) AS `user_identifiers`,
-    w.`expiration_ts` AS `expiration_ts`,
-    coalesce(try_parse_json(w.`data`), try_cast(get_json_object(w.`data`, '$') AS VARIANT)) AS `data`,
-    w.`ts` AS `ts`
-  FROM winners AS w
-)
-SELECT `user_point_id`, `activity_key`, `channel_id`, `user_identifiers`, `expiration_ts`, `data`, `ts` FROM wanted
-WHERE sha2(COALESCE('user_point:' || LOWER(`user_point_id`), ''), 256) NOT IN (SELECT `digest` FROM `my_catalog`.`martsync_internal`.`erasure_list` WHERE `erased_until` = 1000000000000000000);
-
--- define_views
-CREATE VIEW `my_catalog`.`martsync`.`user_event_live` (
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `event_id` COMMENT 'The event, within its activity.',
-  `activity_key` COMMENT 'The activity.',
-  `channel_id` COMMENT 'The site or app.',
-  `event_name` COMMENT 'The name of the event, such as $page_view.',
-  `user_identifiers` COMMENT 'The identifiers that came with the activity, as a JSON array.',
-  `expiration_ts` COMMENT 'When the row expires, in UTC, or NULL if it never does.',
-  `data` COMMENT 'The document as the platform sent it, as JSON.',
-  `ts` COMMENT 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.'
-)
-COMMENT 'An event within an activity, with what has arrived since the last merge. Each read works it out anew.' AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT `ts`, `op`, `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), all_user_point_parent AS (
-    SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_parent_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_parent_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointParentOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), own_links AS (
-    SELECT o.`user_point_id`, o.`user_point_id` AS `ancestor_id`, o.`user_point_id` AS `survivor_id`, o.`ts` AS `link_ts`
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY `user_point_id` ORDER BY `ts`, `parent_user_point_id`) AS `place`
-      FROM all_user_point_parent AS p
-      WHERE `op` = 'UPDATE' AND `parent_user_point_id` <> `user_point_id`
-    ) AS o
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
-    WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deleted_user_point AS (
-    SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-      FROM (
-        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-          FROM (
-            SELECT d.`user_point_id`, d.`ts`
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-            WHERE d.`op` = 'DELETE'
-              AND NOT (own.`link_ts` IS NOT NULL AND unix_micros(d.`ts`) >= unix_micros(own.`link_ts`) - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`
-  )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
-    COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
-  FROM (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s
-  FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
-), all_user_event AS (
-  SELECT `ts`, `op`, `user_point_id`, `activity_key`, `event_id`, `channel_id`, `event_name`, `user_identifiers`, `expiration_ts`, `data` FROM `my_catalog`.`martsync_internal`.`memory_by_day_user_event`
-  UNION ALL
-  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`activity_key`) AS `activity_key`, LOWER(l.`event_id`) AS `event_id`, l.`channel_id` AS `channel_id`, l.`event_name` AS `event_name`, to_json(l.`user_identifiers`, map('ignoreNullFields', 'false')) AS `user_identifiers`, l.`expiration_ts` AS `expiration_ts`, l.`data` AS `data`
-  FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_event_log` AS r
-  JOIN (
-    SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-    FROM (
-      SELECT l.`folder`
-      FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_event_log') AS f GROUP BY `folder`) AS l
-      LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-      WHERE `record_name` = 'UserEventOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-      WHERE l.`files` <> COALESCE(m.`files`, 0)
-    ) AS u
-  ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-), all_user_activity AS (
-  SELECT `ts`, `op`, `user_point_id`, `activity_key`, `channel_id`, `user_identifiers`, `expiration_ts`, `data` FROM `my_catalog`.`martsync_internal`.`memory_by_day_user_activity`
-  UNION ALL
-  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`activity_key`) AS `activity_key`, l.`channel_id` AS `channel_id`, to_json(l.`user_identifiers`, map('ignoreNullFields', 'false')) AS `user_identifiers`, l.`expiration_ts` AS `expiration_ts`, l.`data` AS `data`
-  FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_activity_log` AS r
-  JOIN (
-    SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-    FROM (
-      SELECT l.`folder`
-      FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_activity_log') AS f GROUP BY `folder`) AS l
-      LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-      WHERE `record_name` = 'UserActivityOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-      WHERE l.`files` <> COALESCE(m.`files`, 0)
-    ) AS u
-  ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-), deleted_user_event AS (
-  SELECT `user_point_id`, `activity_key`, `event_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `activity_key`, `event_id`, `ts` FROM all_user_event WHERE `op` = 'DELETE'
-    UNION ALL SELECT m.`user_point_id`, m.`activity_key`, m.`event_id`, d.`ts`
-    FROM all_user_event AS m
-    JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-    JOIN (
-      SELECT `user_point_id`, `activity_key`, `event_id`, MAX(`ts`) AS `ts` FROM (
-        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`activity_key`, d.`event_id`, d.`ts`
-        FROM (
-          SELECT `user_point_id`, `activity_key`, `event_id`, `ts` FROM all_user_event WHERE `op` = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-      ) AS deletes
-      GROUP BY `user_point_id`, `activity_key`, `event_id`
-    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`activity_key` = m.`activity_key` AND d.`event_id` = m.`event_id`
-    WHERE d.`ts` >= r.`since_ts`
-  ) AS deletes
-  GROUP BY `user_point_id`, `activity_key`, `event_id`
-), deleted_owner AS (
-  SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
-    UNION ALL SELECT m.`user_point_id`, m.`activity_key`, d.`ts`
-    FROM all_user_event AS m
-    JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-    JOIN (
-      SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
-        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`activity_key`, d.`ts`
-        FROM (
-          SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-      ) AS deletes
-      GROUP BY `user_point_id`, `activity_key`
-    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`activity_key` = m.`activity_key`
-    WHERE d.`ts` >= r.`since_ts`
-  ) AS deletes
-  GROUP BY `user_point_id`, `activity_key`
-), living_user_event AS (
-  SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_event AS m
-  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-  LEFT JOIN deleted_user_event ON deleted_user_event.`user_point_id` = m.`user_point_id` AND deleted_user_event.`activity_key` = m.`activity_key` AND deleted_user_event.`event_id` = m.`event_id`
-  LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`activity_key` = m.`activity_key`
-  WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-    AND (deleted_user_event.`ts` IS NULL OR m.`ts` > deleted_user_event.`ts`)
-    AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
-), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l.`survivor_id`, l.`activity_key`, l.`event_id`
-      ORDER BY l.`ts` DESC, md5(COALESCE('=' || l.`channel_id`, '-') || '|' || COALESCE('=' || l.`event_name`, '-') || '|' || COALESCE('=' || CAST(unix_micros(l.`expiration_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, '')) || md5(COALESCE('=' || l.`user_identifiers`, '-')) DESC
-    ) AS `place`
-    FROM (
-      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_event AS m
-      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-      LEFT JOIN deleted_user_event ON deleted_user_event.`user_point_id` = m.`user_point_id` AND deleted_user_event.`activity_key` = m.`activity_key` AND deleted_user_event.`event_id` = m.`event_id`
-      LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`activity_key` = m.`activity_key`
-      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-        AND (deleted_user_event.`ts` IS NULL OR m.`ts` > deleted_user_event.`ts`)
-        AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-), not_superseded AS (
-  SELECT e.* FROM newest AS e
-  LEFT JOIN (
-    WITH deleted_user_activity AS (
-      SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
-        SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
-        UNION ALL SELECT m.`user_point_id`, m.`activity_key`, d.`ts`
-        FROM all_user_activity AS m
-        JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-        JOIN (
-          SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
-            SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`activity_key`, d.`ts`
-            FROM (
-              SELECT `user_point_id`, `activity_key`, `ts` FROM all_user_activity WHERE `op` = 'DELETE'
-            ) AS d
-            CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-            LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-            WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-          ) AS deletes
-          GROUP BY `user_point_id`, `activity_key`
-        ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`activity_key` = m.`activity_key`
-        WHERE d.`ts` >= r.`since_ts`
-      ) AS deletes
-      GROUP BY `user_point_id`, `activity_key`
-    ), living_user_activity AS (
-      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_activity AS m
-      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-      LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
-      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-        AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
-    )
-    SELECT `survivor_id`, `activity_key`, MAX(`ts`) AS `ts` FROM living_user_activity
-    GROUP BY `survivor_id`, `activity_key`
-  ) AS a ON a.`survivor_id` = e.`survivor_id` AND a.`activity_key` = e.`activity_key`
-  WHERE a.`ts` IS NULL OR a.`ts` <= e.`ts` OR SUBSTR(e.`event_id`, 15, 1) <> '5'
-), winners AS (
-  SELECT * FROM not_superseded WHERE (`expiration_ts` IS NULL OR `expiration_ts` > timestamp_micros(COALESCE((SELECT CAST(MAX(`value`) AS BIGINT) FROM `my_catalog`.`martsync_internal`.`meta` WHERE `name` = 'merged_at:user_event'), 0) - 0))
-), wanted AS (
-  SELECT w.`survivor_id` AS `user_point_id`,
-    w.`event_id` AS `event_id`,
-    w.`activity_key` AS `activity_key`,
-    w.`channel_id` AS `channel_id`,
-    w.`event_name` AS `event_name`,
-    coalesce(try_parse_json(w.`user_identifiers`), try_cast(get_json_object(w.`user_identifiers`, '$') AS VARIANT)) AS `user_identifiers`,
-    w.`expiration_ts` AS `expiration_ts`,
-    coalesce(try_parse_json(w.`data`), try_cast(get_json_object(w.`data`, '$') AS VARIANT)) AS `data`,
-    w.`ts` AS `ts`
-  FROM winners AS w
-)
-SELECT `user_point_id`, `event_id`, `activity_key`, `channel_id`, `event_name`, `user_identifiers`, `expiration_ts`, `data`, `ts` FROM wanted
-WHERE sha2(COALESCE('user_point:' || LOWER(`user_point_id`), ''), 256) NOT IN (SELECT `digest` FROM `my_catalog`.`martsync_internal`.`erasure_list` WHERE `erased_until` = 1000000000000000000);
-
--- define_views
-COMMENT ON TABLE `my_catalog`.`martsync`.`user_computed_field` IS 'The result of a computed field for a user point, as of the last merge.';
-
--- define_views
-ALTER TABLE `my_catalog`.`martsync`.`user_computed_field` ALTER COLUMN
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `plugin_instance_id` COMMENT 'The computed field.',
-  `data` COMMENT 'The document as the platform sent it, as JSON.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.';
-
--- define_views
-CREATE VIEW `my_catalog`.`martsync`.`user_computed_field_live` (
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `plugin_instance_id` COMMENT 'The computed field.',
-  `data` COMMENT 'The document as the platform sent it, as JSON.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.'
-)
-COMMENT 'The result of a computed field for a user point, with what has arrived since the last merge. Each read works it out anew.' AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT `ts`, `op`, `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), all_user_point_parent AS (
-    SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_parent_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_parent_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointParentOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), own_links AS (
-    SELECT o.`user_point_id`, o.`user_point_id` AS `ancestor_id`, o.`user_point_id` AS `survivor_id`, o.`ts` AS `link_ts`
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY `user_point_id` ORDER BY `ts`, `parent_user_point_id`) AS `place`
-      FROM all_user_point_parent AS p
-      WHERE `op` = 'UPDATE' AND `parent_user_point_id` <> `user_point_id`
-    ) AS o
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
-    WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deleted_user_point AS (
-    SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-      FROM (
-        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-          FROM (
-            SELECT d.`user_point_id`, d.`ts`
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-            WHERE d.`op` = 'DELETE'
-              AND NOT (own.`link_ts` IS NOT NULL AND unix_micros(d.`ts`) >= unix_micros(own.`link_ts`) - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`
-  )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
-    COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
-  FROM (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s
-  FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
-), all_user_computed_field AS (
-  SELECT `ts`, `op`, `user_point_id`, `plugin_instance_id`, `last_modified_ts`, `data` FROM `my_catalog`.`martsync_internal`.`memory_user_computed_field`
-  UNION ALL
-  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`plugin_instance_id` AS `plugin_instance_id`, l.`last_modified_ts` AS `last_modified_ts`, l.`data` AS `data`
-  FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_computed_field_log` AS r
-  JOIN (
-    SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-    FROM (
-      SELECT l.`folder`
-      FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_computed_field_log') AS f GROUP BY `folder`) AS l
-      LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-      WHERE `record_name` = 'UserComputedFieldOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-      WHERE l.`files` <> COALESCE(m.`files`, 0)
-    ) AS u
-  ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-), deleted_user_computed_field AS (
-  SELECT `user_point_id`, `plugin_instance_id`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `plugin_instance_id`, `ts` FROM all_user_computed_field WHERE `op` = 'DELETE'
-    UNION ALL SELECT m.`user_point_id`, m.`plugin_instance_id`, d.`ts`
-    FROM all_user_computed_field AS m
-    JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-    JOIN (
-      SELECT `user_point_id`, `plugin_instance_id`, MAX(`ts`) AS `ts` FROM (
-        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`plugin_instance_id`, d.`ts`
-        FROM (
-          SELECT `user_point_id`, `plugin_instance_id`, `ts` FROM all_user_computed_field WHERE `op` = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-      ) AS deletes
-      GROUP BY `user_point_id`, `plugin_instance_id`
-    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`plugin_instance_id` = m.`plugin_instance_id`
-    WHERE d.`ts` >= r.`since_ts`
-  ) AS deletes
-  GROUP BY `user_point_id`, `plugin_instance_id`
-), living_user_computed_field AS (
-  SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_computed_field AS m
-  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-  LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field.`user_point_id` = m.`user_point_id` AND deleted_user_computed_field.`plugin_instance_id` = m.`plugin_instance_id`
-  WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-    AND (deleted_user_computed_field.`ts` IS NULL OR m.`ts` > deleted_user_computed_field.`ts`)
-), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l.`survivor_id`, l.`plugin_instance_id`
-      ORDER BY l.`ts` DESC, l.`last_modified_ts` DESC, md5(COALESCE('=' || CAST(unix_micros(l.`last_modified_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, '')) DESC
-    ) AS `place`
-    FROM (
-      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_computed_field AS m
-      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-      LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field.`user_point_id` = m.`user_point_id` AND deleted_user_computed_field.`plugin_instance_id` = m.`plugin_instance_id`
-      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-        AND (deleted_user_computed_field.`ts` IS NULL OR m.`ts` > deleted_user_computed_field.`ts`)
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-), winners AS (
-  SELECT * FROM newest WHERE TRUE
-), wanted AS (
-  SELECT w.`survivor_id` AS `user_point_id`,
-    w.`plugin_instance_id` AS `plugin_instance_id`,
-    coalesce(try_parse_json(w.`data`), try_cast(get_json_object(w.`data`, '$') AS VARIANT)) AS `data`,
-    w.`ts` AS `ts`
-  FROM winners AS w
-)
-SELECT `user_point_id`, `plugin_instance_id`, `data`, `ts` FROM wanted
-WHERE sha2(COALESCE('user_point:' || LOWER(`user_point_id`), ''), 256) NOT IN (SELECT `digest` FROM `my_catalog`.`martsync_internal`.`erasure_list` WHERE `erased_until` = 1000000000000000000);
-
--- define_views
-COMMENT ON TABLE `my_catalog`.`martsync`.`user_ml_function` IS 'The result of an ML function for a user point, as of the last merge.';
-
--- define_views
-ALTER TABLE `my_catalog`.`martsync`.`user_ml_function` ALTER COLUMN
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `ml_function_id` COMMENT 'The ML function.',
-  `field_type_name` COMMENT 'The type of the result in the schema.',
-  `data` COMMENT 'The document as the platform sent it, as JSON.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.';
-
--- define_views
-CREATE VIEW `my_catalog`.`martsync`.`user_ml_function_live` (
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `ml_function_id` COMMENT 'The ML function.',
-  `field_type_name` COMMENT 'The type of the result in the schema.',
-  `data` COMMENT 'The document as the platform sent it, as JSON.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.'
-)
-COMMENT 'The result of an ML function for a user point, with what has arrived since the last merge. Each read works it out anew.' AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT `ts`, `op`, `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), all_user_point_parent AS (
-    SELECT `ts`, `op`, `user_point_id`, `parent_user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent`
-    UNION ALL
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_point_parent_log` AS r
-    JOIN (
-      SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-        CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-      FROM (
-        SELECT l.`folder`
-        FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_point_parent_log') AS f GROUP BY `folder`) AS l
-        LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-        WHERE `record_name` = 'UserPointParentOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-        WHERE l.`files` <> COALESCE(m.`files`, 0)
-      ) AS u
-    ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-  ), own_links AS (
-    SELECT o.`user_point_id`, o.`user_point_id` AS `ancestor_id`, o.`user_point_id` AS `survivor_id`, o.`ts` AS `link_ts`
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY `user_point_id` ORDER BY `ts`, `parent_user_point_id`) AS `place`
-      FROM all_user_point_parent AS p
-      WHERE `op` = 'UPDATE' AND `parent_user_point_id` <> `user_point_id`
-    ) AS o
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = o.`parent_user_point_id`
-    WHERE o.`place` = 1 AND s.`survivor_id` IS DISTINCT FROM o.`user_point_id`
-  ), deleted_user_point AS (
-    SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-      FROM (
-        SELECT `user_point_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ts`
-          FROM (
-            SELECT d.`user_point_id`, d.`ts`
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE `ancestor_id` = `survivor_id`) AS own ON own.`user_point_id` = d.`user_point_id`
-            WHERE d.`op` = 'DELETE'
-              AND NOT (own.`link_ts` IS NOT NULL AND unix_micros(d.`ts`) >= unix_micros(own.`link_ts`) - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-      WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`
-  )
-  SELECT COALESCE(s.`user_point_id`, x.`user_point_id`) AS `user_point_id`,
-    COALESCE(s.`survivor_id`, x.`user_point_id`) AS `survivor_id`, s.`link_ts`, x.`ts` AS `deleted_ts`
-  FROM (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s
-  FULL JOIN deleted_user_point AS x ON x.`user_point_id` = s.`user_point_id`
-), all_user_ml_function AS (
-  SELECT `ts`, `op`, `user_point_id`, `ml_function_id`, `field_type_name`, `data` FROM `my_catalog`.`martsync_internal`.`memory_user_ml_function`
-  UNION ALL
-  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`ml_function_id` AS `ml_function_id`, l.`field_type_name` AS `field_type_name`, l.`data` AS `data`
-  FROM (SELECT r.* FROM `my_catalog`.`martsync`.`user_ml_function_log` AS r
-  JOIN (
-    SELECT CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -5), '=', 2) AS BIGINT) AS `year`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -4), '=', 2) AS BIGINT) AS `month`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -3), '=', 2) AS BIGINT) AS `day`,
-      CAST(SPLIT_PART(SPLIT_PART(u.`folder` || '/', '/', -2), '=', 2) AS BIGINT) AS `hour`
-    FROM (
-      SELECT l.`folder`
-      FROM (SELECT `folder`, COUNT(DISTINCT `identity`) AS `files` FROM (SELECT `folder`, `identity` FROM `my_catalog`.`martsync_internal`.`loaded_files` WHERE `log_table` = 'user_ml_function_log') AS f GROUP BY `folder`) AS l
-      LEFT JOIN (SELECT `folder`, SUM(`file_count`) AS `files` FROM `my_catalog`.`martsync_internal`.`merged_files`
-      WHERE `record_name` = 'UserMlFunctionOperationRecord' GROUP BY `folder`) AS m ON m.`folder` = l.`folder`
-      WHERE l.`files` <> COALESCE(m.`files`, 0)
-    ) AS u
-  ) AS h ON h.`year` = r.`year` AND h.`month` = r.`month` AND h.`day` = r.`day` AND h.`hour` = r.`hour`) AS l
-), deleted_user_ml_function AS (
-  SELECT `user_point_id`, `ml_function_id`, `field_type_name`, MAX(`ts`) AS `ts` FROM (
-    SELECT `user_point_id`, `ml_function_id`, `field_type_name`, `ts` FROM all_user_ml_function WHERE `op` = 'DELETE'
-    UNION ALL SELECT m.`user_point_id`, m.`ml_function_id`, m.`field_type_name`, d.`ts`
-    FROM all_user_ml_function AS m
-    JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-    JOIN (
-      SELECT `user_point_id`, `ml_function_id`, `field_type_name`, MAX(`ts`) AS `ts` FROM (
-        SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ml_function_id`, d.`field_type_name`, d.`ts`
-        FROM (
-          SELECT `user_point_id`, `ml_function_id`, `field_type_name`, `ts` FROM all_user_ml_function WHERE `op` = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-        WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-      ) AS deletes
-      GROUP BY `user_point_id`, `ml_function_id`, `field_type_name`
-    ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`ml_function_id` = m.`ml_function_id` AND d.`field_type_name` = m.`field_type_name`
-    WHERE d.`ts` >= r.`since_ts`
-  ) AS deletes
-  GROUP BY `user_point_id`, `ml_function_id`, `field_type_name`
-), living_user_ml_function AS (
-  SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_ml_function AS m
-  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-  LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function.`user_point_id` = m.`user_point_id` AND deleted_user_ml_function.`ml_function_id` = m.`ml_function_id` AND deleted_user_ml_function.`field_type_name` = m.`field_type_name`
-  WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-    AND (deleted_user_ml_function.`ts` IS NULL OR m.`ts` > deleted_user_ml_function.`ts`)
-), newest AS (
-  SELECT * FROM (
-    SELECT l.*, ROW_NUMBER() OVER (
-      PARTITION BY l.`survivor_id`, l.`ml_function_id`, l.`field_type_name`
-      ORDER BY l.`ts` DESC, md5(CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, '')) DESC
-    ) AS `place`
-    FROM (
-      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_ml_function AS m
-      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
-      LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function.`user_point_id` = m.`user_point_id` AND deleted_user_ml_function.`ml_function_id` = m.`ml_function_id` AND deleted_user_ml_function.`field_type_name` = m.`field_type_name`
-      WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-        AND (deleted_user_ml_function.`ts` IS NULL OR m.`ts` > deleted_user_ml_function.`ts`)
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-), winners AS (
-  SELECT * FROM newest WHERE TRUE
-), wanted AS (
-  SELECT w.`survivor_id` AS `user_point_id`,
-    w.`ml_function_id` AS `ml_function_id`,
-    w.`field_type_name` AS `field_type_name`,
-    coalesce(try_parse_json(w.`data`), try_cast(get_json_object(w.`data`, '$') AS VARIANT)) AS `data`,
-    w.`ts` AS `ts`
-  FROM winners AS w
-)
-SELECT `user_point_id`, `ml_function_id`, `field_type_name`, `data`, `ts` FROM wanted
-WHERE sha2(COALESCE('user_point:' || LOWER(`user_point_id`), ''), 256) NOT IN (SELECT `digest` FROM `my_catalog`.`martsync_internal`.`erasure_list` WHERE `erased_until` = 1000000000000000000);
-
+-- define_views user_profile 7e61f3e1f4bcecf4
+-- define_views user_profile befea08e8c23b745
+-- define_views user_profile_live b130432699720dc8
+-- define_views user_account 6400273ac6306c15
+-- define_views user_account 49fdbd1bb4bec55d
+-- define_views user_account_live e67058d2782bc0bd
+-- define_views user_email 0e86b2cc8d489776
+-- define_views user_email 2d21554ff74639b4
+-- define_views user_email_live bfc291b87a03d0b8
+-- define_views user_device_point 764928df38d169ee
+-- define_views user_device_point 866809111288c238
+-- define_views user_device_point_live 0c3b5691b5ddbb8f
+-- define_views user_device_technical_id 8a45dd9347eccc4a
+-- define_views user_device_technical_id 46b25b593fff1b83
+-- define_views user_device_technical_id_live dcb1b045d43674b4
+-- define_views user_agent c1764d8381dd45c3
+-- define_views user_agent 5d1a82b8e875656d
+-- define_views user_agent_live cf9484ad204fe27c
+-- define_views user_activity_live 264476985b2167dc
+-- define_views user_event_live b8cd75cb6ac1f94d
+-- define_views user_computed_field 9ebe4c1ac95ee444
+-- define_views user_computed_field 8a182410b13be416
+-- define_views user_computed_field_live dc9ed2930856bd1f
+-- define_views user_ml_function 2a368a513aae11f5
+-- define_views user_ml_function 9d8345dd30339a79
+-- define_views user_ml_function_live e9800d782aa581b2
 -- define_views
 COMMENT ON TABLE `my_catalog`.`martsync`.`user_segment_history` IS 'A user point\'s membership of a segment, for each period in which it stayed the same.';
-
 -- define_views
 ALTER TABLE `my_catalog`.`martsync`.`user_segment_history` ALTER COLUMN
   `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
@@ -3180,7 +610,6 @@ ALTER TABLE `my_catalog`.`martsync`.`user_segment_history` ALTER COLUMN
   `valid_from` COMMENT 'The first moment of the period, in UTC.',
   `valid_to` COMMENT 'The first moment after the period, in UTC, or NULL while the row is in state.',
   `end_reason` COMMENT 'Why the period ended: updated, deleted, expired or user_point_deleted.';
-
 -- define_views
 CREATE VIEW `my_catalog`.`martsync`.`user_segment_daily` (
   `day` COMMENT 'The day, in UTC.',
@@ -3232,32 +661,14 @@ SELECT (DATE '1970-01-01' + CAST(`n` AS INT)) AS `day`, `segment_id`,
   CAST(SUM(`entered` - `exited`) OVER (PARTITION BY `segment_id` ORDER BY `n`) AS BIGINT) AS `members`,
   CAST(`entered` AS BIGINT) AS `entered`, CAST(`exited` AS BIGINT) AS `exited`
 FROM counted;
-
--- define_views
-CREATE VIEW `my_catalog`.`martsync`.`user_identity` (
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `kind` COMMENT 'account, email_hash, device or merged_user_point.',
-  `namespace` COMMENT 'The compartment of an account, or the registry type of a device. Otherwise NULL.',
-  `value` COMMENT 'The identifier. That of a device has its prefix.'
-)
-COMMENT 'An identifier that leads to a user point, as of the last merge.' AS
-SELECT DISTINCT * FROM (
-  SELECT `user_point_id` AS `user_point_id`, 'account' AS `kind`, CAST(`compartment_id` AS STRING) AS `namespace`, `user_account_id` AS `value` FROM `my_catalog`.`martsync`.`user_account`
-  UNION ALL SELECT `user_point_id` AS `user_point_id`, 'email_hash' AS `kind`, CAST(NULL AS STRING) AS `namespace`, `email_hash` AS `value` FROM `my_catalog`.`martsync`.`user_email`
-  UNION ALL SELECT `user_point_id` AS `user_point_id`, 'device' AS `kind`, `registry_type` AS `namespace`, `user_device_technical_id` AS `value` FROM `my_catalog`.`martsync`.`user_device_technical_id`
-  UNION ALL SELECT `user_point_id` AS `user_point_id`, 'device' AS `kind`, 'USER_AGENT' AS `namespace`, `vector_id` AS `value` FROM `my_catalog`.`martsync`.`user_agent`
-  UNION ALL SELECT `parent_user_point_id` AS `user_point_id`, 'merged_user_point' AS `kind`, CAST(NULL AS STRING) AS `namespace`, `user_point_id` AS `value` FROM `my_catalog`.`martsync`.`user_point_parent`
-) AS ids;
-
+-- define_views user_identity 54bc662e9d63637f
 -- define_views
 COMMENT ON TABLE `my_catalog`.`martsync`.`martsync_changes` IS 'A user point whose rows in a state table a merge may have changed. Kept for 30 days.';
-
 -- define_views
 ALTER TABLE `my_catalog`.`martsync`.`martsync_changes` ALTER COLUMN
   `table_name` COMMENT 'The state table.',
   `user_point_id` COMMENT 'The user point, which may have been merged away or deleted.',
   `merged_at` COMMENT 'The clock of the merge, in UTC.';
-
 -- define_views
 CREATE VIEW `my_catalog`.`martsync`.`martsync_names` (
   `kind` COMMENT 'segment, channel or compartment.',
@@ -3266,7 +677,6 @@ CREATE VIEW `my_catalog`.`martsync`.`martsync_names` (
 )
 COMMENT 'The name of an id, as given to martsync names.' AS
 SELECT `kind`, `id`, `name` FROM `my_catalog`.`martsync_internal`.`id_names`;
-
 -- define_views
 CREATE VIEW `my_catalog`.`martsync`.`martsync_freshness` (
   `table_name` COMMENT 'The state table.',
@@ -3312,437 +722,38 @@ SELECT 'user_computed_field' AS `table_name`, timestamp_micros((SELECT CAST(MAX(
 UNION ALL
 SELECT 'user_ml_function' AS `table_name`, timestamp_micros((SELECT CAST(MAX(`value`) AS BIGINT) FROM `my_catalog`.`martsync_internal`.`meta` WHERE `name` = 'merged_at:user_ml_function')) AS `merged_at`,
   (SELECT MAX(`ts`) FROM `my_catalog`.`martsync`.`user_ml_function`) AS `newest_ts`;
-
--- write_meta
-MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
-USING (
-  SELECT 'typed_views:merge' AS `name`, '[{"area":"public","name":"user_activity_detail","from":"user_activity","stamp":""},{"area":"public","name":"user_event_detail","from":"user_event","stamp":""},{"area":"public","name":"user_event_item","from":"user_event","stamp":""}]' AS `value`
-) AS s
-ON t.`name` = s.`name`
-WHEN MATCHED THEN UPDATE SET `value` = s.`value`
-WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
-
--- define_typed_view
-CREATE VIEW `my_catalog`.`martsync`.`user_activity_detail` (
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `activity_key` COMMENT 'The activity.',
-  `channel_id` COMMENT 'The site or app.',
-  `user_identifiers` COMMENT 'The identifiers that came with the activity, as a JSON array.',
-  `expiration_ts` COMMENT 'When the row expires, in UTC, or NULL if it never does.',
-  `data` COMMENT 'The document as the platform sent it, as JSON.',
-  `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.',
-  `occurred_at` COMMENT 'When the activity happened, in UTC. Group by this, since ts is when the platform last wrote it.',
-  `type` COMMENT 'The kind of activity, such as SITE_VISIT.',
-  `session_status` COMMENT 'Whether its session is open, or how it was closed.',
-  `session_duration` COMMENT 'The length of its session.',
-  `site_id` COMMENT 'The site.',
-  `app_id` COMMENT 'The app.',
-  `channel` COMMENT 'The marketing channel that led to it.',
-  `source` COMMENT 'The source that led to it.',
-  `campaign_id` COMMENT 'The campaign that led to it.',
-  `campaign_name` COMMENT 'That campaign\'s name.',
-  `referral_path` COMMENT 'The page that led to it.',
-  `country` COMMENT 'The country.',
-  `region` COMMENT 'The region.',
-  `city` COMMENT 'The city.',
-  `zip_code` COMMENT 'The postal code.'
-)
-COMMENT 'An activity, with its own time, origin and location as columns.' AS
-SELECT s.`user_point_id`, s.`activity_key`, s.`channel_id`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`,
-  timestamp_micros(COALESCE(CASE WHEN s.`_3_0` BETWEEN -62135596800000000 AND 253402300799999999 THEN s.`_3_0` END, CASE WHEN s.`_3_1` BETWEEN -62135596800000 AND 253402300799999 AND s.`_3_1` = FLOOR(s.`_3_1`) THEN CAST(s.`_3_1` AS BIGINT) END * 1000)) AS `occurred_at`,
-  CASE WHEN s.`_1_1` LIKE '"%' THEN try_variant_get(s.`_0_1`, '$', 'string') WHEN (s.`_1_1` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_1`, '(-?[0-9]+)', 1) WHEN (s.`_1_1` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_1` END AS `type`,
-  CASE WHEN s.`_1_2` LIKE '"%' THEN try_variant_get(s.`_0_2`, '$', 'string') WHEN (s.`_1_2` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_2`, '(-?[0-9]+)', 1) WHEN (s.`_1_2` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_2` END AS `session_status`,
-  CASE WHEN s.`_3_2` BETWEEN -9223372036854775808 AND 9223372036854775807 AND s.`_3_2` = FLOOR(s.`_3_2`) THEN CAST(s.`_3_2` AS BIGINT) END AS `session_duration`,
-  CASE WHEN s.`_1_4` LIKE '"%' THEN try_variant_get(s.`_0_4`, '$', 'string') WHEN (s.`_1_4` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_4`, '(-?[0-9]+)', 1) WHEN (s.`_1_4` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_4` END AS `site_id`,
-  CASE WHEN s.`_1_5` LIKE '"%' THEN try_variant_get(s.`_0_5`, '$', 'string') WHEN (s.`_1_5` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_5`, '(-?[0-9]+)', 1) WHEN (s.`_1_5` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_5` END AS `app_id`,
-  CASE WHEN s.`_1_6` LIKE '"%' THEN try_variant_get(s.`_0_6`, '$', 'string') WHEN (s.`_1_6` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_6`, '(-?[0-9]+)', 1) WHEN (s.`_1_6` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_6` END AS `channel`,
-  CASE WHEN s.`_1_7` LIKE '"%' THEN try_variant_get(s.`_0_7`, '$', 'string') WHEN (s.`_1_7` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_7`, '(-?[0-9]+)', 1) WHEN (s.`_1_7` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_7` END AS `source`,
-  CASE WHEN s.`_1_8` LIKE '"%' THEN try_variant_get(s.`_0_8`, '$', 'string') WHEN (s.`_1_8` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_8`, '(-?[0-9]+)', 1) WHEN (s.`_1_8` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_8` END AS `campaign_id`,
-  CASE WHEN s.`_1_9` LIKE '"%' THEN try_variant_get(s.`_0_9`, '$', 'string') WHEN (s.`_1_9` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_9`, '(-?[0-9]+)', 1) WHEN (s.`_1_9` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_9` END AS `campaign_name`,
-  CASE WHEN s.`_1_10` LIKE '"%' THEN try_variant_get(s.`_0_10`, '$', 'string') WHEN (s.`_1_10` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_10`, '(-?[0-9]+)', 1) WHEN (s.`_1_10` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_10` END AS `referral_path`,
-  CASE WHEN s.`_1_11` LIKE '"%' THEN try_variant_get(s.`_0_11`, '$', 'string') WHEN (s.`_1_11` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_11`, '(-?[0-9]+)', 1) WHEN (s.`_1_11` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_11` END AS `country`,
-  CASE WHEN s.`_1_12` LIKE '"%' THEN try_variant_get(s.`_0_12`, '$', 'string') WHEN (s.`_1_12` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_12`, '(-?[0-9]+)', 1) WHEN (s.`_1_12` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_12` END AS `region`,
-  CASE WHEN s.`_1_13` LIKE '"%' THEN try_variant_get(s.`_0_13`, '$', 'string') WHEN (s.`_1_13` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_13`, '(-?[0-9]+)', 1) WHEN (s.`_1_13` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_13` END AS `city`,
-  CASE WHEN s.`_1_14` LIKE '"%' THEN try_variant_get(s.`_0_14`, '$', 'string') WHEN (s.`_1_14` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_14`, '(-?[0-9]+)', 1) WHEN (s.`_1_14` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_14` END AS `zip_code`
-FROM (
-  SELECT s.*,
-    CASE WHEN (s.`_2_0` RLIKE '^([0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?)\\z') THEN CAST(unix_date(try_cast(SUBSTR(s.`_2_0`, 1, 10) AS DATE)) AS BIGINT) * 86400000000 + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{11}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{14}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16}:([0-9.]{2,9})', 1) AS DECIMAL(38, 9)), 0) * 1000000 AS BIGINT) + CASE WHEN (s.`_2_0` RLIKE '^(.{16,}-.*)\\z') THEN 1 ELSE -1 END * (CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16,}[+-]([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16,}[+-][0-9]{2}:?([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT)) END AS `_3_0`,
-    CASE WHEN ((s.`_2_0` RLIKE '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)\\z') OR ((s.`_2_0` RLIKE '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})\\z') AND try_cast(CAST(try_cast(s.`_2_0` AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = try_cast(s.`_2_0` AS DOUBLE))) AND NOT ((s.`_1_0` RLIKE '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)\\z') AND NOT (s.`_1_0` RLIKE '^(-?[0-9]{1,19})\\z')) THEN try_cast(s.`_2_0` AS DECIMAL(38, 9)) END AS `_3_1`,
-    CASE WHEN ((s.`_2_1` RLIKE '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)\\z') OR ((s.`_2_1` RLIKE '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})\\z') AND try_cast(CAST(try_cast(s.`_2_1` AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = try_cast(s.`_2_1` AS DOUBLE))) AND NOT ((s.`_1_3` RLIKE '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)\\z') AND NOT (s.`_1_3` RLIKE '^(-?[0-9]{1,19})\\z')) THEN try_cast(s.`_2_1` AS DECIMAL(38, 9)) END AS `_3_2`
-  FROM (
-    SELECT s.*,
-      CASE WHEN s.`_1_0` LIKE '"%' THEN try_variant_get(s.`_0_0`, '$', 'string') ELSE s.`_1_0` END AS `_2_0`,
-      CASE WHEN s.`_1_3` LIKE '"%' THEN try_variant_get(s.`_0_3`, '$', 'string') ELSE s.`_1_3` END AS `_2_1`
-    FROM (
-      SELECT s.*,
-        to_json(s.`_0_0`, map('ignoreNullFields', 'false')) AS `_1_0`,
-        to_json(s.`_0_1`, map('ignoreNullFields', 'false')) AS `_1_1`,
-        to_json(s.`_0_2`, map('ignoreNullFields', 'false')) AS `_1_2`,
-        to_json(s.`_0_3`, map('ignoreNullFields', 'false')) AS `_1_3`,
-        to_json(s.`_0_4`, map('ignoreNullFields', 'false')) AS `_1_4`,
-        to_json(s.`_0_5`, map('ignoreNullFields', 'false')) AS `_1_5`,
-        to_json(s.`_0_6`, map('ignoreNullFields', 'false')) AS `_1_6`,
-        to_json(s.`_0_7`, map('ignoreNullFields', 'false')) AS `_1_7`,
-        to_json(s.`_0_8`, map('ignoreNullFields', 'false')) AS `_1_8`,
-        to_json(s.`_0_9`, map('ignoreNullFields', 'false')) AS `_1_9`,
-        to_json(s.`_0_10`, map('ignoreNullFields', 'false')) AS `_1_10`,
-        to_json(s.`_0_11`, map('ignoreNullFields', 'false')) AS `_1_11`,
-        to_json(s.`_0_12`, map('ignoreNullFields', 'false')) AS `_1_12`,
-        to_json(s.`_0_13`, map('ignoreNullFields', 'false')) AS `_1_13`,
-        to_json(s.`_0_14`, map('ignoreNullFields', 'false')) AS `_1_14`
-      FROM (
-        SELECT s.*,
-          try_variant_get(s.`data`, '$["$ts"]', 'variant') AS `_0_0`,
-          try_variant_get(s.`data`, '$["$type"]', 'variant') AS `_0_1`,
-          try_variant_get(s.`data`, '$["$session_status"]', 'variant') AS `_0_2`,
-          try_variant_get(s.`data`, '$["$session_duration"]', 'variant') AS `_0_3`,
-          try_variant_get(s.`data`, '$["$site_id"]', 'variant') AS `_0_4`,
-          try_variant_get(s.`data`, '$["$app_id"]', 'variant') AS `_0_5`,
-          try_variant_get(s.`data`, '$["$origin"]["$channel"]', 'variant') AS `_0_6`,
-          try_variant_get(s.`data`, '$["$origin"]["$source"]', 'variant') AS `_0_7`,
-          try_variant_get(s.`data`, '$["$origin"]["$campaign_id"]', 'variant') AS `_0_8`,
-          try_variant_get(s.`data`, '$["$origin"]["$campaign_name"]', 'variant') AS `_0_9`,
-          try_variant_get(s.`data`, '$["$origin"]["$referral_path"]', 'variant') AS `_0_10`,
-          try_variant_get(s.`data`, '$["$location"]["$country"]', 'variant') AS `_0_11`,
-          try_variant_get(s.`data`, '$["$location"]["$region"]', 'variant') AS `_0_12`,
-          try_variant_get(s.`data`, '$["$location"]["$city"]', 'variant') AS `_0_13`,
-          try_variant_get(s.`data`, '$["$location"]["$zip_code"]', 'variant') AS `_0_14`
-        FROM (
-          SELECT s.`user_point_id`, s.`activity_key`, s.`channel_id`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`
-          FROM `my_catalog`.`martsync`.`user_activity` AS s
-        ) AS s
-      ) AS s
-    ) AS s
-  ) AS s
-) AS s;
-
--- define_typed_view
-CREATE VIEW `my_catalog`.`martsync`.`user_event_detail` (
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `event_id` COMMENT 'The event, within its activity.',
-  `activity_key` COMMENT 'The activity.',
-  `channel_id` COMMENT 'The site or app.',
-  `event_name` COMMENT 'The name of the event, such as $page_view.',
-  `user_identifiers` COMMENT 'The identifiers that came with the activity, as a JSON array.',
-  `expiration_ts` COMMENT 'When the row expires, in UTC, or NULL if it never does.',
-  `data` COMMENT 'The document as the platform sent it, as JSON.',
-  `ts` COMMENT 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.',
-  `occurred_at` COMMENT 'When the event happened, in UTC. Group by this, since ts is when the platform last wrote it.',
-  `transaction_id` COMMENT 'The order\'s id.',
-  `currency` COMMENT 'The currency of its prices.',
-  `url` COMMENT 'The page.',
-  `referrer` COMMENT 'The page before it.'
-)
-COMMENT 'An event, with its own time, page and order as columns.' AS
-SELECT s.`user_point_id`, s.`event_id`, s.`activity_key`, s.`channel_id`, s.`event_name`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`,
-  timestamp_micros(COALESCE(CASE WHEN s.`_3_0` BETWEEN -62135596800000000 AND 253402300799999999 THEN s.`_3_0` END, CASE WHEN s.`_3_1` BETWEEN -62135596800000 AND 253402300799999 AND s.`_3_1` = FLOOR(s.`_3_1`) THEN CAST(s.`_3_1` AS BIGINT) END * 1000)) AS `occurred_at`,
-  CASE WHEN s.`_1_1` LIKE '"%' THEN try_variant_get(s.`_0_1`, '$', 'string') WHEN (s.`_1_1` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_1`, '(-?[0-9]+)', 1) WHEN (s.`_1_1` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_1` END AS `transaction_id`,
-  CASE WHEN s.`_1_2` LIKE '"%' THEN try_variant_get(s.`_0_2`, '$', 'string') WHEN (s.`_1_2` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_2`, '(-?[0-9]+)', 1) WHEN (s.`_1_2` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_2` END AS `currency`,
-  CASE WHEN s.`_1_3` LIKE '"%' THEN try_variant_get(s.`_0_3`, '$', 'string') WHEN (s.`_1_3` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_3`, '(-?[0-9]+)', 1) WHEN (s.`_1_3` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_3` END AS `url`,
-  CASE WHEN s.`_1_4` LIKE '"%' THEN try_variant_get(s.`_0_4`, '$', 'string') WHEN (s.`_1_4` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_4`, '(-?[0-9]+)', 1) WHEN (s.`_1_4` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_4` END AS `referrer`
-FROM (
-  SELECT s.*,
-    CASE WHEN (s.`_2_0` RLIKE '^([0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?)\\z') THEN CAST(unix_date(try_cast(SUBSTR(s.`_2_0`, 1, 10) AS DATE)) AS BIGINT) * 86400000000 + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{11}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{14}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16}:([0-9.]{2,9})', 1) AS DECIMAL(38, 9)), 0) * 1000000 AS BIGINT) + CASE WHEN (s.`_2_0` RLIKE '^(.{16,}-.*)\\z') THEN 1 ELSE -1 END * (CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16,}[+-]([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16,}[+-][0-9]{2}:?([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT)) END AS `_3_0`,
-    CASE WHEN ((s.`_2_0` RLIKE '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)\\z') OR ((s.`_2_0` RLIKE '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})\\z') AND try_cast(CAST(try_cast(s.`_2_0` AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = try_cast(s.`_2_0` AS DOUBLE))) AND NOT ((s.`_1_0` RLIKE '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)\\z') AND NOT (s.`_1_0` RLIKE '^(-?[0-9]{1,19})\\z')) THEN try_cast(s.`_2_0` AS DECIMAL(38, 9)) END AS `_3_1`
-  FROM (
-    SELECT s.*,
-      CASE WHEN s.`_1_0` LIKE '"%' THEN try_variant_get(s.`_0_0`, '$', 'string') ELSE s.`_1_0` END AS `_2_0`
-    FROM (
-      SELECT s.*,
-        to_json(s.`_0_0`, map('ignoreNullFields', 'false')) AS `_1_0`,
-        to_json(s.`_0_1`, map('ignoreNullFields', 'false')) AS `_1_1`,
-        to_json(s.`_0_2`, map('ignoreNullFields', 'false')) AS `_1_2`,
-        to_json(s.`_0_3`, map('ignoreNullFields', 'false')) AS `_1_3`,
-        to_json(s.`_0_4`, map('ignoreNullFields', 'false')) AS `_1_4`
-      FROM (
-        SELECT s.*,
-          try_variant_get(s.`data`, '$["$ts"]', 'variant') AS `_0_0`,
-          try_variant_get(s.`data`, '$["$properties"]["$transaction_id"]', 'variant') AS `_0_1`,
-          try_variant_get(s.`data`, '$["$properties"]["$currency"]', 'variant') AS `_0_2`,
-          try_variant_get(s.`data`, '$["$properties"]["$url"]', 'variant') AS `_0_3`,
-          try_variant_get(s.`data`, '$["$properties"]["$referrer"]', 'variant') AS `_0_4`
-        FROM (
-          SELECT s.`user_point_id`, s.`event_id`, s.`activity_key`, s.`channel_id`, s.`event_name`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`
-          FROM `my_catalog`.`martsync`.`user_event` AS s
-        ) AS s
-      ) AS s
-    ) AS s
-  ) AS s
-) AS s;
-
--- define_typed_view
-CREATE VIEW `my_catalog`.`martsync`.`user_event_item` (
-  `user_point_id` COMMENT 'The user point. After a user point merge, the one that was kept.',
-  `event_id` COMMENT 'The event, within its activity.',
-  `activity_key` COMMENT 'The activity.',
-  `channel_id` COMMENT 'The site or app.',
-  `event_name` COMMENT 'The name of the event, such as $page_view.',
-  `user_identifiers` COMMENT 'The identifiers that came with the activity, as a JSON array.',
-  `expiration_ts` COMMENT 'When the row expires, in UTC, or NULL if it never does.',
-  `data` COMMENT 'The document as the platform sent it, as JSON.',
-  `ts` COMMENT 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.',
-  `occurred_at` COMMENT 'When the event happened, in UTC. Group by this, since ts is when the platform last wrote it.',
-  `transaction_id` COMMENT 'The order\'s id.',
-  `currency` COMMENT 'The currency of its prices.',
-  `item_id` COMMENT 'The product\'s id.',
-  `item_name` COMMENT 'The product\'s name.',
-  `price` COMMENT 'The price of one.',
-  `quantity` COMMENT 'How many, or how much.',
-  `brand` COMMENT 'The product\'s brand.',
-  `category1` COMMENT 'Its category at level 1.',
-  `category2` COMMENT 'Its category at level 2.',
-  `category3` COMMENT 'Its category at level 3.',
-  `category4` COMMENT 'Its category at level 4.'
-)
-COMMENT 'An item of an event, such as a line of an order.' AS
-SELECT s.`user_point_id`, s.`event_id`, s.`activity_key`, s.`channel_id`, s.`event_name`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`,
-  timestamp_micros(COALESCE(CASE WHEN s.`_3_0` BETWEEN -62135596800000000 AND 253402300799999999 THEN s.`_3_0` END, CASE WHEN s.`_3_1` BETWEEN -62135596800000 AND 253402300799999 AND s.`_3_1` = FLOOR(s.`_3_1`) THEN CAST(s.`_3_1` AS BIGINT) END * 1000)) AS `occurred_at`,
-  CASE WHEN s.`_1_1` LIKE '"%' THEN try_variant_get(s.`_0_1`, '$', 'string') WHEN (s.`_1_1` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_1`, '(-?[0-9]+)', 1) WHEN (s.`_1_1` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_1` END AS `transaction_id`,
-  CASE WHEN s.`_1_2` LIKE '"%' THEN try_variant_get(s.`_0_2`, '$', 'string') WHEN (s.`_1_2` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_2`, '(-?[0-9]+)', 1) WHEN (s.`_1_2` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_2` END AS `currency`,
-  CASE WHEN s.`_1_3` LIKE '"%' THEN try_variant_get(s.`_0_3`, '$', 'string') WHEN (s.`_1_3` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_3`, '(-?[0-9]+)', 1) WHEN (s.`_1_3` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_3` END AS `item_id`,
-  CASE WHEN s.`_1_4` LIKE '"%' THEN try_variant_get(s.`_0_4`, '$', 'string') WHEN (s.`_1_4` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_4`, '(-?[0-9]+)', 1) WHEN (s.`_1_4` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_4` END AS `item_name`,
-  s.`_3_2` AS `price`,
-  s.`_3_3` AS `quantity`,
-  CASE WHEN s.`_1_7` LIKE '"%' THEN try_variant_get(s.`_0_7`, '$', 'string') WHEN (s.`_1_7` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_7`, '(-?[0-9]+)', 1) WHEN (s.`_1_7` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_7` END AS `brand`,
-  CASE WHEN s.`_1_8` LIKE '"%' THEN try_variant_get(s.`_0_8`, '$', 'string') WHEN (s.`_1_8` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_8`, '(-?[0-9]+)', 1) WHEN (s.`_1_8` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_8` END AS `category1`,
-  CASE WHEN s.`_1_9` LIKE '"%' THEN try_variant_get(s.`_0_9`, '$', 'string') WHEN (s.`_1_9` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_9`, '(-?[0-9]+)', 1) WHEN (s.`_1_9` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_9` END AS `category2`,
-  CASE WHEN s.`_1_10` LIKE '"%' THEN try_variant_get(s.`_0_10`, '$', 'string') WHEN (s.`_1_10` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_10`, '(-?[0-9]+)', 1) WHEN (s.`_1_10` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_10` END AS `category3`,
-  CASE WHEN s.`_1_11` LIKE '"%' THEN try_variant_get(s.`_0_11`, '$', 'string') WHEN (s.`_1_11` RLIKE '^(-?[0-9]+[.]0+)\\z') THEN regexp_extract(s.`_1_11`, '(-?[0-9]+)', 1) WHEN (s.`_1_11` RLIKE '^(true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?)\\z') THEN s.`_1_11` END AS `category4`
-FROM (
-  SELECT s.*,
-    CASE WHEN (s.`_2_0` RLIKE '^([0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?)\\z') THEN CAST(unix_date(try_cast(SUBSTR(s.`_2_0`, 1, 10) AS DATE)) AS BIGINT) * 86400000000 + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{11}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{14}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16}:([0-9.]{2,9})', 1) AS DECIMAL(38, 9)), 0) * 1000000 AS BIGINT) + CASE WHEN (s.`_2_0` RLIKE '^(.{16,}-.*)\\z') THEN 1 ELSE -1 END * (CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16,}[+-]([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(try_cast(regexp_extract(s.`_2_0`, '^.{16,}[+-][0-9]{2}:?([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT)) END AS `_3_0`,
-    CASE WHEN ((s.`_2_0` RLIKE '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)\\z') OR ((s.`_2_0` RLIKE '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})\\z') AND try_cast(CAST(try_cast(s.`_2_0` AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = try_cast(s.`_2_0` AS DOUBLE))) AND NOT ((s.`_1_0` RLIKE '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)\\z') AND NOT (s.`_1_0` RLIKE '^(-?[0-9]{1,19})\\z')) THEN try_cast(s.`_2_0` AS DECIMAL(38, 9)) END AS `_3_1`,
-    CASE WHEN ((s.`_2_1` RLIKE '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)\\z') OR ((s.`_2_1` RLIKE '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})\\z') AND try_cast(CAST(try_cast(s.`_2_1` AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = try_cast(s.`_2_1` AS DOUBLE))) AND NOT ((s.`_1_5` RLIKE '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)\\z') AND NOT (s.`_1_5` RLIKE '^(-?[0-9]{1,19})\\z')) THEN try_cast(s.`_2_1` AS DECIMAL(38, 9)) END AS `_3_2`,
-    CASE WHEN ((s.`_2_2` RLIKE '^([+-]?[0-9]+([.][0-9]{1,9}0*)?)\\z') OR ((s.`_2_2` RLIKE '^([+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2})\\z') AND try_cast(CAST(try_cast(s.`_2_2` AS DECIMAL(38, 9)) AS STRING) AS DOUBLE) = try_cast(s.`_2_2` AS DOUBLE))) AND NOT ((s.`_1_6` RLIKE '^(-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*)\\z') AND NOT (s.`_1_6` RLIKE '^(-?[0-9]{1,19})\\z')) THEN try_cast(s.`_2_2` AS DECIMAL(38, 9)) END AS `_3_3`
-  FROM (
-    SELECT s.*,
-      CASE WHEN s.`_1_0` LIKE '"%' THEN try_variant_get(s.`_0_0`, '$', 'string') ELSE s.`_1_0` END AS `_2_0`,
-      CASE WHEN s.`_1_5` LIKE '"%' THEN try_variant_get(s.`_0_5`, '$', 'string') ELSE s.`_1_5` END AS `_2_1`,
-      CASE WHEN s.`_1_6` LIKE '"%' THEN try_variant_get(s.`_0_6`, '$', 'string') ELSE s.`_1_6` END AS `_2_2`
-    FROM (
-      SELECT s.*,
-        to_json(s.`_0_0`, map('ignoreNullFields', 'false')) AS `_1_0`,
-        to_json(s.`_0_1`, map('ignoreNullFields', 'false')) AS `_1_1`,
-        to_json(s.`_0_2`, map('ignoreNullFields', 'false')) AS `_1_2`,
-        to_json(s.`_0_3`, map('ignoreNullFields', 'false')) AS `_1_3`,
-        to_json(s.`_0_4`, map('ignoreNullFields', 'false')) AS `_1_4`,
-        to_json(s.`_0_5`, map('ignoreNullFields', 'false')) AS `_1_5`,
-        to_json(s.`_0_6`, map('ignoreNullFields', 'false')) AS `_1_6`,
-        to_json(s.`_0_7`, map('ignoreNullFields', 'false')) AS `_1_7`,
-        to_json(s.`_0_8`, map('ignoreNullFields', 'false')) AS `_1_8`,
-        to_json(s.`_0_9`, map('ignoreNullFields', 'false')) AS `_1_9`,
-        to_json(s.`_0_10`, map('ignoreNullFields', 'false')) AS `_1_10`,
-        to_json(s.`_0_11`, map('ignoreNullFields', 'false')) AS `_1_11`
-      FROM (
-        SELECT s.*,
-          try_variant_get(s.`data`, '$["$ts"]', 'variant') AS `_0_0`,
-          try_variant_get(s.`data`, '$["$properties"]["$transaction_id"]', 'variant') AS `_0_1`,
-          try_variant_get(s.`data`, '$["$properties"]["$currency"]', 'variant') AS `_0_2`,
-          try_variant_get(s.`item`, '$["$id"]', 'variant') AS `_0_3`,
-          try_variant_get(s.`item`, '$["$name"]', 'variant') AS `_0_4`,
-          try_variant_get(s.`item`, '$["$price"]', 'variant') AS `_0_5`,
-          try_variant_get(s.`item`, '$["$qty"]', 'variant') AS `_0_6`,
-          try_variant_get(s.`item`, '$["$brand"]', 'variant') AS `_0_7`,
-          try_variant_get(s.`item`, '$["$category1"]', 'variant') AS `_0_8`,
-          try_variant_get(s.`item`, '$["$category2"]', 'variant') AS `_0_9`,
-          try_variant_get(s.`item`, '$["$category3"]', 'variant') AS `_0_10`,
-          try_variant_get(s.`item`, '$["$category4"]', 'variant') AS `_0_11`
-        FROM (
-          SELECT s.`user_point_id`, s.`event_id`, s.`activity_key`, s.`channel_id`, s.`event_name`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`, explode(try_variant_get(try_variant_get(s.`data`, '$["$properties"]["$items"]', 'variant'), '$', 'array<variant>')) AS item
-          FROM `my_catalog`.`martsync`.`user_event` AS s
-        ) AS s
-      ) AS s
-    ) AS s
-  ) AS s
-) AS s;
-
--- write_meta
-MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
-USING (
-  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"8e5776adba7a","user_event":"c0fcd14b517d","user_point":"e90bec636c06","user_point_live":"4a5dc8612405","user_point_parent":"a8e6d8593cab","user_point_parent_live":"bf52d04657ae","user_segment":"716506a422ee","user_segment_live":"e51ca2246f2d","user_profile":"fbf7f05e7021","user_profile_live":"300b8caa186e","user_account":"681839a54812","user_account_live":"7191e8af50ef","user_email":"f7ed1379adec","user_email_live":"6badbe9b07cb","user_device_point":"eb98cac97556","user_device_point_live":"2951c59aa365","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"96528154a3a9","user_agent":"e0b3468ff167","user_agent_live":"721c42bc84eb","user_activity_live":"fceb65a817fb","user_event_live":"df269008110e","user_computed_field":"b7618d110bb8","user_computed_field_live":"4ce377fc6238","user_ml_function":"0774edbb340b","user_ml_function_live":"f6d76b32a948","user_segment_history":"2412d972d7c6","user_segment_daily":"3500967d96af","user_identity":"b360e4506223","martsync_changes":"2f7380614c14","martsync_names":"4856b1afc955","martsync_freshness":"e842595ab726"},"log_read_at":1782819900000}' AS `value`
-  UNION ALL SELECT 'table:user_point' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_segment' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_profile' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_account' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_email' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_device_point' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_device_technical_id' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_agent' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_activity' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_event' AS `name`, '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_computed_field' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_ml_function' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'merge' AS `name`, '{"batch":0,"prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]","finished_at":"2026-06-30T12:00:00.000Z"}' AS `value`
-  UNION ALL SELECT 'table:user_segment_history' AS `name`, '{"batch":0,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'typed_views:merge' AS `name`, '[{"area":"public","name":"user_activity_detail","from":"user_activity","stamp":"0fe640d73cb4"},{"area":"public","name":"user_event_detail","from":"user_event","stamp":"aebe2639534c"},{"area":"public","name":"user_event_item","from":"user_event","stamp":"abf508228d04"}]' AS `value`
-  UNION ALL SELECT 'table:links' AS `name`, '{"clock":[null],"retained":[null],"batch":0}' AS `value`
-  UNION ALL SELECT 'merged_at:user_point' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_point_parent' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_segment' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_profile' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_account' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_email' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_device_point' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_device_technical_id' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_agent' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_activity' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_event' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_computed_field' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_ml_function' AS `name`, '1782820800000000' AS `value`
-  UNION ALL SELECT 'names' AS `name`, '"d751713988987e9331980363e24189ce"' AS `value`
-) AS s
-ON t.`name` = s.`name`
-WHEN MATCHED THEN UPDATE SET `value` = s.`value`
-WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
-
+-- write_meta f0f05bacdbe64ed2
+-- define_typed_view user_activity_detail ed67fc5a445b678a
+-- define_typed_view user_event_detail fe0857c21e85a931
+-- define_typed_view user_event_item 83898183a70de6c0
+-- write_meta c674b2316b22637a
 -- drop_work_table
 DROP TABLE IF EXISTS `my_catalog`.`martsync_internal`.`work_run_lives_user_segment`;
-
--- index_new_keys
-INSERT INTO `my_catalog`.`martsync_internal`.`activity_days` (`key_hash`, `user_hash`, `day`)
-SELECT s.`key_hash`, s.`user_hash`, s.`day`
-FROM (
-  SELECT DISTINCT `key_hash`, xxhash64(`user_point_id`) AS `user_hash`, `day`
-  FROM (
-    SELECT `key_hash`, `user_point_id`, `day` FROM `my_catalog`.`martsync_internal`.`new_ids`
-  ) AS m
-  WHERE `key_hash` IS NOT NULL
-) AS s;
-
+-- index_new_keys user_hash 5cefb56d192f6cf8
 -- clear_new_ids
 DELETE FROM `my_catalog`.`martsync_internal`.`new_ids` WHERE TRUE;
-
 -- read_meta
 SELECT `name`, `value` FROM `my_catalog`.`martsync_internal`.`meta`;
-
--- write_meta
-MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
-USING (
-  SELECT 'merge' AS `name`, '{"batch":0,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
-) AS s
-ON t.`name` = s.`name`
-WHEN MATCHED THEN UPDATE SET `value` = s.`value`
-WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
-
+-- write_meta b5c4fc4292daecd1
 -- read_fingerprints
 SELECT `record_name`, `folder`, SUM(`file_count`) AS `file_count`, SUM(`checksum`) AS `checksum`
 FROM `my_catalog`.`martsync_internal`.`merged_files`
 GROUP BY `record_name`, `folder`;
-
--- read_loaded_user_point
-SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
-WHERE `log_table` = 'user_point_log' AND `folder` IN ('year=2026/month=07/day=01/hour=12');
-
--- load_user_point
-COPY INTO `my_catalog`.`martsync`.`user_point_log`
-FROM (
-  SELECT `ts`,
-    `op`,
-    `user_point_id`,
-    make_date(CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT)) AS `partition_date`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT) AS `year`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT) AS `month`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT) AS `day`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -2), '=', 2) AS INT) AS `hour`
-  FROM 'gs://my-bucket/replication=local/type=UserPointOperationRecord/'
-)
-FILEFORMAT = AVRO
-FILES = ('year=2026/month=07/day=01/hour=12/data_100000000000080000_offset_0.avro')
-FORMAT_OPTIONS ('datetimeRebaseMode' = 'CORRECTED', 'avroSchema' = '{"type":"record","name":"UserPointOperationRecord","namespace":"com.mediarithmics.replication.format.tabular","fields":[{"name":"ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"op","type":{"name":"OperationType","type":"enum","symbols":["UPDATE","DELETE"]}},{"name":"user_point_id","type":{"type":"string","logicalType":"uuid"}}]}')
-COPY_OPTIONS ('force' = 'false');
-
--- record_loaded_user_point
-INSERT INTO `my_catalog`.`martsync_internal`.`loaded_files` (`log_table`, `folder`, `identity`, `present`)
-VALUES ('user_point_log', 'year=2026/month=07/day=01/hour=12', '100000000000_0', TRUE);
-
--- write_meta
-MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
-USING (
-  SELECT 'merge' AS `name`, '{"batch":1,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
-) AS s
-ON t.`name` = s.`name`
-WHEN MATCHED THEN UPDATE SET `value` = s.`value`
-WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
-
--- list_new_user_point
-INSERT INTO `my_catalog`.`martsync_internal`.`new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_point' AS `table_name`, `user_point_id`, `batch`
-FROM (
-  SELECT r.`ts`, r.`op`, r.`user_point_id`,
-    CAST(1 AS BIGINT) AS `batch`,
-    CAST(NULL AS BIGINT) AS `reconcile_run`
-  FROM (
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-    FROM (SELECT * FROM `my_catalog`.`martsync`.`user_point_log`
-    WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_point
-INSERT INTO `my_catalog`.`martsync_internal`.`memory_user_point` (`ts`, `op`, `user_point_id`, `batch`, `reconcile_run`)
-SELECT r.`ts`, r.`op`, r.`user_point_id`,
-  CAST(1 AS BIGINT) AS `batch`,
-  CAST(NULL AS BIGINT) AS `reconcile_run`
-FROM (
-  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`
-  FROM (SELECT * FROM `my_catalog`.`martsync`.`user_point_log`
-  WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-) AS r;
-
--- record_progress_user_point
-INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserPointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//1"]');
-
--- read_loaded_user_point_parent
-SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
-WHERE `log_table` = 'user_point_parent_log' AND `folder` IN ('year=2026/month=07/day=01/hour=12');
-
--- load_user_point_parent
-COPY INTO `my_catalog`.`martsync`.`user_point_parent_log`
-FROM (
-  SELECT `ts`,
-    `op`,
-    `user_point_id`,
-    `parent_user_point_id`,
-    make_date(CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT)) AS `partition_date`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT) AS `year`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT) AS `month`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT) AS `day`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -2), '=', 2) AS INT) AS `hour`
-  FROM 'gs://my-bucket/replication=local/type=UserPointParentOperationRecord/'
-)
-FILEFORMAT = AVRO
-FILES = ('year=2026/month=07/day=01/hour=12/data_100000000000080000_offset_0.avro')
-FORMAT_OPTIONS ('datetimeRebaseMode' = 'CORRECTED', 'avroSchema' = '{"type":"record","name":"UserPointParentOperationRecord","namespace":"com.mediarithmics.replication.format.tabular","fields":[{"name":"ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"op","type":{"name":"OperationType","type":"enum","symbols":["UPDATE","DELETE"]}},{"name":"user_point_id","type":{"type":"string","logicalType":"uuid"}},{"name":"parent_user_point_id","type":["null",{"type":"string","logicalType":"uuid"}],"default":null}]}')
-COPY_OPTIONS ('force' = 'false');
-
--- record_loaded_user_point_parent
-INSERT INTO `my_catalog`.`martsync_internal`.`loaded_files` (`log_table`, `folder`, `identity`, `present`)
-VALUES ('user_point_parent_log', 'year=2026/month=07/day=01/hour=12', '100000000000_0', TRUE);
-
--- reduce_user_point_parent
-INSERT INTO `my_catalog`.`martsync_internal`.`memory_user_point_parent` (`ts`, `op`, `user_point_id`, `parent_user_point_id`, `batch`, `reconcile_run`)
-SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`parent_user_point_id`,
-  CAST(1 AS BIGINT) AS `batch`,
-  CAST(NULL AS BIGINT) AS `reconcile_run`
-FROM (
-  SELECT * FROM (
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`parent_user_point_id`) AS `parent_user_point_id`
-    FROM (SELECT * FROM `my_catalog`.`martsync`.`user_point_parent_log`
-    WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-  ) AS d
-  WHERE d.`op` = 'UPDATE' AND d.`parent_user_point_id` <> d.`user_point_id`
-) AS r;
-
--- record_progress_user_point_parent
-INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserPointParentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//2"]');
-
+-- read_loaded_user_point 33726a5cc6838b4c
+-- load_user_point 27d40426747a067a
+-- record_loaded_user_point cf6cfa483525a2e3
+-- write_meta 393573fa6b38cae0
+-- list_new_user_point d4a3db8c31a49166
+-- reduce_user_point 691e37558866eeaa
+-- record_progress_user_point ef62f912e06302d0
+-- read_loaded_user_point_parent 3712328804717f33
+-- load_user_point_parent 2592293a97c7e2fb
+-- record_loaded_user_point_parent f9a3db8e6364e374
+-- reduce_user_point_parent d7c82505b13e1d90
+-- record_progress_user_point_parent d940095ce8112a04
 -- read_loaded_user_segment
 SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
 WHERE `log_table` = 'user_segment_log' AND `folder` IN ('year=2026/month=07/day=01/hour=12');
-
 -- load_user_segment
 COPY INTO `my_catalog`.`martsync`.`user_segment_log`
 FROM (
@@ -3764,11 +775,9 @@ FILEFORMAT = AVRO
 FILES = ('year=2026/month=07/day=01/hour=12/data_100000000000080000_offset_0.avro')
 FORMAT_OPTIONS ('datetimeRebaseMode' = 'CORRECTED', 'avroSchema' = '{"type":"record","name":"UserSegmentOperationRecord","namespace":"com.mediarithmics.replication.format.tabular","fields":[{"name":"ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"op","type":{"name":"OperationType","type":"enum","symbols":["UPDATE","DELETE"]}},{"name":"user_point_id","type":{"type":"string","logicalType":"uuid"}},{"name":"segment_id","type":"long"},{"name":"creation_ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"expiration_ts","type":["null",{"type":"long","logicalType":"timestamp-micros"}],"default":null},{"name":"last_modified_ts","type":{"type":"long","logicalType":"timestamp-micros"}}]}')
 COPY_OPTIONS ('force' = 'false');
-
 -- record_loaded_user_segment
 INSERT INTO `my_catalog`.`martsync_internal`.`loaded_files` (`log_table`, `folder`, `identity`, `present`)
 VALUES ('user_segment_log', 'year=2026/month=07/day=01/hour=12', '100000000000_0', TRUE);
-
 -- list_new_user_segment
 INSERT INTO `my_catalog`.`martsync_internal`.`new_ids` (`table_name`, `user_point_id`, `batch`)
 SELECT DISTINCT 'user_segment' AS `table_name`, `user_point_id`, `batch`
@@ -3782,7 +791,6 @@ FROM (
     WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
   ) AS r
 ) AS m;
-
 -- reduce_user_segment
 INSERT INTO `my_catalog`.`martsync_internal`.`memory_user_segment` (`ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run`)
 SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`segment_id`, r.`expiration_ts`, r.`last_modified_ts`,
@@ -3799,7 +807,6 @@ FROM (
   ) AS ranked
   WHERE `place` = 1
 ) AS r;
-
 -- history_add_user_segment
 INSERT INTO `my_catalog`.`martsync_internal`.`versions_user_segment` (`ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run`, `id_hash_1`, `id_hash_2`)
 SELECT `ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run`, CAST(NULL AS BIGINT) AS `id_hash_1`, CAST(NULL AS BIGINT) AS `id_hash_2` FROM (
@@ -3813,479 +820,54 @@ SELECT `ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modifie
   ) AS r
 ) AS v
 WHERE TRUE;
-
 -- record_progress_user_segment
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
 VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//3"]');
-
--- read_loaded_user_profile
-SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
-WHERE `log_table` = 'user_profile_log' AND `folder` IN ('year=2026/month=07/day=01/hour=12');
-
--- load_user_profile
-COPY INTO `my_catalog`.`martsync`.`user_profile_log`
-FROM (
-  SELECT `ts`,
-    `op`,
-    `user_point_id`,
-    `compartment_id`,
-    `user_account_id`,
-    `creation_ts`,
-    `expiration_ts`,
-    `last_modified_ts`,
-    `data`,
-    make_date(CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT)) AS `partition_date`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT) AS `year`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT) AS `month`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT) AS `day`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -2), '=', 2) AS INT) AS `hour`
-  FROM 'gs://my-bucket/replication=local/type=UserProfileOperationRecord/'
-)
-FILEFORMAT = AVRO
-FILES = ('year=2026/month=07/day=01/hour=12/data_100000000000080000_offset_0.avro')
-FORMAT_OPTIONS ('datetimeRebaseMode' = 'CORRECTED', 'avroSchema' = '{"type":"record","name":"UserProfileOperationRecord","namespace":"com.mediarithmics.replication.format.tabular","fields":[{"name":"ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"op","type":{"name":"OperationType","type":"enum","symbols":["UPDATE","DELETE"]}},{"name":"user_point_id","type":{"type":"string","logicalType":"uuid"}},{"name":"compartment_id","type":"long"},{"name":"user_account_id","type":["null","string"],"default":null},{"name":"creation_ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"expiration_ts","type":["null",{"type":"long","logicalType":"timestamp-micros"}],"default":null},{"name":"last_modified_ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"data","type":["null","string"],"default":null}]}')
-COPY_OPTIONS ('force' = 'false');
-
--- record_loaded_user_profile
-INSERT INTO `my_catalog`.`martsync_internal`.`loaded_files` (`log_table`, `folder`, `identity`, `present`)
-VALUES ('user_profile_log', 'year=2026/month=07/day=01/hour=12', '100000000000_0', TRUE);
-
--- list_new_user_profile
-INSERT INTO `my_catalog`.`martsync_internal`.`new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_profile' AS `table_name`, `user_point_id`, `batch`
-FROM (
-  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`compartment_id`, r.`user_account_id`, r.`expiration_ts`, r.`last_modified_ts`, r.`data`,
-    CAST(1 AS BIGINT) AS `batch`,
-    CAST(NULL AS BIGINT) AS `reconcile_run`
-  FROM (
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`compartment_id` AS `compartment_id`, l.`user_account_id` AS `user_account_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`, l.`data` AS `data`
-    FROM (SELECT * FROM `my_catalog`.`martsync`.`user_profile_log`
-    WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_profile
-INSERT INTO `my_catalog`.`martsync_internal`.`memory_user_profile` (`ts`, `op`, `user_point_id`, `compartment_id`, `user_account_id`, `expiration_ts`, `last_modified_ts`, `data`, `batch`, `reconcile_run`)
-SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`compartment_id`, r.`user_account_id`, r.`expiration_ts`, r.`last_modified_ts`, r.`data`,
-  CAST(1 AS BIGINT) AS `batch`,
-  CAST(NULL AS BIGINT) AS `reconcile_run`
-FROM (
-  SELECT * FROM (
-    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`compartment_id`, l.`user_account_id`, l.`op` ORDER BY l.`ts` DESC) AS `place`
-    FROM (
-      SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`compartment_id` AS `compartment_id`, l.`user_account_id` AS `user_account_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`, l.`data` AS `data`
-      FROM (SELECT * FROM `my_catalog`.`martsync`.`user_profile_log`
-      WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-) AS r;
-
--- record_progress_user_profile
-INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserProfileOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//4"]');
-
--- read_loaded_user_account
-SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
-WHERE `log_table` = 'user_account_log' AND `folder` IN ('year=2026/month=07/day=01/hour=12');
-
--- load_user_account
-COPY INTO `my_catalog`.`martsync`.`user_account_log`
-FROM (
-  SELECT `ts`,
-    `op`,
-    `user_point_id`,
-    `compartment_id`,
-    `user_account_id`,
-    `creation_ts`,
-    `expiration_ts`,
-    make_date(CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT)) AS `partition_date`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT) AS `year`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT) AS `month`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT) AS `day`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -2), '=', 2) AS INT) AS `hour`
-  FROM 'gs://my-bucket/replication=local/type=UserAccountOperationRecord/'
-)
-FILEFORMAT = AVRO
-FILES = ('year=2026/month=07/day=01/hour=12/data_100000000000080000_offset_0.avro')
-FORMAT_OPTIONS ('datetimeRebaseMode' = 'CORRECTED', 'avroSchema' = '{"type":"record","name":"UserAccountOperationRecord","namespace":"com.mediarithmics.replication.format.tabular","fields":[{"name":"ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"op","type":{"name":"OperationType","type":"enum","symbols":["UPDATE","DELETE"]}},{"name":"user_point_id","type":{"type":"string","logicalType":"uuid"}},{"name":"compartment_id","type":"long"},{"name":"user_account_id","type":"string"},{"name":"creation_ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"expiration_ts","type":["null",{"type":"long","logicalType":"timestamp-micros"}],"default":null}]}')
-COPY_OPTIONS ('force' = 'false');
-
--- record_loaded_user_account
-INSERT INTO `my_catalog`.`martsync_internal`.`loaded_files` (`log_table`, `folder`, `identity`, `present`)
-VALUES ('user_account_log', 'year=2026/month=07/day=01/hour=12', '100000000000_0', TRUE);
-
--- list_new_user_account
-INSERT INTO `my_catalog`.`martsync_internal`.`new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_account' AS `table_name`, `user_point_id`, `batch`
-FROM (
-  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`compartment_id`, r.`user_account_id`, r.`expiration_ts`,
-    CAST(1 AS BIGINT) AS `batch`,
-    CAST(NULL AS BIGINT) AS `reconcile_run`
-  FROM (
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`compartment_id` AS `compartment_id`, l.`user_account_id` AS `user_account_id`, l.`expiration_ts` AS `expiration_ts`
-    FROM (SELECT * FROM `my_catalog`.`martsync`.`user_account_log`
-    WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_account
-INSERT INTO `my_catalog`.`martsync_internal`.`memory_user_account` (`ts`, `op`, `user_point_id`, `compartment_id`, `user_account_id`, `expiration_ts`, `batch`, `reconcile_run`)
-SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`compartment_id`, r.`user_account_id`, r.`expiration_ts`,
-  CAST(1 AS BIGINT) AS `batch`,
-  CAST(NULL AS BIGINT) AS `reconcile_run`
-FROM (
-  SELECT * FROM (
-    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`compartment_id`, l.`user_account_id`, l.`op` ORDER BY l.`ts` DESC) AS `place`
-    FROM (
-      SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`compartment_id` AS `compartment_id`, l.`user_account_id` AS `user_account_id`, l.`expiration_ts` AS `expiration_ts`
-      FROM (SELECT * FROM `my_catalog`.`martsync`.`user_account_log`
-      WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-) AS r;
-
--- record_progress_user_account
-INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserAccountOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//5"]');
-
--- read_loaded_user_email
-SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
-WHERE `log_table` = 'user_email_log' AND `folder` IN ('year=2026/month=07/day=01/hour=12');
-
--- load_user_email
-COPY INTO `my_catalog`.`martsync`.`user_email_log`
-FROM (
-  SELECT `ts`,
-    `op`,
-    `user_point_id`,
-    `email_hash`,
-    `email`,
-    `creation_ts`,
-    `expiration_ts`,
-    make_date(CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT)) AS `partition_date`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT) AS `year`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT) AS `month`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT) AS `day`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -2), '=', 2) AS INT) AS `hour`
-  FROM 'gs://my-bucket/replication=local/type=UserEmailOperationRecord/'
-)
-FILEFORMAT = AVRO
-FILES = ('year=2026/month=07/day=01/hour=12/data_100000000000080000_offset_0.avro')
-FORMAT_OPTIONS ('datetimeRebaseMode' = 'CORRECTED', 'avroSchema' = '{"type":"record","name":"UserEmailOperationRecord","namespace":"com.mediarithmics.replication.format.tabular","fields":[{"name":"ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"op","type":{"name":"OperationType","type":"enum","symbols":["UPDATE","DELETE"]}},{"name":"user_point_id","type":{"type":"string","logicalType":"uuid"}},{"name":"email_hash","type":"string"},{"name":"email","type":["null","string"],"default":null},{"name":"creation_ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"expiration_ts","type":["null",{"type":"long","logicalType":"timestamp-micros"}],"default":null}]}')
-COPY_OPTIONS ('force' = 'false');
-
--- record_loaded_user_email
-INSERT INTO `my_catalog`.`martsync_internal`.`loaded_files` (`log_table`, `folder`, `identity`, `present`)
-VALUES ('user_email_log', 'year=2026/month=07/day=01/hour=12', '100000000000_0', TRUE);
-
--- list_new_user_email
-INSERT INTO `my_catalog`.`martsync_internal`.`new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_email' AS `table_name`, `user_point_id`, `batch`
-FROM (
-  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`email_hash`, r.`email`, r.`expiration_ts`,
-    CAST(1 AS BIGINT) AS `batch`,
-    CAST(NULL AS BIGINT) AS `reconcile_run`
-  FROM (
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`email_hash` AS `email_hash`, l.`email` AS `email`, l.`expiration_ts` AS `expiration_ts`
-    FROM (SELECT * FROM `my_catalog`.`martsync`.`user_email_log`
-    WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_email
-INSERT INTO `my_catalog`.`martsync_internal`.`memory_user_email` (`ts`, `op`, `user_point_id`, `email_hash`, `email`, `expiration_ts`, `batch`, `reconcile_run`)
-SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`email_hash`, r.`email`, r.`expiration_ts`,
-  CAST(1 AS BIGINT) AS `batch`,
-  CAST(NULL AS BIGINT) AS `reconcile_run`
-FROM (
-  SELECT * FROM (
-    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`email_hash`, l.`op` ORDER BY l.`ts` DESC) AS `place`
-    FROM (
-      SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`email_hash` AS `email_hash`, l.`email` AS `email`, l.`expiration_ts` AS `expiration_ts`
-      FROM (SELECT * FROM `my_catalog`.`martsync`.`user_email_log`
-      WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-) AS r;
-
--- record_progress_user_email
-INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserEmailOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//6"]');
-
--- read_loaded_user_device_point
-SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
-WHERE `log_table` = 'user_device_point_log' AND `folder` IN ('year=2026/month=07/day=01/hour=12');
-
--- load_user_device_point
-COPY INTO `my_catalog`.`martsync`.`user_device_point_log`
-FROM (
-  SELECT `ts`,
-    `op`,
-    `user_point_id`,
-    `user_device_point_id`,
-    `creation_ts`,
-    `form_factor`,
-    `os_family`,
-    `os_version`,
-    `browser_family`,
-    `brand`,
-    `model`,
-    `carrier`,
-    `agent_type`,
-    make_date(CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT)) AS `partition_date`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT) AS `year`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT) AS `month`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT) AS `day`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -2), '=', 2) AS INT) AS `hour`
-  FROM 'gs://my-bucket/replication=local/type=UserDevicePointOperationRecord/'
-)
-FILEFORMAT = AVRO
-FILES = ('year=2026/month=07/day=01/hour=12/data_100000000000080000_offset_0.avro')
-FORMAT_OPTIONS ('datetimeRebaseMode' = 'CORRECTED', 'avroSchema' = '{"type":"record","name":"UserDevicePointOperationRecord","namespace":"com.mediarithmics.replication.format.tabular","fields":[{"name":"ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"op","type":{"name":"OperationType","type":"enum","symbols":["UPDATE","DELETE"]}},{"name":"user_point_id","type":{"type":"string","logicalType":"uuid"}},{"name":"user_device_point_id","type":"long"},{"name":"creation_ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"form_factor","type":["null","string"],"default":null},{"name":"os_family","type":["null","string"],"default":null},{"name":"os_version","type":["null","string"],"default":null},{"name":"browser_family","type":["null","string"],"default":null},{"name":"brand","type":["null","string"],"default":null},{"name":"model","type":["null","string"],"default":null},{"name":"carrier","type":["null","string"],"default":null},{"name":"agent_type","type":["null","string"],"default":null}]}')
-COPY_OPTIONS ('force' = 'false');
-
--- record_loaded_user_device_point
-INSERT INTO `my_catalog`.`martsync_internal`.`loaded_files` (`log_table`, `folder`, `identity`, `present`)
-VALUES ('user_device_point_log', 'year=2026/month=07/day=01/hour=12', '100000000000_0', TRUE);
-
--- list_new_user_device_point
-INSERT INTO `my_catalog`.`martsync_internal`.`new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_device_point' AS `table_name`, `user_point_id`, `batch`
-FROM (
-  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`user_device_point_id`, r.`form_factor`, r.`os_family`, r.`browser_family`, r.`brand`, r.`model`, r.`agent_type`,
-    CAST(1 AS BIGINT) AS `batch`,
-    CAST(NULL AS BIGINT) AS `reconcile_run`
-  FROM (
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`user_device_point_id` AS `user_device_point_id`, l.`form_factor` AS `form_factor`, l.`os_family` AS `os_family`, l.`browser_family` AS `browser_family`, l.`brand` AS `brand`, l.`model` AS `model`, l.`agent_type` AS `agent_type`
-    FROM (SELECT * FROM `my_catalog`.`martsync`.`user_device_point_log`
-    WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_device_point
-INSERT INTO `my_catalog`.`martsync_internal`.`memory_user_device_point` (`ts`, `op`, `user_point_id`, `user_device_point_id`, `form_factor`, `os_family`, `browser_family`, `brand`, `model`, `agent_type`, `batch`, `reconcile_run`)
-SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`user_device_point_id`, r.`form_factor`, r.`os_family`, r.`browser_family`, r.`brand`, r.`model`, r.`agent_type`,
-  CAST(1 AS BIGINT) AS `batch`,
-  CAST(NULL AS BIGINT) AS `reconcile_run`
-FROM (
-  SELECT * FROM (
-    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`user_device_point_id`, l.`op` ORDER BY l.`ts` DESC) AS `place`
-    FROM (
-      SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`user_device_point_id` AS `user_device_point_id`, l.`form_factor` AS `form_factor`, l.`os_family` AS `os_family`, l.`browser_family` AS `browser_family`, l.`brand` AS `brand`, l.`model` AS `model`, l.`agent_type` AS `agent_type`
-      FROM (SELECT * FROM `my_catalog`.`martsync`.`user_device_point_log`
-      WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-) AS r;
-
--- record_progress_user_device_point
-INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserDevicePointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//7"]');
-
--- read_loaded_user_device_technical_id
-SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
-WHERE `log_table` = 'user_device_technical_id_log' AND `folder` IN ('year=2026/month=07/day=01/hour=12');
-
--- load_user_device_technical_id
-COPY INTO `my_catalog`.`martsync`.`user_device_technical_id_log`
-FROM (
-  SELECT `ts`,
-    `op`,
-    `user_point_id`,
-    `user_device_point_id`,
-    `expiration_ts`,
-    `registry_type`,
-    `registry_id`,
-    `user_device_technical_id_value`,
-    `last_seen_ts`,
-    make_date(CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT)) AS `partition_date`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT) AS `year`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT) AS `month`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT) AS `day`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -2), '=', 2) AS INT) AS `hour`
-  FROM 'gs://my-bucket/replication=local/type=UserDeviceTechnicalIdOperationRecord/'
-)
-FILEFORMAT = AVRO
-FILES = ('year=2026/month=07/day=01/hour=12/data_100000000000080000_offset_0.avro')
-FORMAT_OPTIONS ('datetimeRebaseMode' = 'CORRECTED', 'avroSchema' = '{"type":"record","name":"UserDeviceTechnicalIdOperationRecord","namespace":"com.mediarithmics.replication.format.tabular","fields":[{"name":"ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"op","type":{"name":"OperationType","type":"enum","symbols":["UPDATE","DELETE"]}},{"name":"user_point_id","type":{"type":"string","logicalType":"uuid"}},{"name":"user_device_point_id","type":"long"},{"name":"expiration_ts","type":["null",{"type":"long","logicalType":"timestamp-micros"}],"default":null},{"name":"registry_type","type":{"name":"RegistryType","type":"enum","symbols":["INSTALLATION_ID","MUM_ID","NETWORK_DEVICE_ID","CUSTOM_DEVICE_ID","MOBILE_ADVERTISING_ID","MOBILE_VENDOR_ID","TV_ADVERTISING_ID","IP_V4_ADDRESS_ID","IP_V6_ADDRESS_ID"]}},{"name":"registry_id","type":"long"},{"name":"user_device_technical_id_value","type":"string"},{"name":"last_seen_ts","type":{"type":"long","logicalType":"timestamp-micros"}}]}')
-COPY_OPTIONS ('force' = 'false');
-
--- record_loaded_user_device_technical_id
-INSERT INTO `my_catalog`.`martsync_internal`.`loaded_files` (`log_table`, `folder`, `identity`, `present`)
-VALUES ('user_device_technical_id_log', 'year=2026/month=07/day=01/hour=12', '100000000000_0', TRUE);
-
--- list_new_user_device_technical_id
-INSERT INTO `my_catalog`.`martsync_internal`.`new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_device_technical_id' AS `table_name`, `user_point_id`, `batch`
-FROM (
-  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`user_device_point_id`, r.`expiration_ts`, r.`registry_type`, r.`registry_id`, r.`user_device_technical_id_value`, r.`last_seen_ts`,
-    CAST(1 AS BIGINT) AS `batch`,
-    CAST(NULL AS BIGINT) AS `reconcile_run`
-  FROM (
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`user_device_point_id` AS `user_device_point_id`, l.`expiration_ts` AS `expiration_ts`, l.`registry_type` AS `registry_type`, l.`registry_id` AS `registry_id`, l.`user_device_technical_id_value` AS `user_device_technical_id_value`, l.`last_seen_ts` AS `last_seen_ts`
-    FROM (SELECT * FROM `my_catalog`.`martsync`.`user_device_technical_id_log`
-    WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_device_technical_id
-INSERT INTO `my_catalog`.`martsync_internal`.`memory_user_device_technical_id` (`ts`, `op`, `user_point_id`, `user_device_point_id`, `expiration_ts`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `last_seen_ts`, `batch`, `reconcile_run`)
-SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`user_device_point_id`, r.`expiration_ts`, r.`registry_type`, r.`registry_id`, r.`user_device_technical_id_value`, r.`last_seen_ts`,
-  CAST(1 AS BIGINT) AS `batch`,
-  CAST(NULL AS BIGINT) AS `reconcile_run`
-FROM (
-  SELECT * FROM (
-    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`user_device_point_id`, l.`registry_type`, l.`registry_id`, l.`user_device_technical_id_value`, l.`op` ORDER BY l.`ts` DESC) AS `place`
-    FROM (
-      SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`user_device_point_id` AS `user_device_point_id`, l.`expiration_ts` AS `expiration_ts`, l.`registry_type` AS `registry_type`, l.`registry_id` AS `registry_id`, l.`user_device_technical_id_value` AS `user_device_technical_id_value`, l.`last_seen_ts` AS `last_seen_ts`
-      FROM (SELECT * FROM `my_catalog`.`martsync`.`user_device_technical_id_log`
-      WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-) AS r;
-
--- record_progress_user_device_technical_id
-INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserDeviceTechnicalIdOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//8"]');
-
--- read_loaded_user_agent
-SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
-WHERE `log_table` = 'user_agent_log' AND `folder` IN ('year=2026/month=07/day=01/hour=12');
-
--- load_user_agent
-COPY INTO `my_catalog`.`martsync`.`user_agent_log`
-FROM (
-  SELECT `ts`,
-    `op`,
-    `user_point_id`,
-    `vector_id`,
-    `data`,
-    make_date(CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT)) AS `partition_date`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT) AS `year`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT) AS `month`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT) AS `day`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -2), '=', 2) AS INT) AS `hour`
-  FROM 'gs://my-bucket/replication=local/type=UserAgentOperationRecord/'
-)
-FILEFORMAT = AVRO
-FILES = ('year=2026/month=07/day=01/hour=12/data_100000000000080000_offset_0.avro')
-FORMAT_OPTIONS ('datetimeRebaseMode' = 'CORRECTED', 'avroSchema' = '{"type":"record","name":"UserAgentOperationRecord","namespace":"com.mediarithmics.replication.format.tabular","fields":[{"name":"ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"op","type":{"name":"OperationType","type":"enum","symbols":["UPDATE","DELETE"]}},{"name":"user_point_id","type":{"type":"string","logicalType":"uuid"}},{"name":"vector_id","type":"string"},{"name":"data","type":["null","string"],"default":null}]}')
-COPY_OPTIONS ('force' = 'false');
-
--- record_loaded_user_agent
-INSERT INTO `my_catalog`.`martsync_internal`.`loaded_files` (`log_table`, `folder`, `identity`, `present`)
-VALUES ('user_agent_log', 'year=2026/month=07/day=01/hour=12', '100000000000_0', TRUE);
-
--- list_new_user_agent
-INSERT INTO `my_catalog`.`martsync_internal`.`new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_agent' AS `table_name`, `user_point_id`, `batch`
-FROM (
-  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`vector_id`, r.`data`,
-    CAST(1 AS BIGINT) AS `batch`,
-    CAST(NULL AS BIGINT) AS `reconcile_run`
-  FROM (
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`vector_id` AS `vector_id`, l.`data` AS `data`
-    FROM (SELECT * FROM `my_catalog`.`martsync`.`user_agent_log`
-    WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_agent
-INSERT INTO `my_catalog`.`martsync_internal`.`memory_user_agent` (`ts`, `op`, `user_point_id`, `vector_id`, `data`, `batch`, `reconcile_run`)
-SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`vector_id`, r.`data`,
-  CAST(1 AS BIGINT) AS `batch`,
-  CAST(NULL AS BIGINT) AS `reconcile_run`
-FROM (
-  SELECT * FROM (
-    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`vector_id`, l.`op` ORDER BY l.`ts` DESC) AS `place`
-    FROM (
-      SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`vector_id` AS `vector_id`, l.`data` AS `data`
-      FROM (SELECT * FROM `my_catalog`.`martsync`.`user_agent_log`
-      WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-) AS r;
-
--- record_progress_user_agent
-INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserAgentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//9"]');
-
--- read_loaded_user_activity
-SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
-WHERE `log_table` = 'user_activity_log' AND `folder` IN ('year=2026/month=07/day=01/hour=12');
-
--- load_user_activity
-COPY INTO `my_catalog`.`martsync`.`user_activity_log`
-FROM (
-  SELECT `ts`,
-    `op`,
-    `user_point_id`,
-    `activity_key`,
-    `channel_id`,
-    `schema_id`,
-    `user_identifiers`,
-    `expiration_ts`,
-    `schema_error`,
-    `data`,
-    make_date(CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT)) AS `partition_date`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT) AS `year`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT) AS `month`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT) AS `day`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -2), '=', 2) AS INT) AS `hour`
-  FROM 'gs://my-bucket/replication=local/type=UserActivityOperationRecord/'
-)
-FILEFORMAT = AVRO
-FILES = ('year=2026/month=07/day=01/hour=12/data_100000000000080000_offset_0.avro')
-FORMAT_OPTIONS ('datetimeRebaseMode' = 'CORRECTED', 'avroSchema' = '{"type":"record","name":"UserActivityOperationRecord","namespace":"com.mediarithmics.replication.format.tabular","fields":[{"name":"ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"op","type":{"name":"OperationType","type":"enum","symbols":["UPDATE","DELETE"]}},{"name":"user_point_id","type":{"type":"string","logicalType":"uuid"}},{"name":"activity_key","type":{"type":"string","logicalType":"uuid"}},{"name":"channel_id","type":["null","string"],"default":null},{"name":"schema_id","type":["null","string"],"default":null},{"name":"user_identifiers","type":{"type":"array","items":{"name":"UserIdentifier","type":"record","fields":[{"name":"type","type":{"name":"UserIdentifierType","type":"enum","symbols":["EMAIL_HASH","USER_ACCOUNT_ID","USER_DEVICE_TECHNICAL_ID"]}},{"name":"registry_type","type":["null",{"name":"RegistryType","type":"enum","symbols":["INSTALLATION_ID","MUM_ID","NETWORK_DEVICE_ID","CUSTOM_DEVICE_ID","MOBILE_ADVERTISING_ID","MOBILE_VENDOR_ID","TV_ADVERTISING_ID","IP_V4_ADDRESS_ID","IP_V6_ADDRESS_ID"]}],"default":null},{"name":"registry_id","type":["null","string"],"default":null},{"name":"compartment_id","type":["null","string"],"default":null},{"name":"value","type":"string"}]}}},{"name":"expiration_ts","type":["null",{"type":"long","logicalType":"timestamp-micros"}],"default":null},{"name":"schema_error","type":["null","boolean"],"default":null},{"name":"data","type":"string"}]}')
-COPY_OPTIONS ('force' = 'false');
-
--- record_loaded_user_activity
-INSERT INTO `my_catalog`.`martsync_internal`.`loaded_files` (`log_table`, `folder`, `identity`, `present`)
-VALUES ('user_activity_log', 'year=2026/month=07/day=01/hour=12', '100000000000_0', TRUE);
-
--- list_new_user_activity
-INSERT INTO `my_catalog`.`martsync_internal`.`new_ids` (`table_name`, `user_point_id`, `batch`, `key_hash`, `day`)
-SELECT DISTINCT 'user_activity' AS `table_name`, `user_point_id`, `batch`, `key_hash`, `day`
-FROM (
-  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`activity_key`, r.`channel_id`, r.`user_identifiers`, r.`expiration_ts`, r.`data`,
-    CAST(1 AS BIGINT) AS `batch`,
-    CAST(NULL AS BIGINT) AS `reconcile_run`,
-    timestamp_micros(LEAST(GREATEST(unix_micros(r.`ts`), 1260748800000000), 2355609600000000) - MOD(LEAST(GREATEST(unix_micros(r.`ts`), 1260748800000000), 2355609600000000), CASE WHEN unix_micros(r.`ts`) >= 1703116800000000 AND unix_micros(r.`ts`) < 2023833600000000 THEN 86400000000 ELSE 2764800000000 END)) AS `day`,
-    xxhash64(r.`activity_key`) AS `key_hash`
-  FROM (
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`activity_key`) AS `activity_key`, l.`channel_id` AS `channel_id`, to_json(l.`user_identifiers`, map('ignoreNullFields', 'false')) AS `user_identifiers`, l.`expiration_ts` AS `expiration_ts`, l.`data` AS `data`
-    FROM (SELECT * FROM `my_catalog`.`martsync`.`user_activity_log`
-    WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_activity
-INSERT INTO `my_catalog`.`martsync_internal`.`memory_by_day_user_activity` (`ts`, `op`, `user_point_id`, `activity_key`, `channel_id`, `user_identifiers`, `expiration_ts`, `data`, `batch`, `reconcile_run`, `day`, `key_hash`)
-SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`activity_key`, r.`channel_id`, r.`user_identifiers`, r.`expiration_ts`, r.`data`,
-  CAST(1 AS BIGINT) AS `batch`,
-  CAST(NULL AS BIGINT) AS `reconcile_run`,
-  timestamp_micros(LEAST(GREATEST(unix_micros(r.`ts`), 1260748800000000), 2355609600000000) - MOD(LEAST(GREATEST(unix_micros(r.`ts`), 1260748800000000), 2355609600000000), CASE WHEN unix_micros(r.`ts`) >= 1703116800000000 AND unix_micros(r.`ts`) < 2023833600000000 THEN 86400000000 ELSE 2764800000000 END)) AS `day`,
-  xxhash64(r.`activity_key`) AS `key_hash`
-FROM (
-  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`activity_key`) AS `activity_key`, l.`channel_id` AS `channel_id`, to_json(l.`user_identifiers`, map('ignoreNullFields', 'false')) AS `user_identifiers`, l.`expiration_ts` AS `expiration_ts`, l.`data` AS `data`
-  FROM (SELECT * FROM `my_catalog`.`martsync`.`user_activity_log`
-  WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-) AS r;
-
--- record_progress_user_activity
-INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserActivityOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//10"]');
-
+-- read_loaded_user_profile 2780a2cbae93a56e
+-- load_user_profile 986f82b02f724971
+-- record_loaded_user_profile e1ee99190214bc10
+-- list_new_user_profile afbe456d283c1586
+-- reduce_user_profile 41618a1d3b4065e8
+-- record_progress_user_profile a25f351486a3f5b8
+-- read_loaded_user_account 0969b8928384804b
+-- load_user_account b83573997b587815
+-- record_loaded_user_account 7e258073637dbaf2
+-- list_new_user_account b8d0736d2d315f4b
+-- reduce_user_account 665b26eaf332fcb1
+-- record_progress_user_account 6897e9ad79f6f69a
+-- read_loaded_user_email 0e037f9174fffc41
+-- load_user_email 8bd5982cca94bd23
+-- record_loaded_user_email ff8bc75d15ccf2ed
+-- list_new_user_email e0ccfb57a8e0f2f3
+-- reduce_user_email 5afac8a57421d4ad
+-- record_progress_user_email 8d3befc3eb1b65f2
+-- read_loaded_user_device_point b09869a9294c60a8
+-- load_user_device_point f79aea8a7e314ac9
+-- record_loaded_user_device_point 279501cbf63d0dfc
+-- list_new_user_device_point 321810751f716bd4
+-- reduce_user_device_point e602c032e0ebf098
+-- record_progress_user_device_point 078aacbd7db52096
+-- read_loaded_user_device_technical_id 0f2f209cf53beece
+-- load_user_device_technical_id 42afcc1e586fb93b
+-- record_loaded_user_device_technical_id 662ef20bd625d98c
+-- list_new_user_device_technical_id 9a2407a31f6591c5
+-- reduce_user_device_technical_id 5e4f10df9d99a0b1
+-- record_progress_user_device_technical_id 36927f509e42ecf6
+-- read_loaded_user_agent 07a4366c4b3d2d01
+-- load_user_agent c3eccefbbdaf09a6
+-- record_loaded_user_agent cbf92b9f94195810
+-- list_new_user_agent 0edacb443358f47d
+-- reduce_user_agent 1bc6abfc95ea6585
+-- record_progress_user_agent 4bfad7c28d869c16
+-- read_loaded_user_activity 0d6f1ba453277b81
+-- load_user_activity 01a890bdc773ba2b
+-- record_loaded_user_activity 1f7e655cd8339c0a
+-- list_new_user_activity 69bd8145bc913b52
+-- reduce_user_activity e68d1514ed02c81a
+-- record_progress_user_activity 5d6017186afd399b
 -- read_loaded_user_event
 SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
 WHERE `log_table` = 'user_event_log' AND `folder` IN ('year=2026/month=07/day=01/hour=12');
-
 -- load_user_event
 COPY INTO `my_catalog`.`martsync`.`user_event_log`
 FROM (
@@ -4312,11 +894,9 @@ FILEFORMAT = AVRO
 FILES = ('year=2026/month=07/day=01/hour=12/data_100000000000080000_offset_0.avro')
 FORMAT_OPTIONS ('datetimeRebaseMode' = 'CORRECTED', 'avroSchema' = '{"type":"record","name":"UserEventOperationRecord","namespace":"com.mediarithmics.replication.format.tabular","fields":[{"name":"ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"op","type":{"name":"OperationType","type":"enum","symbols":["UPDATE","DELETE"]}},{"name":"user_point_id","type":{"type":"string","logicalType":"uuid"}},{"name":"activity_key","type":{"type":"string","logicalType":"uuid"}},{"name":"event_id","type":{"type":"string","logicalType":"uuid"}},{"name":"channel_id","type":["null","string"],"default":null},{"name":"event_name","type":["null","string"],"default":null},{"name":"schema_id","type":["null","string"],"default":null},{"name":"user_identifiers","type":{"type":"array","items":{"name":"UserIdentifier","type":"record","fields":[{"name":"type","type":{"name":"UserIdentifierType","type":"enum","symbols":["EMAIL_HASH","USER_ACCOUNT_ID","USER_DEVICE_TECHNICAL_ID"]}},{"name":"registry_type","type":["null",{"name":"RegistryType","type":"enum","symbols":["INSTALLATION_ID","MUM_ID","NETWORK_DEVICE_ID","CUSTOM_DEVICE_ID","MOBILE_ADVERTISING_ID","MOBILE_VENDOR_ID","TV_ADVERTISING_ID","IP_V4_ADDRESS_ID","IP_V6_ADDRESS_ID"]}],"default":null},{"name":"registry_id","type":["null","string"],"default":null},{"name":"compartment_id","type":["null","string"],"default":null},{"name":"value","type":"string"}]}}},{"name":"expiration_ts","type":["null",{"type":"long","logicalType":"timestamp-micros"}],"default":null},{"name":"schema_error","type":["null","boolean"],"default":null},{"name":"data","type":["null","string"],"default":null}]}')
 COPY_OPTIONS ('force' = 'false');
-
 -- record_loaded_user_event
 INSERT INTO `my_catalog`.`martsync_internal`.`loaded_files` (`log_table`, `folder`, `identity`, `present`)
 VALUES ('user_event_log', 'year=2026/month=07/day=01/hour=12', '100000000000_0', TRUE);
-
 -- list_new_user_event
 INSERT INTO `my_catalog`.`martsync_internal`.`new_ids` (`table_name`, `user_point_id`, `batch`, `key_hash`, `day`)
 SELECT DISTINCT 'user_event' AS `table_name`, `user_point_id`, `batch`, `key_hash`, `day`
@@ -4332,7 +912,6 @@ FROM (
     WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
   ) AS r
 ) AS m;
-
 -- reduce_user_event
 INSERT INTO `my_catalog`.`martsync_internal`.`memory_by_day_user_event` (`ts`, `op`, `user_point_id`, `activity_key`, `event_id`, `channel_id`, `event_name`, `user_identifiers`, `expiration_ts`, `data`, `batch`, `reconcile_run`, `day`, `key_hash`)
 SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`activity_key`, r.`event_id`, r.`channel_id`, r.`event_name`, r.`user_identifiers`, r.`expiration_ts`, r.`data`,
@@ -4345,144 +924,22 @@ FROM (
   FROM (SELECT * FROM `my_catalog`.`martsync`.`user_event_log`
   WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
 ) AS r;
-
 -- record_progress_user_event
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
 VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//11"]');
-
--- read_loaded_user_computed_field
-SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
-WHERE `log_table` = 'user_computed_field_log' AND `folder` IN ('year=2026/month=07/day=01/hour=12');
-
--- load_user_computed_field
-COPY INTO `my_catalog`.`martsync`.`user_computed_field_log`
-FROM (
-  SELECT `ts`,
-    `op`,
-    `user_point_id`,
-    `plugin_instance_id`,
-    `last_modified_ts`,
-    `data`,
-    make_date(CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT)) AS `partition_date`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT) AS `year`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT) AS `month`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT) AS `day`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -2), '=', 2) AS INT) AS `hour`
-  FROM 'gs://my-bucket/replication=local/type=UserComputedFieldOperationRecord/'
-)
-FILEFORMAT = AVRO
-FILES = ('year=2026/month=07/day=01/hour=12/data_100000000000080000_offset_0.avro')
-FORMAT_OPTIONS ('datetimeRebaseMode' = 'CORRECTED', 'avroSchema' = '{"type":"record","name":"UserComputedFieldOperationRecord","namespace":"com.mediarithmics.replication.format.tabular","fields":[{"name":"ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"op","type":{"name":"OperationType","type":"enum","symbols":["UPDATE","DELETE"]}},{"name":"user_point_id","type":{"type":"string","logicalType":"uuid"}},{"name":"plugin_instance_id","type":"long"},{"name":"last_modified_ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"data","type":["null","string"],"default":null}]}')
-COPY_OPTIONS ('force' = 'false');
-
--- record_loaded_user_computed_field
-INSERT INTO `my_catalog`.`martsync_internal`.`loaded_files` (`log_table`, `folder`, `identity`, `present`)
-VALUES ('user_computed_field_log', 'year=2026/month=07/day=01/hour=12', '100000000000_0', TRUE);
-
--- list_new_user_computed_field
-INSERT INTO `my_catalog`.`martsync_internal`.`new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_computed_field' AS `table_name`, `user_point_id`, `batch`
-FROM (
-  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`plugin_instance_id`, r.`last_modified_ts`, r.`data`,
-    CAST(1 AS BIGINT) AS `batch`,
-    CAST(NULL AS BIGINT) AS `reconcile_run`
-  FROM (
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`plugin_instance_id` AS `plugin_instance_id`, l.`last_modified_ts` AS `last_modified_ts`, l.`data` AS `data`
-    FROM (SELECT * FROM `my_catalog`.`martsync`.`user_computed_field_log`
-    WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_computed_field
-INSERT INTO `my_catalog`.`martsync_internal`.`memory_user_computed_field` (`ts`, `op`, `user_point_id`, `plugin_instance_id`, `last_modified_ts`, `data`, `batch`, `reconcile_run`)
-SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`plugin_instance_id`, r.`last_modified_ts`, r.`data`,
-  CAST(1 AS BIGINT) AS `batch`,
-  CAST(NULL AS BIGINT) AS `reconcile_run`
-FROM (
-  SELECT * FROM (
-    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`plugin_instance_id`, l.`op` ORDER BY l.`ts` DESC) AS `place`
-    FROM (
-      SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`plugin_instance_id` AS `plugin_instance_id`, l.`last_modified_ts` AS `last_modified_ts`, l.`data` AS `data`
-      FROM (SELECT * FROM `my_catalog`.`martsync`.`user_computed_field_log`
-      WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-) AS r;
-
--- record_progress_user_computed_field
-INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserComputedFieldOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//12"]');
-
--- read_loaded_user_ml_function
-SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
-WHERE `log_table` = 'user_ml_function_log' AND `folder` IN ('year=2026/month=07/day=01/hour=12');
-
--- load_user_ml_function
-COPY INTO `my_catalog`.`martsync`.`user_ml_function_log`
-FROM (
-  SELECT `ts`,
-    `op`,
-    `user_point_id`,
-    `ml_function_id`,
-    `field_type_name`,
-    `data`,
-    make_date(CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT), CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT)) AS `partition_date`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -5), '=', 2) AS INT) AS `year`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -4), '=', 2) AS INT) AS `month`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -3), '=', 2) AS INT) AS `day`,
-    CAST(SPLIT_PART(SPLIT_PART(_metadata.file_path, '/', -2), '=', 2) AS INT) AS `hour`
-  FROM 'gs://my-bucket/replication=local/type=UserMlFunctionOperationRecord/'
-)
-FILEFORMAT = AVRO
-FILES = ('year=2026/month=07/day=01/hour=12/data_100000000000080000_offset_0.avro')
-FORMAT_OPTIONS ('datetimeRebaseMode' = 'CORRECTED', 'avroSchema' = '{"type":"record","name":"UserMlFunctionOperationRecord","namespace":"com.mediarithmics.replication.format.tabular","fields":[{"name":"ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"op","type":{"name":"OperationType","type":"enum","symbols":["UPDATE","DELETE"]}},{"name":"user_point_id","type":{"type":"string","logicalType":"uuid"}},{"name":"ml_function_id","type":"long"},{"name":"field_type_name","type":"string"},{"name":"data","type":["null","string"],"default":null}]}')
-COPY_OPTIONS ('force' = 'false');
-
--- record_loaded_user_ml_function
-INSERT INTO `my_catalog`.`martsync_internal`.`loaded_files` (`log_table`, `folder`, `identity`, `present`)
-VALUES ('user_ml_function_log', 'year=2026/month=07/day=01/hour=12', '100000000000_0', TRUE);
-
--- list_new_user_ml_function
-INSERT INTO `my_catalog`.`martsync_internal`.`new_ids` (`table_name`, `user_point_id`, `batch`)
-SELECT DISTINCT 'user_ml_function' AS `table_name`, `user_point_id`, `batch`
-FROM (
-  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`ml_function_id`, r.`field_type_name`, r.`data`,
-    CAST(1 AS BIGINT) AS `batch`,
-    CAST(NULL AS BIGINT) AS `reconcile_run`
-  FROM (
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`ml_function_id` AS `ml_function_id`, l.`field_type_name` AS `field_type_name`, l.`data` AS `data`
-    FROM (SELECT * FROM `my_catalog`.`martsync`.`user_ml_function_log`
-    WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_ml_function
-INSERT INTO `my_catalog`.`martsync_internal`.`memory_user_ml_function` (`ts`, `op`, `user_point_id`, `ml_function_id`, `field_type_name`, `data`, `batch`, `reconcile_run`)
-SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`ml_function_id`, r.`field_type_name`, r.`data`,
-  CAST(1 AS BIGINT) AS `batch`,
-  CAST(NULL AS BIGINT) AS `reconcile_run`
-FROM (
-  SELECT * FROM (
-    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`ml_function_id`, l.`field_type_name`, l.`op` ORDER BY l.`ts` DESC) AS `place`
-    FROM (
-      SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`ml_function_id` AS `ml_function_id`, l.`field_type_name` AS `field_type_name`, l.`data` AS `data`
-      FROM (SELECT * FROM `my_catalog`.`martsync`.`user_ml_function_log`
-      WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-) AS r;
-
--- record_progress_user_ml_function
-INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
-VALUES ('UserMlFunctionOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//13"]');
-
--- count_link_changes
-SELECT COUNT(*) AS `total` FROM (SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent` WHERE `batch` > 0
-UNION ALL SELECT `parent_user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent` WHERE `batch` > 0
-UNION ALL SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point` WHERE `batch` > 0 AND `op` = 'DELETE') AS changed;
-
+-- read_loaded_user_computed_field 068714edd784d2ed
+-- load_user_computed_field a21953cf1ae5d75f
+-- record_loaded_user_computed_field 21d103312479e973
+-- list_new_user_computed_field d8f671f46e4b4635
+-- reduce_user_computed_field e0b5f2fbe2765a58
+-- record_progress_user_computed_field 5fb4a5db240791fc
+-- read_loaded_user_ml_function aae25fe4a9683946
+-- load_user_ml_function 51a43a5a42b62f06
+-- record_loaded_user_ml_function 47ee6367ab241b7c
+-- list_new_user_ml_function 7321d362e03746f8
+-- reduce_user_ml_function 02b6d70e59fc5b82
+-- record_progress_user_ml_function 129a8e803460e760
+-- count_link_changes memory_user_point_parent cb4a44f552a72c89
 -- find_linked_families
 CREATE OR REPLACE TABLE `my_catalog`.`martsync_internal`.`work_run_linked` USING DELTA AS
 SELECT DISTINCT COALESCE(m.`user_point_id`, t.`survivor_id`) AS `user_point_id`
@@ -4497,7 +954,6 @@ FROM (
 ) AS t
 CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
 LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS m ON m.`survivor_id` = CASE WHEN NOT side.`itself` THEN t.`survivor_id` END;
-
 -- start_tree
 CREATE OR REPLACE TABLE `my_catalog`.`martsync_internal`.`work_run_tree` USING DELTA AS
 SELECT l.`user_point_id`, l.`parent_user_point_id` AS `parent_id`, l.`ts` AS `link_ts`,
@@ -4515,7 +971,6 @@ FROM (
   WHERE `place` = 1
 ) AS l
 JOIN `my_catalog`.`martsync_internal`.`work_run_linked` AS f ON f.`user_point_id` = l.`user_point_id`;
-
 -- climb_tree
 MERGE INTO `my_catalog`.`martsync_internal`.`work_run_tree` AS t
 USING (
@@ -4531,7 +986,6 @@ USING (
 ON t.`user_point_id` = s.`user_point_id`
 WHEN MATCHED THEN
   UPDATE SET `top_id` = s.`top_id`, `lowest_id` = s.`lowest_id`, `depth` = s.`depth`, `height` = s.`height`;
-
 -- start_paths
 CREATE OR REPLACE TABLE `my_catalog`.`martsync_internal`.`work_run_paths` USING DELTA AS
 SELECT `user_point_id`, `exit_id` AS `ancestor_id`, `exit_ts` AS `since_ts`, CAST(1 AS BIGINT) AS `steps`,
@@ -4539,7 +993,6 @@ SELECT `user_point_id`, `exit_id` AS `ancestor_id`, `exit_ts` AS `since_ts`, CAS
 FROM (SELECT `user_point_id`, `top_id` AS `survivor_id`, `link_ts`, `depth`, `height`, `parent_id` AS `exit_id`, `link_ts` AS `exit_ts`,
    CASE WHEN `height` >= 8 THEN `user_point_id` END AS `chain_id`
  FROM `my_catalog`.`martsync_internal`.`work_run_tree`) AS c;
-
 -- apply_links
 MERGE INTO `my_catalog`.`martsync_internal`.`links` AS t
 USING (
@@ -4626,85 +1079,11 @@ WHEN MATCHED THEN
 WHEN NOT MATCHED AND NOT s.`gone` THEN
   INSERT (`user_point_id`, `ancestor_id`, `since_ts`, `relay`, `survivor_id`, `link_ts`, `deleted_ts`, `family_deleted_ts`, `batch`, `reread_batch`)
   VALUES (s.`user_point_id`, s.`ancestor_id`, s.`since_ts`, s.`relay`, s.`survivor_id`, s.`link_ts`, s.`deleted_ts`, s.`family_deleted_ts`, s.`batch`, s.`reread_batch`);
-
 -- read_batches
 SELECT `table_name`, MAX(`batch`) AS `batch` FROM `my_catalog`.`martsync_internal`.`new_ids` GROUP BY `table_name`
 UNION ALL SELECT 'links', COALESCE(MAX(`batch`), -1) FROM `my_catalog`.`martsync_internal`.`links`;
-
--- count_crossings
-SELECT 'memory_user_point' AS `name`, COUNT(*) AS `all_rows`,
-  0 AS `expired`,
-  0 AS `aged`
-FROM `my_catalog`.`martsync_internal`.`memory_user_point`
-UNION ALL SELECT 'memory_user_point_parent' AS `name`, COUNT(*) AS `all_rows`,
-  0 AS `expired`,
-  0 AS `aged`
-FROM `my_catalog`.`martsync_internal`.`memory_user_point_parent`
-UNION ALL SELECT 'memory_user_segment' AS `name`, COUNT(*) AS `all_rows`,
-  COUNT(CASE WHEN `expiration_ts` BETWEEN TIMESTAMP '2026-06-30T12:00:00.000Z' AND TIMESTAMP '2026-07-01T12:00:00.000Z' THEN 1 END) AS `expired`,
-  0 AS `aged`
-FROM `my_catalog`.`martsync_internal`.`memory_user_segment`
-UNION ALL SELECT 'versions_user_segment' AS `name`, COUNT(*) AS `all_rows`,
-  COUNT(CASE WHEN `expiration_ts` BETWEEN TIMESTAMP '2026-06-30T12:00:00.000Z' AND TIMESTAMP '2026-07-01T12:00:00.000Z' THEN 1 END) AS `expired`,
-  0 AS `aged`
-FROM `my_catalog`.`martsync_internal`.`versions_user_segment`
-UNION ALL SELECT 'memory_user_profile' AS `name`, COUNT(*) AS `all_rows`,
-  COUNT(CASE WHEN `expiration_ts` BETWEEN TIMESTAMP '2026-06-30T12:00:00.000Z' AND TIMESTAMP '2026-07-01T12:00:00.000Z' THEN 1 END) AS `expired`,
-  0 AS `aged`
-FROM `my_catalog`.`martsync_internal`.`memory_user_profile`
-UNION ALL SELECT 'memory_user_account' AS `name`, COUNT(*) AS `all_rows`,
-  COUNT(CASE WHEN `expiration_ts` BETWEEN TIMESTAMP '2026-06-30T12:00:00.000Z' AND TIMESTAMP '2026-07-01T12:00:00.000Z' THEN 1 END) AS `expired`,
-  0 AS `aged`
-FROM `my_catalog`.`martsync_internal`.`memory_user_account`
-UNION ALL SELECT 'memory_user_email' AS `name`, COUNT(*) AS `all_rows`,
-  COUNT(CASE WHEN `expiration_ts` BETWEEN TIMESTAMP '2026-06-30T12:00:00.000Z' AND TIMESTAMP '2026-07-01T12:00:00.000Z' THEN 1 END) AS `expired`,
-  0 AS `aged`
-FROM `my_catalog`.`martsync_internal`.`memory_user_email`
-UNION ALL SELECT 'memory_user_device_point' AS `name`, COUNT(*) AS `all_rows`,
-  0 AS `expired`,
-  0 AS `aged`
-FROM `my_catalog`.`martsync_internal`.`memory_user_device_point`
-UNION ALL SELECT 'memory_user_device_technical_id' AS `name`, COUNT(*) AS `all_rows`,
-  COUNT(CASE WHEN `expiration_ts` BETWEEN TIMESTAMP '2026-06-30T12:00:00.000Z' AND TIMESTAMP '2026-07-01T12:00:00.000Z' THEN 1 END) AS `expired`,
-  0 AS `aged`
-FROM `my_catalog`.`martsync_internal`.`memory_user_device_technical_id`
-UNION ALL SELECT 'memory_user_agent' AS `name`, COUNT(*) AS `all_rows`,
-  0 AS `expired`,
-  0 AS `aged`
-FROM `my_catalog`.`martsync_internal`.`memory_user_agent`
-UNION ALL SELECT 'memory_by_day_user_activity' AS `name`, COUNT(*) AS `all_rows`,
-  COUNT(CASE WHEN `expiration_ts` BETWEEN TIMESTAMP '2026-06-30T12:00:00.000Z' AND TIMESTAMP '2026-07-01T12:00:00.000Z' THEN 1 END) AS `expired`,
-  0 AS `aged`
-FROM `my_catalog`.`martsync_internal`.`memory_by_day_user_activity`
-UNION ALL SELECT 'memory_by_day_user_event' AS `name`, COUNT(*) AS `all_rows`,
-  COUNT(CASE WHEN `expiration_ts` BETWEEN TIMESTAMP '2026-06-30T12:00:00.000Z' AND TIMESTAMP '2026-07-01T12:00:00.000Z' THEN 1 END) AS `expired`,
-  0 AS `aged`
-FROM `my_catalog`.`martsync_internal`.`memory_by_day_user_event`
-UNION ALL SELECT 'memory_user_computed_field' AS `name`, COUNT(*) AS `all_rows`,
-  0 AS `expired`,
-  0 AS `aged`
-FROM `my_catalog`.`martsync_internal`.`memory_user_computed_field`
-UNION ALL SELECT 'memory_user_ml_function' AS `name`, COUNT(*) AS `all_rows`,
-  0 AS `expired`,
-  0 AS `aged`
-FROM `my_catalog`.`martsync_internal`.`memory_user_ml_function`;
-
--- write_meta
-MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
-USING (
-  SELECT 'table:user_segment' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_profile' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_account' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_email' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_device_technical_id' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_activity' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_event' AS `name`, '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'changes' AS `name`, '{"latest":1782907200000,"days":[20635]}' AS `value`
-) AS s
-ON t.`name` = s.`name`
-WHEN MATCHED THEN UPDATE SET `value` = s.`value`
-WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
-
+-- count_crossings memory_user_point e65aad9305ddbfa9
+-- write_meta 8655aa4fa9a80b7c
 -- find_changed_families
 CREATE OR REPLACE TABLE `my_catalog`.`martsync_internal`.`work_run_families` USING DELTA AS
 SELECT DISTINCT t.`table_name`, COALESCE(m.`user_point_id`, t.`survivor_id`) AS `user_point_id`
@@ -4748,101 +1127,11 @@ FROM (
 ) AS t
 CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
 LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS m ON m.`survivor_id` = CASE WHEN NOT side.`itself` THEN t.`survivor_id` END;
-
 -- find_family_links
 CREATE OR REPLACE TABLE `my_catalog`.`martsync_internal`.`work_run_family_links` USING DELTA AS
 SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` IN (SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`work_run_families`);
-
--- merge_user_point
-MERGE INTO `my_catalog`.`martsync`.`user_point` AS t
-USING (
-  WITH family AS (
-    SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`work_run_families` WHERE `table_name` = 'user_point'
-  ), records_user_point AS (
-    SELECT * FROM `my_catalog`.`martsync_internal`.`memory_user_point` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), living_user_point AS (
-    SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_point AS m
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-    WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-  ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l.`survivor_id`
-        ORDER BY l.`ts` DESC
-      ) AS `place`
-      FROM (
-        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_point AS m
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-      ) AS l
-    ) AS ranked
-    WHERE `place` = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE TRUE
-  ), wanted AS (
-    SELECT w.`survivor_id` AS `user_point_id`,
-      w.`ts` AS `ts`
-    FROM winners AS w
-  )
-  SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
-    w.`ts`,
-    (w.`user_point_id` IS NULL) AS `gone`
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.* FROM `my_catalog`.`martsync`.`user_point` AS c
-    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
-  ) AS c ON w.`user_point_id` = c.`user_point_id`
-  WHERE w.`user_point_id` IS NULL
-    OR c.`user_point_id` IS NULL
-    OR w.`ts` IS DISTINCT FROM c.`ts`
-) AS s
-ON t.`user_point_id` = s.`user_point_id`
-WHEN MATCHED AND s.`gone` THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET `ts` = s.`ts`
-WHEN NOT MATCHED AND NOT s.`gone` THEN
-  INSERT (`user_point_id`, `ts`)
-  VALUES (s.`user_point_id`, s.`ts`);
-
--- merge_user_point_parent
-MERGE INTO `my_catalog`.`martsync`.`user_point_parent` AS t
-USING (
-  WITH family AS (
-    SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`work_run_families` WHERE `table_name` = 'user_point_parent'
-  ), family_links AS (
-    SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), winners AS (
-    SELECT s.`user_point_id` AS `survivor_id`, s.`survivor_id` AS `parent_user_point_id`, s.`link_ts` AS `ts`
-    FROM (SELECT * FROM family_links WHERE `ancestor_id` = `survivor_id`) AS s
-    WHERE s.`link_ts` IS NOT NULL AND (s.`deleted_ts` IS NULL OR s.`link_ts` > s.`deleted_ts`)
-  ), wanted AS (
-    SELECT w.`survivor_id` AS `user_point_id`,
-      w.`parent_user_point_id` AS `parent_user_point_id`,
-      w.`ts` AS `ts`
-    FROM winners AS w
-  )
-  SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
-    w.`parent_user_point_id`,
-    w.`ts`,
-    (w.`user_point_id` IS NULL) AS `gone`
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.* FROM `my_catalog`.`martsync`.`user_point_parent` AS c
-    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
-  ) AS c ON w.`user_point_id` = c.`user_point_id`
-  WHERE w.`user_point_id` IS NULL
-    OR c.`user_point_id` IS NULL
-    OR w.`parent_user_point_id` IS DISTINCT FROM c.`parent_user_point_id`
-    OR w.`ts` IS DISTINCT FROM c.`ts`
-) AS s
-ON t.`user_point_id` = s.`user_point_id`
-WHEN MATCHED AND s.`gone` THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET `parent_user_point_id` = s.`parent_user_point_id`, `ts` = s.`ts`
-WHEN NOT MATCHED AND NOT s.`gone` THEN
-  INSERT (`user_point_id`, `parent_user_point_id`, `ts`)
-  VALUES (s.`user_point_id`, s.`parent_user_point_id`, s.`ts`);
-
+-- merge_user_point 1c334b7d09bf7181
+-- merge_user_point_parent 841210a5d47d393d
 -- merge_user_segment
 MERGE INTO `my_catalog`.`martsync`.`user_segment` AS t
 USING (
@@ -4920,7 +1209,6 @@ WHEN MATCHED THEN
 WHEN NOT MATCHED AND NOT s.`gone` THEN
   INSERT (`user_point_id`, `segment_id`, `ts`)
   VALUES (s.`user_point_id`, s.`segment_id`, s.`ts`);
-
 -- history_lives_user_segment
 CREATE OR REPLACE TABLE `my_catalog`.`martsync_internal`.`work_run_lives_user_segment` USING DELTA AS
 WITH family AS (
@@ -5012,7 +1300,6 @@ FROM (
   LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
   WHERE m.`op` = 'UPDATE' AND (d.`killed` IS NULL OR d.`killed` > m.`ts`)
 ) AS m;
-
 -- history_merge_user_segment
 MERGE INTO `my_catalog`.`martsync`.`user_segment_history` AS t
 USING (
@@ -5082,548 +1369,12 @@ WHEN MATCHED THEN
 WHEN NOT MATCHED AND NOT s.`gone` THEN
   INSERT (`user_point_id`, `segment_id`, `valid_from`, `valid_to`, `end_reason`)
   VALUES (s.`user_point_id`, s.`segment_id`, s.`valid_from`, s.`valid_to`, s.`end_reason`);
-
--- merge_user_profile
-MERGE INTO `my_catalog`.`martsync`.`user_profile` AS t
-USING (
-  WITH family AS (
-    SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`work_run_families` WHERE `table_name` = 'user_profile'
-  ), records_user_profile AS (
-    SELECT * FROM `my_catalog`.`martsync_internal`.`memory_user_profile` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deleted_user_profile AS (
-    SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM records_user_profile WHERE `op` = 'DELETE'
-      UNION ALL SELECT m.`user_point_id`, m.`compartment_id`, m.`user_account_id`, d.`ts`
-      FROM records_user_profile AS m
-      JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-      JOIN (
-        SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`ts`
-          FROM (
-            SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM records_user_profile WHERE `op` = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
-      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`compartment_id` = m.`compartment_id` AND COALESCE(d.`user_account_id`, '') = COALESCE(m.`user_account_id`, '') AND (d.`user_account_id` IS NULL) = (m.`user_account_id` IS NULL)
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
-  ), living_user_profile AS (
-    SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_profile AS m
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-    LEFT JOIN deleted_user_profile ON deleted_user_profile.`user_point_id` = m.`user_point_id` AND deleted_user_profile.`compartment_id` = m.`compartment_id` AND COALESCE(deleted_user_profile.`user_account_id`, '') = COALESCE(m.`user_account_id`, '') AND (deleted_user_profile.`user_account_id` IS NULL) = (m.`user_account_id` IS NULL)
-    WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-      AND (deleted_user_profile.`ts` IS NULL OR m.`ts` > deleted_user_profile.`ts`)
-  ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l.`survivor_id`, l.`compartment_id`, l.`user_account_id`
-        ORDER BY l.`ts` DESC, l.`last_modified_ts` DESC, md5(COALESCE('=' || CAST(unix_micros(l.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(unix_micros(l.`last_modified_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, '')) DESC
-      ) AS `place`
-      FROM (
-        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_profile AS m
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-        LEFT JOIN deleted_user_profile ON deleted_user_profile.`user_point_id` = m.`user_point_id` AND deleted_user_profile.`compartment_id` = m.`compartment_id` AND COALESCE(deleted_user_profile.`user_account_id`, '') = COALESCE(m.`user_account_id`, '') AND (deleted_user_profile.`user_account_id` IS NULL) = (m.`user_account_id` IS NULL)
-        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-          AND (deleted_user_profile.`ts` IS NULL OR m.`ts` > deleted_user_profile.`ts`)
-      ) AS l
-    ) AS ranked
-    WHERE `place` = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE (`expiration_ts` IS NULL OR `expiration_ts` > TIMESTAMP '2026-07-01T12:00:00.000Z')
-  ), wanted AS (
-    SELECT w.`survivor_id` AS `user_point_id`,
-      w.`compartment_id` AS `compartment_id`,
-      w.`user_account_id` AS `user_account_id`,
-      coalesce(try_parse_json(w.`data`), try_cast(get_json_object(w.`data`, '$') AS VARIANT)) AS `data`,
-      w.`ts` AS `ts`
-    FROM winners AS w
-  )
-  SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
-    COALESCE(w.`compartment_id`, c.`compartment_id`) AS `compartment_id`,
-    COALESCE(w.`user_account_id`, c.`user_account_id`) AS `user_account_id`,
-    w.`data`,
-    w.`ts`,
-    (w.`user_point_id` IS NULL) AS `gone`
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.* FROM `my_catalog`.`martsync`.`user_profile` AS c
-    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
-  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`compartment_id` = c.`compartment_id` AND COALESCE(w.`user_account_id`, '') = COALESCE(c.`user_account_id`, '') AND (w.`user_account_id` IS NULL) = (c.`user_account_id` IS NULL)
-  WHERE w.`user_point_id` IS NULL
-    OR c.`user_point_id` IS NULL
-    OR to_json(w.`data`, map('ignoreNullFields', 'false')) IS DISTINCT FROM to_json(c.`data`, map('ignoreNullFields', 'false'))
-    OR w.`ts` IS DISTINCT FROM c.`ts`
-) AS s
-ON t.`user_point_id` = s.`user_point_id` AND t.`compartment_id` = s.`compartment_id` AND COALESCE(t.`user_account_id`, '') = COALESCE(s.`user_account_id`, '') AND (t.`user_account_id` IS NULL) = (s.`user_account_id` IS NULL)
-WHEN MATCHED AND s.`gone` THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET `data` = s.`data`, `ts` = s.`ts`
-WHEN NOT MATCHED AND NOT s.`gone` THEN
-  INSERT (`user_point_id`, `compartment_id`, `user_account_id`, `data`, `ts`)
-  VALUES (s.`user_point_id`, s.`compartment_id`, s.`user_account_id`, s.`data`, s.`ts`);
-
--- merge_user_account
-MERGE INTO `my_catalog`.`martsync`.`user_account` AS t
-USING (
-  WITH family AS (
-    SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`work_run_families` WHERE `table_name` = 'user_account'
-  ), records_user_account AS (
-    SELECT * FROM `my_catalog`.`martsync_internal`.`memory_user_account` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deleted_user_account AS (
-    SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM records_user_account WHERE `op` = 'DELETE'
-      UNION ALL SELECT m.`user_point_id`, m.`compartment_id`, m.`user_account_id`, d.`ts`
-      FROM records_user_account AS m
-      JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-      JOIN (
-        SELECT `user_point_id`, `compartment_id`, `user_account_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`compartment_id`, d.`user_account_id`, d.`ts`
-          FROM (
-            SELECT `user_point_id`, `compartment_id`, `user_account_id`, `ts` FROM records_user_account WHERE `op` = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
-      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`compartment_id` = m.`compartment_id` AND d.`user_account_id` = m.`user_account_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`, `compartment_id`, `user_account_id`
-  ), living_user_account AS (
-    SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_account AS m
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-    LEFT JOIN deleted_user_account ON deleted_user_account.`user_point_id` = m.`user_point_id` AND deleted_user_account.`compartment_id` = m.`compartment_id` AND deleted_user_account.`user_account_id` = m.`user_account_id`
-    WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-      AND (deleted_user_account.`ts` IS NULL OR m.`ts` > deleted_user_account.`ts`)
-  ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l.`survivor_id`, l.`compartment_id`, l.`user_account_id`
-        ORDER BY l.`ts` DESC, md5(COALESCE('=' || CAST(unix_micros(l.`expiration_ts`) AS STRING), '-')) DESC
-      ) AS `place`
-      FROM (
-        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_account AS m
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-        LEFT JOIN deleted_user_account ON deleted_user_account.`user_point_id` = m.`user_point_id` AND deleted_user_account.`compartment_id` = m.`compartment_id` AND deleted_user_account.`user_account_id` = m.`user_account_id`
-        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-          AND (deleted_user_account.`ts` IS NULL OR m.`ts` > deleted_user_account.`ts`)
-      ) AS l
-    ) AS ranked
-    WHERE `place` = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE (`expiration_ts` IS NULL OR `expiration_ts` > TIMESTAMP '2026-07-01T12:00:00.000Z')
-  ), wanted AS (
-    SELECT w.`survivor_id` AS `user_point_id`,
-      w.`compartment_id` AS `compartment_id`,
-      w.`user_account_id` AS `user_account_id`,
-      w.`ts` AS `ts`
-    FROM winners AS w
-  )
-  SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
-    COALESCE(w.`compartment_id`, c.`compartment_id`) AS `compartment_id`,
-    COALESCE(w.`user_account_id`, c.`user_account_id`) AS `user_account_id`,
-    w.`ts`,
-    (w.`user_point_id` IS NULL) AS `gone`
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.* FROM `my_catalog`.`martsync`.`user_account` AS c
-    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
-  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`compartment_id` = c.`compartment_id` AND w.`user_account_id` = c.`user_account_id`
-  WHERE w.`user_point_id` IS NULL
-    OR c.`user_point_id` IS NULL
-    OR w.`ts` IS DISTINCT FROM c.`ts`
-) AS s
-ON t.`user_point_id` = s.`user_point_id` AND t.`compartment_id` = s.`compartment_id` AND t.`user_account_id` = s.`user_account_id`
-WHEN MATCHED AND s.`gone` THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET `ts` = s.`ts`
-WHEN NOT MATCHED AND NOT s.`gone` THEN
-  INSERT (`user_point_id`, `compartment_id`, `user_account_id`, `ts`)
-  VALUES (s.`user_point_id`, s.`compartment_id`, s.`user_account_id`, s.`ts`);
-
--- merge_user_email
-MERGE INTO `my_catalog`.`martsync`.`user_email` AS t
-USING (
-  WITH family AS (
-    SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`work_run_families` WHERE `table_name` = 'user_email'
-  ), records_user_email AS (
-    SELECT * FROM `my_catalog`.`martsync_internal`.`memory_user_email` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deleted_user_email AS (
-    SELECT `user_point_id`, `email_hash`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `email_hash`, `ts` FROM records_user_email WHERE `op` = 'DELETE'
-      UNION ALL SELECT m.`user_point_id`, m.`email_hash`, d.`ts`
-      FROM records_user_email AS m
-      JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-      JOIN (
-        SELECT `user_point_id`, `email_hash`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`email_hash`, d.`ts`
-          FROM (
-            SELECT `user_point_id`, `email_hash`, `ts` FROM records_user_email WHERE `op` = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`, `email_hash`
-      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`email_hash` = m.`email_hash`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`, `email_hash`
-  ), living_user_email AS (
-    SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_email AS m
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-    LEFT JOIN deleted_user_email ON deleted_user_email.`user_point_id` = m.`user_point_id` AND deleted_user_email.`email_hash` = m.`email_hash`
-    WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-      AND (deleted_user_email.`ts` IS NULL OR m.`ts` > deleted_user_email.`ts`)
-  ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l.`survivor_id`, l.`email_hash`
-        ORDER BY l.`ts` DESC, md5(COALESCE('=' || l.`email`, '-') || '|' || COALESCE('=' || CAST(unix_micros(l.`expiration_ts`) AS STRING), '-')) DESC
-      ) AS `place`
-      FROM (
-        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_email AS m
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-        LEFT JOIN deleted_user_email ON deleted_user_email.`user_point_id` = m.`user_point_id` AND deleted_user_email.`email_hash` = m.`email_hash`
-        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-          AND (deleted_user_email.`ts` IS NULL OR m.`ts` > deleted_user_email.`ts`)
-      ) AS l
-    ) AS ranked
-    WHERE `place` = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE (`expiration_ts` IS NULL OR `expiration_ts` > TIMESTAMP '2026-07-01T12:00:00.000Z')
-  ), wanted AS (
-    SELECT w.`survivor_id` AS `user_point_id`,
-      w.`email_hash` AS `email_hash`,
-      w.`email` AS `email`,
-      w.`ts` AS `ts`
-    FROM winners AS w
-  )
-  SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
-    COALESCE(w.`email_hash`, c.`email_hash`) AS `email_hash`,
-    w.`email`,
-    w.`ts`,
-    (w.`user_point_id` IS NULL) AS `gone`
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.* FROM `my_catalog`.`martsync`.`user_email` AS c
-    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
-  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`email_hash` = c.`email_hash`
-  WHERE w.`user_point_id` IS NULL
-    OR c.`user_point_id` IS NULL
-    OR w.`email` IS DISTINCT FROM c.`email`
-    OR w.`ts` IS DISTINCT FROM c.`ts`
-) AS s
-ON t.`user_point_id` = s.`user_point_id` AND t.`email_hash` = s.`email_hash`
-WHEN MATCHED AND s.`gone` THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET `email` = s.`email`, `ts` = s.`ts`
-WHEN NOT MATCHED AND NOT s.`gone` THEN
-  INSERT (`user_point_id`, `email_hash`, `email`, `ts`)
-  VALUES (s.`user_point_id`, s.`email_hash`, s.`email`, s.`ts`);
-
--- merge_user_device_point
-MERGE INTO `my_catalog`.`martsync`.`user_device_point` AS t
-USING (
-  WITH family AS (
-    SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`work_run_families` WHERE `table_name` = 'user_device_point'
-  ), records_user_device_point AS (
-    SELECT * FROM `my_catalog`.`martsync_internal`.`memory_user_device_point` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deleted_user_device_point AS (
-    SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `user_device_point_id`, `ts` FROM records_user_device_point WHERE `op` = 'DELETE'
-      UNION ALL SELECT m.`user_point_id`, m.`user_device_point_id`, d.`ts`
-      FROM records_user_device_point AS m
-      JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-      JOIN (
-        SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`user_device_point_id`, d.`ts`
-          FROM (
-            SELECT `user_point_id`, `user_device_point_id`, `ts` FROM records_user_device_point WHERE `op` = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`, `user_device_point_id`
-      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`user_device_point_id` = m.`user_device_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`, `user_device_point_id`
-  ), living_user_device_point AS (
-    SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_device_point AS m
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-    LEFT JOIN deleted_user_device_point ON deleted_user_device_point.`user_point_id` = m.`user_point_id` AND deleted_user_device_point.`user_device_point_id` = m.`user_device_point_id`
-    WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-      AND (deleted_user_device_point.`ts` IS NULL OR m.`ts` > deleted_user_device_point.`ts`)
-  ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l.`survivor_id`, l.`user_device_point_id`
-        ORDER BY l.`ts` DESC, md5(COALESCE('=' || l.`form_factor`, '-') || '|' || COALESCE('=' || l.`os_family`, '-') || '|' || COALESCE('=' || l.`browser_family`, '-') || '|' || COALESCE('=' || l.`brand`, '-') || '|' || COALESCE('=' || l.`model`, '-') || '|' || COALESCE('=' || l.`agent_type`, '-')) DESC
-      ) AS `place`
-      FROM (
-        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_device_point AS m
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-        LEFT JOIN deleted_user_device_point ON deleted_user_device_point.`user_point_id` = m.`user_point_id` AND deleted_user_device_point.`user_device_point_id` = m.`user_device_point_id`
-        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-          AND (deleted_user_device_point.`ts` IS NULL OR m.`ts` > deleted_user_device_point.`ts`)
-      ) AS l
-    ) AS ranked
-    WHERE `place` = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE TRUE
-  ), wanted AS (
-    SELECT w.`survivor_id` AS `user_point_id`,
-      w.`user_device_point_id` AS `user_device_point_id`,
-      w.`brand` AS `brand`,
-      w.`model` AS `model`,
-      w.`agent_type` AS `agent_type`,
-      w.`browser_family` AS `browser_family`,
-      w.`form_factor` AS `form_factor`,
-      w.`os_family` AS `os_family`,
-      w.`ts` AS `ts`
-    FROM winners AS w
-  )
-  SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
-    COALESCE(w.`user_device_point_id`, c.`user_device_point_id`) AS `user_device_point_id`,
-    w.`brand`,
-    w.`model`,
-    w.`agent_type`,
-    w.`browser_family`,
-    w.`form_factor`,
-    w.`os_family`,
-    w.`ts`,
-    (w.`user_point_id` IS NULL) AS `gone`
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.* FROM `my_catalog`.`martsync`.`user_device_point` AS c
-    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
-  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`user_device_point_id` = c.`user_device_point_id`
-  WHERE w.`user_point_id` IS NULL
-    OR c.`user_point_id` IS NULL
-    OR w.`brand` IS DISTINCT FROM c.`brand`
-    OR w.`model` IS DISTINCT FROM c.`model`
-    OR w.`agent_type` IS DISTINCT FROM c.`agent_type`
-    OR w.`browser_family` IS DISTINCT FROM c.`browser_family`
-    OR w.`form_factor` IS DISTINCT FROM c.`form_factor`
-    OR w.`os_family` IS DISTINCT FROM c.`os_family`
-    OR w.`ts` IS DISTINCT FROM c.`ts`
-) AS s
-ON t.`user_point_id` = s.`user_point_id` AND t.`user_device_point_id` = s.`user_device_point_id`
-WHEN MATCHED AND s.`gone` THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET `brand` = s.`brand`, `model` = s.`model`, `agent_type` = s.`agent_type`, `browser_family` = s.`browser_family`, `form_factor` = s.`form_factor`, `os_family` = s.`os_family`, `ts` = s.`ts`
-WHEN NOT MATCHED AND NOT s.`gone` THEN
-  INSERT (`user_point_id`, `user_device_point_id`, `brand`, `model`, `agent_type`, `browser_family`, `form_factor`, `os_family`, `ts`)
-  VALUES (s.`user_point_id`, s.`user_device_point_id`, s.`brand`, s.`model`, s.`agent_type`, s.`browser_family`, s.`form_factor`, s.`os_family`, s.`ts`);
-
--- merge_user_device_technical_id
-MERGE INTO `my_catalog`.`martsync`.`user_device_technical_id` AS t
-USING (
-  WITH family AS (
-    SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`work_run_families` WHERE `table_name` = 'user_device_technical_id'
-  ), records_user_device_technical_id AS (
-    SELECT * FROM `my_catalog`.`martsync_internal`.`memory_user_device_technical_id` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), records_user_device_point AS (
-    SELECT * FROM `my_catalog`.`martsync_internal`.`memory_user_device_point` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deleted_user_device_technical_id AS (
-    SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `ts` FROM records_user_device_technical_id WHERE `op` = 'DELETE'
-      UNION ALL SELECT m.`user_point_id`, m.`user_device_point_id`, m.`registry_type`, m.`registry_id`, m.`user_device_technical_id_value`, d.`ts`
-      FROM records_user_device_technical_id AS m
-      JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-      JOIN (
-        SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`user_device_point_id`, d.`registry_type`, d.`registry_id`, d.`user_device_technical_id_value`, d.`ts`
-          FROM (
-            SELECT `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`, `ts` FROM records_user_device_technical_id WHERE `op` = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`
-      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`user_device_point_id` = m.`user_device_point_id` AND d.`registry_type` = m.`registry_type` AND d.`registry_id` = m.`registry_id` AND d.`user_device_technical_id_value` = m.`user_device_technical_id_value`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`, `user_device_point_id`, `registry_type`, `registry_id`, `user_device_technical_id_value`
-  ), deleted_owner AS (
-    SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `user_device_point_id`, `ts` FROM records_user_device_point WHERE `op` = 'DELETE'
-      UNION ALL SELECT m.`user_point_id`, m.`user_device_point_id`, d.`ts`
-      FROM records_user_device_technical_id AS m
-      JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-      JOIN (
-        SELECT `user_point_id`, `user_device_point_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`user_device_point_id`, d.`ts`
-          FROM (
-            SELECT `user_point_id`, `user_device_point_id`, `ts` FROM records_user_device_point WHERE `op` = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`, `user_device_point_id`
-      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`user_device_point_id` = m.`user_device_point_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`, `user_device_point_id`
-  ), living_user_device_technical_id AS (
-    SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_device_technical_id AS m
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-    LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id.`user_point_id` = m.`user_point_id` AND deleted_user_device_technical_id.`user_device_point_id` = m.`user_device_point_id` AND deleted_user_device_technical_id.`registry_type` = m.`registry_type` AND deleted_user_device_technical_id.`registry_id` = m.`registry_id` AND deleted_user_device_technical_id.`user_device_technical_id_value` = m.`user_device_technical_id_value`
-    LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`user_device_point_id` = m.`user_device_point_id`
-    WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-      AND (deleted_user_device_technical_id.`ts` IS NULL OR m.`ts` > deleted_user_device_technical_id.`ts`)
-      AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
-  ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l.`survivor_id`, l.`user_device_point_id`, l.`registry_type`, l.`registry_id`, l.`user_device_technical_id_value`
-        ORDER BY l.`ts` DESC, md5(COALESCE('=' || CAST(unix_micros(l.`expiration_ts`) AS STRING), '-') || '|' || COALESCE('=' || CAST(unix_micros(l.`last_seen_ts`) AS STRING), '-')) DESC
-      ) AS `place`
-      FROM (
-        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_device_technical_id AS m
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-        LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id.`user_point_id` = m.`user_point_id` AND deleted_user_device_technical_id.`user_device_point_id` = m.`user_device_point_id` AND deleted_user_device_technical_id.`registry_type` = m.`registry_type` AND deleted_user_device_technical_id.`registry_id` = m.`registry_id` AND deleted_user_device_technical_id.`user_device_technical_id_value` = m.`user_device_technical_id_value`
-        LEFT JOIN deleted_owner ON deleted_owner.`user_point_id` = m.`user_point_id` AND deleted_owner.`user_device_point_id` = m.`user_device_point_id`
-        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-          AND (deleted_user_device_technical_id.`ts` IS NULL OR m.`ts` > deleted_user_device_technical_id.`ts`)
-          AND (deleted_owner.`ts` IS NULL OR m.`ts` > deleted_owner.`ts`)
-      ) AS l
-    ) AS ranked
-    WHERE `place` = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE (`expiration_ts` IS NULL OR `expiration_ts` > TIMESTAMP '2026-07-01T12:00:00.000Z')
-  ), wanted AS (
-    SELECT w.`survivor_id` AS `user_point_id`,
-      (CASE WHEN w.`registry_type` = 'INSTALLATION_ID' THEN 'ins:' || CAST(w.`registry_id` AS STRING) || ':' WHEN w.`registry_type` = 'NETWORK_DEVICE_ID' THEN 'net:' || CAST(w.`registry_id` AS STRING) || ':' WHEN w.`registry_type` = 'CUSTOM_DEVICE_ID' THEN 'dev:' || CAST(w.`registry_id` AS STRING) || ':' WHEN w.`registry_type` = 'TV_ADVERTISING_ID' THEN 'tv:' || CAST(w.`registry_id` AS STRING) || ':' WHEN w.`registry_type` = 'MUM_ID' AND SUBSTR(w.`user_device_technical_id_value`, 1, 5) = 'tech:' THEN '' WHEN w.`registry_type` = 'MUM_ID' AND SUBSTR(w.`user_device_technical_id_value`, 1, 4) = 'web:' THEN '' WHEN w.`registry_type` = 'MUM_ID' THEN 'mum:' WHEN w.`registry_type` = 'MOBILE_ADVERTISING_ID' THEN 'mob:' WHEN w.`registry_type` = 'MOBILE_VENDOR_ID' THEN 'mov:' WHEN w.`registry_type` = 'IP_V4_ADDRESS_ID' THEN 'ip4:' WHEN w.`registry_type` = 'IP_V6_ADDRESS_ID' THEN 'ip6:' END) || w.`user_device_technical_id_value` AS `user_device_technical_id`,
-      w.`registry_type` AS `registry_type`,
-      w.`registry_id` AS `registry_id`,
-      w.`user_device_technical_id_value` AS `id`,
-      w.`user_device_point_id` AS `user_device_point_id`,
-      w.`last_seen_ts` AS `last_seen_ts`,
-      w.`expiration_ts` AS `expiration_ts`,
-      w.`ts` AS `ts`
-    FROM winners AS w
-  )
-  SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
-    COALESCE(w.`registry_type`, c.`registry_type`) AS `registry_type`,
-    COALESCE(w.`registry_id`, c.`registry_id`) AS `registry_id`,
-    COALESCE(w.`id`, c.`id`) AS `id`,
-    COALESCE(w.`user_device_point_id`, c.`user_device_point_id`) AS `user_device_point_id`,
-    w.`user_device_technical_id`,
-    w.`last_seen_ts`,
-    w.`expiration_ts`,
-    w.`ts`,
-    (w.`user_point_id` IS NULL) AS `gone`
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.* FROM `my_catalog`.`martsync`.`user_device_technical_id` AS c
-    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
-  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`registry_type` = c.`registry_type` AND w.`registry_id` = c.`registry_id` AND w.`id` = c.`id` AND w.`user_device_point_id` = c.`user_device_point_id`
-  WHERE w.`user_point_id` IS NULL
-    OR c.`user_point_id` IS NULL
-    OR w.`user_device_technical_id` IS DISTINCT FROM c.`user_device_technical_id`
-    OR w.`last_seen_ts` IS DISTINCT FROM c.`last_seen_ts`
-    OR w.`expiration_ts` IS DISTINCT FROM c.`expiration_ts`
-    OR w.`ts` IS DISTINCT FROM c.`ts`
-) AS s
-ON t.`user_point_id` = s.`user_point_id` AND t.`registry_type` = s.`registry_type` AND t.`registry_id` = s.`registry_id` AND t.`id` = s.`id` AND t.`user_device_point_id` = s.`user_device_point_id`
-WHEN MATCHED AND s.`gone` THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET `user_device_technical_id` = s.`user_device_technical_id`, `last_seen_ts` = s.`last_seen_ts`, `expiration_ts` = s.`expiration_ts`, `ts` = s.`ts`
-WHEN NOT MATCHED AND NOT s.`gone` THEN
-  INSERT (`user_point_id`, `user_device_technical_id`, `registry_type`, `registry_id`, `id`, `user_device_point_id`, `last_seen_ts`, `expiration_ts`, `ts`)
-  VALUES (s.`user_point_id`, s.`user_device_technical_id`, s.`registry_type`, s.`registry_id`, s.`id`, s.`user_device_point_id`, s.`last_seen_ts`, s.`expiration_ts`, s.`ts`);
-
--- merge_user_agent
-MERGE INTO `my_catalog`.`martsync`.`user_agent` AS t
-USING (
-  WITH family AS (
-    SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`work_run_families` WHERE `table_name` = 'user_agent'
-  ), records_user_agent AS (
-    SELECT * FROM `my_catalog`.`martsync_internal`.`memory_user_agent` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deleted_user_agent AS (
-    SELECT `user_point_id`, `vector_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `vector_id`, `ts` FROM records_user_agent WHERE `op` = 'DELETE'
-      UNION ALL SELECT m.`user_point_id`, m.`vector_id`, d.`ts`
-      FROM records_user_agent AS m
-      JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-      JOIN (
-        SELECT `user_point_id`, `vector_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`vector_id`, d.`ts`
-          FROM (
-            SELECT `user_point_id`, `vector_id`, `ts` FROM records_user_agent WHERE `op` = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`, `vector_id`
-      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`vector_id` = m.`vector_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`, `vector_id`
-  ), living_user_agent AS (
-    SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_agent AS m
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-    LEFT JOIN deleted_user_agent ON deleted_user_agent.`user_point_id` = m.`user_point_id` AND deleted_user_agent.`vector_id` = m.`vector_id`
-    WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-      AND (deleted_user_agent.`ts` IS NULL OR m.`ts` > deleted_user_agent.`ts`)
-  ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l.`survivor_id`, l.`vector_id`
-        ORDER BY l.`ts` DESC, md5(CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, '')) DESC
-      ) AS `place`
-      FROM (
-        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_agent AS m
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-        LEFT JOIN deleted_user_agent ON deleted_user_agent.`user_point_id` = m.`user_point_id` AND deleted_user_agent.`vector_id` = m.`vector_id`
-        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-          AND (deleted_user_agent.`ts` IS NULL OR m.`ts` > deleted_user_agent.`ts`)
-      ) AS l
-    ) AS ranked
-    WHERE `place` = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE TRUE
-  ), wanted AS (
-    SELECT w.`survivor_id` AS `user_point_id`,
-      w.`vector_id` AS `vector_id`,
-      coalesce(try_parse_json(w.`data`), try_cast(get_json_object(w.`data`, '$') AS VARIANT)) AS `data`,
-      w.`ts` AS `ts`
-    FROM winners AS w
-  )
-  SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
-    COALESCE(w.`vector_id`, c.`vector_id`) AS `vector_id`,
-    w.`data`,
-    w.`ts`,
-    (w.`user_point_id` IS NULL) AS `gone`
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.* FROM `my_catalog`.`martsync`.`user_agent` AS c
-    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
-  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`vector_id` = c.`vector_id`
-  WHERE w.`user_point_id` IS NULL
-    OR c.`user_point_id` IS NULL
-    OR to_json(w.`data`, map('ignoreNullFields', 'false')) IS DISTINCT FROM to_json(c.`data`, map('ignoreNullFields', 'false'))
-    OR w.`ts` IS DISTINCT FROM c.`ts`
-) AS s
-ON t.`user_point_id` = s.`user_point_id` AND t.`vector_id` = s.`vector_id`
-WHEN MATCHED AND s.`gone` THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET `data` = s.`data`, `ts` = s.`ts`
-WHEN NOT MATCHED AND NOT s.`gone` THEN
-  INSERT (`user_point_id`, `vector_id`, `data`, `ts`)
-  VALUES (s.`user_point_id`, s.`vector_id`, s.`data`, s.`ts`);
-
+-- merge_user_profile 3a8b6f09bb34c96c
+-- merge_user_account 0777232243ddb970
+-- merge_user_email 671956bafca0a993
+-- merge_user_device_point c7a4ef28a29bcc5e
+-- merge_user_device_technical_id cae0fabeb5cb3782
+-- merge_user_agent 4b1990587df2c08a
 -- find_activity_keys
 CREATE OR REPLACE TABLE `my_catalog`.`martsync_internal`.`work_run_activity_keys` USING DELTA AS
 WITH every_key AS (
@@ -5649,130 +1400,10 @@ WITH every_key AS (
 )
 SELECT DISTINCT `key_hash`, `day` FROM every_key
 WHERE `key_hash` IN (SELECT `key_hash` FROM changed);
-
 -- read_activity_days
 SELECT DISTINCT unix_micros(`day`) AS `micros` FROM `my_catalog`.`martsync_internal`.`work_run_activity_keys`;
-
--- merge_user_activity
-MERGE INTO `my_catalog`.`martsync_internal`.`base_user_activity` AS t
-USING (
-  WITH records_user_activity AS (
-    SELECT * FROM `my_catalog`.`martsync_internal`.`memory_by_day_user_activity`
-    WHERE (`day` >= TIMESTAMP '2026-07-01T00:00:00.000Z' AND `day` < TIMESTAMP '2026-07-02T00:00:00.000Z')
-      AND `key_hash` IN (SELECT `key_hash` FROM `my_catalog`.`martsync_internal`.`work_run_activity_keys`)
-  ), deleted_user_activity AS (
-    SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `activity_key`, `ts` FROM records_user_activity WHERE `op` = 'DELETE'
-      UNION ALL SELECT m.`user_point_id`, m.`activity_key`, d.`ts`
-      FROM records_user_activity AS m
-      JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-      JOIN (
-        SELECT `user_point_id`, `activity_key`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`activity_key`, d.`ts`
-          FROM (
-            SELECT `user_point_id`, `activity_key`, `ts` FROM records_user_activity WHERE `op` = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`, `activity_key`
-      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`activity_key` = m.`activity_key`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`, `activity_key`
-  ), living_user_activity AS (
-    SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_activity AS m
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-    LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
-    WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-      AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
-  ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l.`survivor_id`, l.`activity_key`
-        ORDER BY l.`ts` DESC, md5(COALESCE('=' || l.`channel_id`, '-') || '|' || COALESCE('=' || CAST(unix_micros(l.`expiration_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, '')) || md5(COALESCE('=' || l.`user_identifiers`, '-')) DESC
-      ) AS `place`
-      FROM (
-        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_activity AS m
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-        LEFT JOIN deleted_user_activity ON deleted_user_activity.`user_point_id` = m.`user_point_id` AND deleted_user_activity.`activity_key` = m.`activity_key`
-        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-          AND (deleted_user_activity.`ts` IS NULL OR m.`ts` > deleted_user_activity.`ts`)
-      ) AS l
-    ) AS ranked
-    WHERE `place` = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE (`expiration_ts` IS NULL OR `expiration_ts` > TIMESTAMP '2026-07-01T12:00:00.000Z')
-  ), wanted AS (
-    SELECT w.`survivor_id` AS `user_point_id`,
-      w.`activity_key` AS `activity_key`,
-      w.`channel_id` AS `channel_id`,
-      coalesce(try_parse_json(w.`user_identifiers`), try_cast(get_json_object(w.`user_identifiers`, '$') AS VARIANT)) AS `user_identifiers`,
-      w.`expiration_ts` AS `expiration_ts`,
-      coalesce(try_parse_json(w.`data`), try_cast(get_json_object(w.`data`, '$') AS VARIANT)) AS `data`,
-      w.`ts` AS `ts`
-    FROM winners AS w
-  )
-  SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
-    COALESCE(w.`activity_key`, c.`activity_key`) AS `activity_key`,
-    COALESCE(w.`ts`, c.`ts`) AS `ts`,
-    w.`channel_id`,
-    w.`user_identifiers`,
-    w.`expiration_ts`,
-    w.`data`,
-    (w.`user_point_id` IS NULL) AS `gone`
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.* FROM `my_catalog`.`martsync_internal`.`base_user_activity` AS c
-    WHERE (c.`ts` >= TIMESTAMP '2026-07-01T00:00:00.000Z' AND c.`ts` < TIMESTAMP '2026-07-02T00:00:00.000Z')
-      AND c.`activity_key` IN (SELECT `activity_key` FROM records_user_activity)
-  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`activity_key` = c.`activity_key` AND w.`ts` = c.`ts`
-  WHERE w.`user_point_id` IS NULL
-    OR c.`user_point_id` IS NULL
-    OR w.`channel_id` IS DISTINCT FROM c.`channel_id`
-    OR to_json(w.`user_identifiers`, map('ignoreNullFields', 'false')) IS DISTINCT FROM to_json(c.`user_identifiers`, map('ignoreNullFields', 'false'))
-    OR w.`expiration_ts` IS DISTINCT FROM c.`expiration_ts`
-    OR to_json(w.`data`, map('ignoreNullFields', 'false')) IS DISTINCT FROM to_json(c.`data`, map('ignoreNullFields', 'false'))
-) AS s
-ON t.`user_point_id` = s.`user_point_id` AND t.`activity_key` = s.`activity_key` AND t.`ts` = s.`ts`
-  AND (t.`ts` >= TIMESTAMP '2026-07-01T00:00:00.000Z' AND t.`ts` < TIMESTAMP '2026-07-02T00:00:00.000Z')
-WHEN MATCHED AND s.`gone` THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET `channel_id` = s.`channel_id`, `user_identifiers` = s.`user_identifiers`, `expiration_ts` = s.`expiration_ts`, `data` = s.`data`
-WHEN NOT MATCHED AND NOT s.`gone` THEN
-  INSERT (`user_point_id`, `activity_key`, `channel_id`, `user_identifiers`, `expiration_ts`, `data`, `ts`)
-  VALUES (s.`user_point_id`, s.`activity_key`, s.`channel_id`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`);
-
--- overlay_user_activity
-MERGE INTO `my_catalog`.`martsync_internal`.`overlay_user_activity` AS t
-USING (
-  WITH wanted AS (
-    SELECT `user_point_id`, `survivor_id`, `family_deleted_ts` FROM (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s
-    WHERE `user_point_id` <> `survivor_id` OR `family_deleted_ts` IS NOT NULL
-  )
-  SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
-    w.`survivor_id`,
-    w.`family_deleted_ts`,
-    (w.`user_point_id` IS NULL) AS `gone`
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.* FROM `my_catalog`.`martsync_internal`.`overlay_user_activity` AS c
-    WHERE TRUE
-  ) AS c ON w.`user_point_id` = c.`user_point_id`
-  WHERE w.`user_point_id` IS NULL
-    OR c.`user_point_id` IS NULL
-    OR w.`survivor_id` IS DISTINCT FROM c.`survivor_id`
-    OR w.`family_deleted_ts` IS DISTINCT FROM c.`family_deleted_ts`
-) AS s
-ON t.`user_point_id` = s.`user_point_id`
-WHEN MATCHED AND s.`gone` THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET `survivor_id` = s.`survivor_id`, `family_deleted_ts` = s.`family_deleted_ts`
-WHEN NOT MATCHED AND NOT s.`gone` THEN
-  INSERT (`user_point_id`, `survivor_id`, `family_deleted_ts`)
-  VALUES (s.`user_point_id`, s.`survivor_id`, s.`family_deleted_ts`);
-
+-- merge_user_activity 1e6b5f4361379b82
+-- overlay_user_activity 7470c51f4dbe5193
 -- find_newest_activities
 CREATE OR REPLACE TABLE `my_catalog`.`martsync_internal`.`work_run_newest_activities` USING DELTA AS
 WITH records_user_event AS (
@@ -5813,7 +1444,6 @@ WITH records_user_event AS (
 )
 SELECT `survivor_id`, `activity_key`, MAX(`ts`) AS `ts` FROM living_user_activity
 GROUP BY `survivor_id`, `activity_key`;
-
 -- merge_user_event
 MERGE INTO `my_catalog`.`martsync_internal`.`base_user_event` AS t
 USING (
@@ -5942,7 +1572,6 @@ WHEN MATCHED THEN
 WHEN NOT MATCHED AND NOT s.`gone` THEN
   INSERT (`user_point_id`, `event_id`, `activity_key`, `channel_id`, `event_name`, `user_identifiers`, `expiration_ts`, `data`, `ts`)
   VALUES (s.`user_point_id`, s.`event_id`, s.`activity_key`, s.`channel_id`, s.`event_name`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`ts`);
-
 -- overlay_user_event
 MERGE INTO `my_catalog`.`martsync_internal`.`overlay_user_event` AS t
 USING (
@@ -5971,171 +1600,8 @@ WHEN MATCHED THEN
 WHEN NOT MATCHED AND NOT s.`gone` THEN
   INSERT (`user_point_id`, `survivor_id`, `family_deleted_ts`)
   VALUES (s.`user_point_id`, s.`survivor_id`, s.`family_deleted_ts`);
-
--- merge_user_computed_field
-MERGE INTO `my_catalog`.`martsync`.`user_computed_field` AS t
-USING (
-  WITH family AS (
-    SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`work_run_families` WHERE `table_name` = 'user_computed_field'
-  ), records_user_computed_field AS (
-    SELECT * FROM `my_catalog`.`martsync_internal`.`memory_user_computed_field` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deleted_user_computed_field AS (
-    SELECT `user_point_id`, `plugin_instance_id`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `plugin_instance_id`, `ts` FROM records_user_computed_field WHERE `op` = 'DELETE'
-      UNION ALL SELECT m.`user_point_id`, m.`plugin_instance_id`, d.`ts`
-      FROM records_user_computed_field AS m
-      JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-      JOIN (
-        SELECT `user_point_id`, `plugin_instance_id`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`plugin_instance_id`, d.`ts`
-          FROM (
-            SELECT `user_point_id`, `plugin_instance_id`, `ts` FROM records_user_computed_field WHERE `op` = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`, `plugin_instance_id`
-      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`plugin_instance_id` = m.`plugin_instance_id`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`, `plugin_instance_id`
-  ), living_user_computed_field AS (
-    SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_computed_field AS m
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-    LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field.`user_point_id` = m.`user_point_id` AND deleted_user_computed_field.`plugin_instance_id` = m.`plugin_instance_id`
-    WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-      AND (deleted_user_computed_field.`ts` IS NULL OR m.`ts` > deleted_user_computed_field.`ts`)
-  ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l.`survivor_id`, l.`plugin_instance_id`
-        ORDER BY l.`ts` DESC, l.`last_modified_ts` DESC, md5(COALESCE('=' || CAST(unix_micros(l.`last_modified_ts`) AS STRING), '-') || '|' || CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, '')) DESC
-      ) AS `place`
-      FROM (
-        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_computed_field AS m
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-        LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field.`user_point_id` = m.`user_point_id` AND deleted_user_computed_field.`plugin_instance_id` = m.`plugin_instance_id`
-        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-          AND (deleted_user_computed_field.`ts` IS NULL OR m.`ts` > deleted_user_computed_field.`ts`)
-      ) AS l
-    ) AS ranked
-    WHERE `place` = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE TRUE
-  ), wanted AS (
-    SELECT w.`survivor_id` AS `user_point_id`,
-      w.`plugin_instance_id` AS `plugin_instance_id`,
-      coalesce(try_parse_json(w.`data`), try_cast(get_json_object(w.`data`, '$') AS VARIANT)) AS `data`,
-      w.`ts` AS `ts`
-    FROM winners AS w
-  )
-  SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
-    COALESCE(w.`plugin_instance_id`, c.`plugin_instance_id`) AS `plugin_instance_id`,
-    w.`data`,
-    w.`ts`,
-    (w.`user_point_id` IS NULL) AS `gone`
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.* FROM `my_catalog`.`martsync`.`user_computed_field` AS c
-    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
-  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`plugin_instance_id` = c.`plugin_instance_id`
-  WHERE w.`user_point_id` IS NULL
-    OR c.`user_point_id` IS NULL
-    OR to_json(w.`data`, map('ignoreNullFields', 'false')) IS DISTINCT FROM to_json(c.`data`, map('ignoreNullFields', 'false'))
-    OR w.`ts` IS DISTINCT FROM c.`ts`
-) AS s
-ON t.`user_point_id` = s.`user_point_id` AND t.`plugin_instance_id` = s.`plugin_instance_id`
-WHEN MATCHED AND s.`gone` THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET `data` = s.`data`, `ts` = s.`ts`
-WHEN NOT MATCHED AND NOT s.`gone` THEN
-  INSERT (`user_point_id`, `plugin_instance_id`, `data`, `ts`)
-  VALUES (s.`user_point_id`, s.`plugin_instance_id`, s.`data`, s.`ts`);
-
--- merge_user_ml_function
-MERGE INTO `my_catalog`.`martsync`.`user_ml_function` AS t
-USING (
-  WITH family AS (
-    SELECT `user_point_id` FROM `my_catalog`.`martsync_internal`.`work_run_families` WHERE `table_name` = 'user_ml_function'
-  ), records_user_ml_function AS (
-    SELECT * FROM `my_catalog`.`martsync_internal`.`memory_user_ml_function` WHERE `user_point_id` IN (SELECT `user_point_id` FROM family)
-  ), deleted_user_ml_function AS (
-    SELECT `user_point_id`, `ml_function_id`, `field_type_name`, MAX(`ts`) AS `ts` FROM (
-      SELECT `user_point_id`, `ml_function_id`, `field_type_name`, `ts` FROM records_user_ml_function WHERE `op` = 'DELETE'
-      UNION ALL SELECT m.`user_point_id`, m.`ml_function_id`, m.`field_type_name`, d.`ts`
-      FROM records_user_ml_function AS m
-      JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `user_point_id` <> `ancestor_id`) AS r ON r.`user_point_id` = m.`user_point_id`
-      JOIN (
-        SELECT `user_point_id`, `ml_function_id`, `field_type_name`, MAX(`ts`) AS `ts` FROM (
-          SELECT COALESCE(r.`user_point_id`, d.`user_point_id`) AS `user_point_id`, d.`ml_function_id`, d.`field_type_name`, d.`ts`
-          FROM (
-            SELECT `user_point_id`, `ml_function_id`, `field_type_name`, `ts` FROM records_user_ml_function WHERE `op` = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `relay`) AS r ON r.`ancestor_id` = CASE WHEN NOT side.`itself` THEN d.`user_point_id` END
-          WHERE side.`itself` OR d.`ts` >= r.`since_ts`
-        ) AS deletes
-        GROUP BY `user_point_id`, `ml_function_id`, `field_type_name`
-      ) AS d ON d.`user_point_id` = r.`ancestor_id` AND d.`ml_function_id` = m.`ml_function_id` AND d.`field_type_name` = m.`field_type_name`
-      WHERE d.`ts` >= r.`since_ts`
-    ) AS deletes
-    GROUP BY `user_point_id`, `ml_function_id`, `field_type_name`
-  ), living_user_ml_function AS (
-    SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_ml_function AS m
-    LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-    LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function.`user_point_id` = m.`user_point_id` AND deleted_user_ml_function.`ml_function_id` = m.`ml_function_id` AND deleted_user_ml_function.`field_type_name` = m.`field_type_name`
-    WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-      AND (deleted_user_ml_function.`ts` IS NULL OR m.`ts` > deleted_user_ml_function.`ts`)
-  ), newest AS (
-    SELECT * FROM (
-      SELECT l.*, ROW_NUMBER() OVER (
-        PARTITION BY l.`survivor_id`, l.`ml_function_id`, l.`field_type_name`
-        ORDER BY l.`ts` DESC, md5(CASE WHEN l.`data` IS NULL THEN '-' ELSE '=' END || COALESCE(l.`data`, '')) DESC
-      ) AS `place`
-      FROM (
-        SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM records_user_ml_function AS m
-        LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`work_run_family_links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
-        LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function.`user_point_id` = m.`user_point_id` AND deleted_user_ml_function.`ml_function_id` = m.`ml_function_id` AND deleted_user_ml_function.`field_type_name` = m.`field_type_name`
-        WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
-          AND (deleted_user_ml_function.`ts` IS NULL OR m.`ts` > deleted_user_ml_function.`ts`)
-      ) AS l
-    ) AS ranked
-    WHERE `place` = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE TRUE
-  ), wanted AS (
-    SELECT w.`survivor_id` AS `user_point_id`,
-      w.`ml_function_id` AS `ml_function_id`,
-      w.`field_type_name` AS `field_type_name`,
-      coalesce(try_parse_json(w.`data`), try_cast(get_json_object(w.`data`, '$') AS VARIANT)) AS `data`,
-      w.`ts` AS `ts`
-    FROM winners AS w
-  )
-  SELECT COALESCE(w.`user_point_id`, c.`user_point_id`) AS `user_point_id`,
-    COALESCE(w.`ml_function_id`, c.`ml_function_id`) AS `ml_function_id`,
-    COALESCE(w.`field_type_name`, c.`field_type_name`) AS `field_type_name`,
-    w.`data`,
-    w.`ts`,
-    (w.`user_point_id` IS NULL) AS `gone`
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.* FROM `my_catalog`.`martsync`.`user_ml_function` AS c
-    WHERE c.`user_point_id` IN (SELECT `user_point_id` FROM family)
-  ) AS c ON w.`user_point_id` = c.`user_point_id` AND w.`ml_function_id` = c.`ml_function_id` AND w.`field_type_name` = c.`field_type_name`
-  WHERE w.`user_point_id` IS NULL
-    OR c.`user_point_id` IS NULL
-    OR to_json(w.`data`, map('ignoreNullFields', 'false')) IS DISTINCT FROM to_json(c.`data`, map('ignoreNullFields', 'false'))
-    OR w.`ts` IS DISTINCT FROM c.`ts`
-) AS s
-ON t.`user_point_id` = s.`user_point_id` AND t.`ml_function_id` = s.`ml_function_id` AND t.`field_type_name` = s.`field_type_name`
-WHEN MATCHED AND s.`gone` THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET `data` = s.`data`, `ts` = s.`ts`
-WHEN NOT MATCHED AND NOT s.`gone` THEN
-  INSERT (`user_point_id`, `ml_function_id`, `field_type_name`, `data`, `ts`)
-  VALUES (s.`user_point_id`, s.`ml_function_id`, s.`field_type_name`, s.`data`, s.`ts`);
-
+-- merge_user_computed_field c8a47705c7c7eeaa
+-- merge_user_ml_function 3cce8dd69f049d41
 -- name_changes
 INSERT INTO `my_catalog`.`martsync`.`martsync_changes` (`table_name`, `user_point_id`, `merged_at`)
 SELECT DISTINCT t.`table_name`, COALESCE(s.`survivor_id`, t.`user_point_id`) AS `user_point_id`,
@@ -6182,98 +1648,28 @@ FROM (
 ) AS t
 CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
 LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = CASE WHEN NOT side.`itself` THEN t.`user_point_id` END;
-
--- write_meta
-MERGE INTO `my_catalog`.`martsync_internal`.`meta` AS t
-USING (
-  SELECT 'views' AS `name`, '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"8e5776adba7a","user_event":"c0fcd14b517d","user_point":"e90bec636c06","user_point_live":"4a5dc8612405","user_point_parent":"a8e6d8593cab","user_point_parent_live":"bf52d04657ae","user_segment":"716506a422ee","user_segment_live":"e51ca2246f2d","user_profile":"fbf7f05e7021","user_profile_live":"300b8caa186e","user_account":"681839a54812","user_account_live":"7191e8af50ef","user_email":"f7ed1379adec","user_email_live":"6badbe9b07cb","user_device_point":"eb98cac97556","user_device_point_live":"2951c59aa365","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"96528154a3a9","user_agent":"e0b3468ff167","user_agent_live":"721c42bc84eb","user_activity_live":"fceb65a817fb","user_event_live":"df269008110e","user_computed_field":"b7618d110bb8","user_computed_field_live":"4ce377fc6238","user_ml_function":"0774edbb340b","user_ml_function_live":"f6d76b32a948","user_segment_history":"2412d972d7c6","user_segment_daily":"3500967d96af","user_identity":"b360e4506223","martsync_changes":"2f7380614c14","martsync_names":"4856b1afc955","martsync_freshness":"e842595ab726"},"log_read_at":1782906300000}' AS `value`
-  UNION ALL SELECT 'table:user_point' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_point_parent' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_segment' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_profile' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_account' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_email' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_device_point' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_device_technical_id' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_agent' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_activity' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_event' AS `name`, '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_computed_field' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:user_ml_function' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'merge' AS `name`, '{"batch":1,"finished_at":"2026-07-01T12:00:00.000Z","prefixes":"[[{\\"prefix\\":\\"ins\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"net\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"dev\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tv\\",\\"sign\\":\\"none\\",\\"registry\\":true}],[{\\"prefix\\":\\"tech\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"web\\",\\"sign\\":\\"kept_prefix\\",\\"registry\\":false},{\\"prefix\\":\\"mum\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mob\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"mov\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip4\\",\\"sign\\":\\"none\\",\\"registry\\":false}],[{\\"prefix\\":\\"ip6\\",\\"sign\\":\\"none\\",\\"registry\\":false}]]"}' AS `value`
-  UNION ALL SELECT 'table:user_segment_history' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'table:links' AS `name`, '{"batch":1,"clock":[null],"retained":[null]}' AS `value`
-  UNION ALL SELECT 'merged_at:user_point' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_point_parent' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_segment' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_profile' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_account' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_email' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_device_point' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_device_technical_id' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_agent' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_activity' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_event' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_computed_field' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'merged_at:user_ml_function' AS `name`, '1782907200000000' AS `value`
-  UNION ALL SELECT 'memory:user_point' AS `name`, '{"counted":0,"added":0}' AS `value`
-  UNION ALL SELECT 'memory:user_point_parent' AS `name`, '{"counted":0,"added":0}' AS `value`
-  UNION ALL SELECT 'memory:user_profile' AS `name`, '{"counted":0,"added":0}' AS `value`
-  UNION ALL SELECT 'memory:user_account' AS `name`, '{"counted":0,"added":0}' AS `value`
-  UNION ALL SELECT 'memory:user_email' AS `name`, '{"counted":0,"added":0}' AS `value`
-  UNION ALL SELECT 'memory:user_device_point' AS `name`, '{"counted":0,"added":0}' AS `value`
-  UNION ALL SELECT 'memory:user_device_technical_id' AS `name`, '{"counted":0,"added":0}' AS `value`
-  UNION ALL SELECT 'memory:user_agent' AS `name`, '{"counted":0,"added":0}' AS `value`
-  UNION ALL SELECT 'memory:user_activity' AS `name`, '{"counted":0,"added":0}' AS `value`
-  UNION ALL SELECT 'memory:user_event' AS `name`, '{"counted":0,"added":0}' AS `value`
-  UNION ALL SELECT 'memory:user_computed_field' AS `name`, '{"counted":0,"added":0}' AS `value`
-  UNION ALL SELECT 'memory:user_ml_function' AS `name`, '{"counted":0,"added":0}' AS `value`
-) AS s
-ON t.`name` = s.`name`
-WHEN MATCHED THEN UPDATE SET `value` = s.`value`
-WHEN NOT MATCHED THEN INSERT (`name`, `value`) VALUES (s.`name`, s.`value`);
-
+-- write_meta dc0b26cc4404f7d0
 -- drop_work_table
 DROP TABLE IF EXISTS `my_catalog`.`martsync_internal`.`work_run_linked`;
-
 -- drop_work_table
 DROP TABLE IF EXISTS `my_catalog`.`martsync_internal`.`work_run_tree`;
-
 -- drop_work_table
 DROP TABLE IF EXISTS `my_catalog`.`martsync_internal`.`work_run_paths`;
-
 -- drop_work_table
 DROP TABLE IF EXISTS `my_catalog`.`martsync_internal`.`work_run_families`;
-
 -- drop_work_table
 DROP TABLE IF EXISTS `my_catalog`.`martsync_internal`.`work_run_family_links`;
-
 -- drop_work_table
 DROP TABLE IF EXISTS `my_catalog`.`martsync_internal`.`work_run_lives_user_segment`;
-
 -- drop_work_table
 DROP TABLE IF EXISTS `my_catalog`.`martsync_internal`.`work_run_activity_keys`;
-
 -- drop_work_table
 DROP TABLE IF EXISTS `my_catalog`.`martsync_internal`.`work_run_newest_activities`;
-
--- index_new_keys
-INSERT INTO `my_catalog`.`martsync_internal`.`activity_days` (`key_hash`, `user_hash`, `day`)
-SELECT s.`key_hash`, s.`user_hash`, s.`day`
-FROM (
-  SELECT DISTINCT `key_hash`, xxhash64(`user_point_id`) AS `user_hash`, `day`
-  FROM (
-    SELECT `key_hash`, `user_point_id`, `day` FROM `my_catalog`.`martsync_internal`.`new_ids`
-  ) AS m
-  WHERE `key_hash` IS NOT NULL
-) AS s;
-
+-- index_new_keys user_hash 5cefb56d192f6cf8
 -- clear_new_ids
 DELETE FROM `my_catalog`.`martsync_internal`.`new_ids` WHERE TRUE;
-
 -- read_meta
 SELECT `name`, `value` FROM `my_catalog`.`martsync_internal`.`meta`;
-
 -- create_event_tables
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`event_tables` (
   `schema_name` STRING,
@@ -6281,12 +1677,10 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`event_tables` (
   `made_by` STRING
 )
 USING DELTA;
-
 -- read_fingerprints
 SELECT `record_name`, `folder`, SUM(`file_count`) AS `file_count`, SUM(`checksum`) AS `checksum`
 FROM `my_catalog`.`martsync_internal`.`merged_files`
 GROUP BY `record_name`, `folder`;
-
 -- create_tracking_event_log
 CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`tracking_event_log` (
   `ts` TIMESTAMP,
@@ -6320,11 +1714,9 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync`.`tracking_event_log` (
 )
 USING DELTA
 CLUSTER BY (`partition_date`, `hour`);
-
 -- read_loaded_tracking_event
 SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
 WHERE `log_table` = 'tracking_event_log' AND `folder` IN ('year=2026/month=07/day=01/hour=12');
-
 -- load_tracking_event
 COPY INTO `my_catalog`.`martsync`.`tracking_event_log`
 FROM (
@@ -6362,17 +1754,14 @@ FILEFORMAT = AVRO
 FILES = ('year=2026/month=07/day=01/hour=12/data_100000000000080000_offset_0.avro')
 FORMAT_OPTIONS ('datetimeRebaseMode' = 'CORRECTED', 'avroSchema' = '{"type":"record","name":"TrackingEventRecord","namespace":"com.mediarithmics.replication.format.tabular","fields":[{"name":"ts","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"type","type":"string"},{"name":"table_stem","type":"string"},{"name":"undated","type":"boolean"},{"name":"id","type":"string"},{"name":"workspace_id","type":"string"},{"name":"write_key_id","type":"string"},{"name":"write_key_name","type":"string"},{"name":"user_id","type":["null","string"],"default":null},{"name":"anonymous_id","type":["null","string"],"default":null},{"name":"event","type":["null","string"],"default":null},{"name":"properties","type":["null","string"],"default":null},{"name":"traits","type":["null","string"],"default":null},{"name":"context","type":["null","string"],"default":null},{"name":"received_at","type":{"type":"long","logicalType":"timestamp-micros"}},{"name":"sent_at","type":["null",{"type":"long","logicalType":"timestamp-micros"}],"default":null},{"name":"group_id","type":["null","string"],"default":null},{"name":"name","type":["null","string"],"default":null},{"name":"category","type":["null","string"],"default":null},{"name":"server_ip","type":["null","string"],"default":null},{"name":"consent_string","type":["null","string"],"default":null},{"name":"us_privacy","type":["null","string"],"default":null},{"name":"consent_categories","type":["null","string"],"default":null}]}')
 COPY_OPTIONS ('force' = 'false');
-
 -- record_loaded_tracking_event
 INSERT INTO `my_catalog`.`martsync_internal`.`loaded_files` (`log_table`, `folder`, `identity`, `present`)
 VALUES ('tracking_event_log', 'year=2026/month=07/day=01/hour=12', '100000000000_0', TRUE);
-
 -- gather_events
 CREATE OR REPLACE TABLE `my_catalog`.`martsync_internal`.`events_work_run_batch` USING DELTA AS
 SELECT l.`ts`, l.`type`, l.`table_stem`, l.`undated`, l.`id`, l.`workspace_id`, l.`write_key_id`, l.`write_key_name`, l.`user_id`, l.`anonymous_id`, l.`event`, l.`properties`, l.`traits`, l.`context`, l.`received_at`, l.`sent_at`, l.`group_id`, l.`name`, l.`category`, l.`server_ip`, l.`consent_string`, l.`us_privacy`, l.`consent_categories`
 FROM (SELECT * FROM `my_catalog`.`martsync`.`tracking_event_log`
 WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l;
-
 -- read_source_hours
 SELECT `write_key_id`, MIN(`micros`) AS `first_micros`, MAX(`micros`) AS `last_micros`
 FROM (
@@ -6380,7 +1769,6 @@ FROM (
   FROM `my_catalog`.`martsync_internal`.`events_work_run_batch` AS b
 ) AS d
 GROUP BY `write_key_id`, FLOOR(`micros` / 3600000000);
-
 -- read_event_days
 SELECT `write_key_id`, `table_stem`,
   MIN(`micros`) AS `first_micros`, MAX(`micros`) AS `last_micros`, MAX(`undated`) AS `any_undated`,
@@ -6392,15 +1780,12 @@ FROM (
   FROM `my_catalog`.`martsync_internal`.`events_work_run_batch` AS b
 ) AS d
 GROUP BY `write_key_id`, `table_stem`, `day_number`, `failed_filter`;
-
 -- read_event_tables
 SELECT `schema_name`, `table_name`, MIN(`made_by`) AS `made_by` FROM `my_catalog`.`martsync_internal`.`event_tables`
 GROUP BY `schema_name`, `table_name`
 ORDER BY `schema_name`, `table_name`;
-
 -- register_event_table
 INSERT INTO `my_catalog`.`martsync_internal`.`event_tables` (`schema_name`, `table_name`, `made_by`) VALUES ('signalsmith_events', 'tracks', '{}');
-
 -- create_event_table
 CREATE TABLE IF NOT EXISTS `my_catalog`.`signalsmith_events`.`tracks` (
   `id` STRING,
@@ -6426,10 +1811,8 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`signalsmith_events`.`tracks` (
 )
 USING DELTA
 CLUSTER BY (`timestamp`);
-
 -- describe_event_table
 COMMENT ON TABLE `my_catalog`.`signalsmith_events`.`tracks` IS 'A tracking call.';
-
 -- describe_event_table
 ALTER TABLE `my_catalog`.`signalsmith_events`.`tracks` ALTER COLUMN
   `id` COMMENT 'The messageId of the call, or a generated UUID.',
@@ -6452,32 +1835,9 @@ ALTER TABLE `my_catalog`.`signalsmith_events`.`tracks` ALTER COLUMN
   `consent_string` COMMENT 'The consent string that came with the call.',
   `us_privacy` COMMENT 'The US privacy string that came with the call.',
   `consent_categories` COMMENT 'Whether each category of consent was granted, as JSON.';
-
--- insert_events
-INSERT INTO `my_catalog`.`signalsmith_events`.`tracks` (`id`, `workspace_id`, `write_key_id`, `write_key_name`, `user_id`, `anonymous_id`, `event`, `properties`, `traits`, `context`, `timestamp`, `received_at`, `sent_at`, `group_id`, `name`, `category`, `server_ip`, `consent_string`, `us_privacy`, `consent_categories`)
-SELECT s.`id`, s.`workspace_id`, s.`write_key_id`, s.`write_key_name`, s.`user_id`, s.`anonymous_id`, s.`event`, coalesce(try_parse_json(s.`properties`), try_cast(get_json_object(s.`properties`, '$') AS VARIANT)), coalesce(try_parse_json(s.`traits`), try_cast(get_json_object(s.`traits`, '$') AS VARIANT)), coalesce(try_parse_json(s.`context`), try_cast(get_json_object(s.`context`, '$') AS VARIANT)), s.`ts`, s.`received_at`, s.`sent_at`, s.`group_id`, s.`name`, s.`category`, s.`server_ip`, s.`consent_string`, s.`us_privacy`, coalesce(try_parse_json(s.`consent_categories`), try_cast(get_json_object(s.`consent_categories`, '$') AS VARIANT))
-FROM (
-  SELECT b.*, unix_micros(b.`ts`) AS `micros`, CASE WHEN b.`undated` AND (b.`ts` = b.`received_at` OR b.`context` LIKE '%"original_timestamp":%') THEN 1 ELSE 0 END AS `any_day`,
-    LAG(unix_micros(b.`ts`)) OVER (
-      PARTITION BY b.`write_key_id`, b.`id` ORDER BY b.`ts`, b.`received_at`
-    ) AS `previous_micros`
-  FROM `my_catalog`.`martsync_internal`.`events_work_run_batch` AS b
-  WHERE b.`ts` BETWEEN TIMESTAMP '2026-07-01T12:00:00.000Z' AND TIMESTAMP '2026-07-01T12:00:00.000Z'
-    AND b.`table_stem` IN ('tracks')
-) AS s
-LEFT JOIN (
-  SELECT e.`write_key_id`, e.`id`, unix_micros(e.`timestamp`) AS `micros`
-  FROM `my_catalog`.`signalsmith_events`.`tracks` AS e
-  WHERE `timestamp` BETWEEN TIMESTAMP '2026-06-30T12:00:00.000Z' AND TIMESTAMP '2026-07-02T12:00:00.000Z'
-) AS t
-  ON t.`write_key_id` = s.`write_key_id` AND t.`id` = s.`id`
-  AND ABS(t.`micros` - s.`micros`) * (1 - s.`any_day`) <= 86400000000
-WHERE t.`id` IS NULL
-  AND (s.`previous_micros` IS NULL OR (s.`any_day` = 0 AND s.`micros` - s.`previous_micros` > 86400000000));
-
+-- insert_events user_id d350b9f792492790
 -- drop_work_table
 DROP TABLE IF EXISTS `my_catalog`.`martsync_internal`.`events_work_run_batch`;
-
 -- record_progress_tracking_event
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
 VALUES ('TrackingEventRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//14"]');

@@ -1,12 +1,13 @@
 -- create_meta
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_meta
 CREATE TABLE IF NOT EXISTS "martsync_internal"."meta" (
   "name" VARCHAR,
   "value" VARCHAR
 );
-
 -- create_merged_files
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_merged_files
 CREATE TABLE IF NOT EXISTS "martsync_internal"."merged_files" (
   "record_name" VARCHAR,
   "folder" VARCHAR,
@@ -14,9 +15,9 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."merged_files" (
   "checksum" BIGINT,
   "files" VARCHAR
 );
-
 -- create_links
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_links
 CREATE TABLE IF NOT EXISTS "martsync_internal"."links" (
   "user_point_id" VARCHAR,
   "ancestor_id" VARCHAR,
@@ -29,17 +30,17 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."links" (
   "batch" BIGINT,
   "reread_batch" BIGINT
 );
-
 -- create_activity_days
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_activity_days
 CREATE TABLE IF NOT EXISTS "martsync_internal"."activity_days" (
   "key_hash" BIGINT,
   "user_hash" BIGINT,
   "day" TIMESTAMP
 );
-
 -- create_new_ids
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_new_ids
 CREATE TABLE IF NOT EXISTS "martsync_internal"."new_ids" (
   "table_name" VARCHAR,
   "user_point_id" VARCHAR,
@@ -47,30 +48,13 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."new_ids" (
   "key_hash" BIGINT,
   "day" TIMESTAMP
 );
-
--- create_memory_user_point
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."memory_user_point" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "batch" BIGINT,
-  "reconcile_run" BIGINT
-);
-
--- create_memory_user_point_parent
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."memory_user_point_parent" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "parent_user_point_id" VARCHAR,
-  "batch" BIGINT,
-  "reconcile_run" BIGINT
-);
-
+-- create_memory_user_point 5c7332ffdf86d0d4
+-- create_memory_user_point 80a02eb387c4d890
+-- create_memory_user_point_parent 5c7332ffdf86d0d4
+-- create_memory_user_point_parent 10af7b5954d7af8c
 -- create_memory_user_segment
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_memory_user_segment
 CREATE TABLE IF NOT EXISTS "martsync_internal"."memory_user_segment" (
   "ts" TIMESTAMP,
   "op" VARCHAR,
@@ -81,112 +65,23 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."memory_user_segment" (
   "batch" BIGINT,
   "reconcile_run" BIGINT
 );
-
--- create_memory_user_profile
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."memory_user_profile" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "compartment_id" BIGINT,
-  "user_account_id" VARCHAR,
-  "expiration_ts" TIMESTAMP,
-  "last_modified_ts" TIMESTAMP,
-  "data" VARCHAR,
-  "batch" BIGINT,
-  "reconcile_run" BIGINT
-);
-
--- create_memory_user_account
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."memory_user_account" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "compartment_id" BIGINT,
-  "user_account_id" VARCHAR,
-  "expiration_ts" TIMESTAMP,
-  "batch" BIGINT,
-  "reconcile_run" BIGINT
-);
-
--- create_memory_user_email
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."memory_user_email" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "email_hash" VARCHAR,
-  "email" VARCHAR,
-  "expiration_ts" TIMESTAMP,
-  "batch" BIGINT,
-  "reconcile_run" BIGINT
-);
-
--- create_memory_user_device_point
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."memory_user_device_point" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "user_device_point_id" BIGINT,
-  "form_factor" VARCHAR,
-  "os_family" VARCHAR,
-  "browser_family" VARCHAR,
-  "brand" VARCHAR,
-  "model" VARCHAR,
-  "agent_type" VARCHAR,
-  "batch" BIGINT,
-  "reconcile_run" BIGINT
-);
-
--- create_memory_user_device_technical_id
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."memory_user_device_technical_id" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "user_device_point_id" BIGINT,
-  "expiration_ts" TIMESTAMP,
-  "registry_type" VARCHAR,
-  "registry_id" BIGINT,
-  "user_device_technical_id_value" VARCHAR,
-  "last_seen_ts" TIMESTAMP,
-  "batch" BIGINT,
-  "reconcile_run" BIGINT
-);
-
--- create_memory_user_agent
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."memory_user_agent" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "vector_id" VARCHAR,
-  "data" VARCHAR,
-  "batch" BIGINT,
-  "reconcile_run" BIGINT
-);
-
--- create_memory_by_day_user_activity
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."memory_by_day_user_activity" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "activity_key" VARCHAR,
-  "channel_id" VARCHAR,
-  "user_identifiers" VARCHAR USING COMPRESSION zstd,
-  "expiration_ts" TIMESTAMP,
-  "data" VARCHAR USING COMPRESSION zstd,
-  "batch" BIGINT,
-  "reconcile_run" BIGINT,
-  "day" TIMESTAMP,
-  "key_hash" BIGINT
-);
-
+-- create_memory_user_profile 5c7332ffdf86d0d4
+-- create_memory_user_profile 9e555095aa11ea22
+-- create_memory_user_account 5c7332ffdf86d0d4
+-- create_memory_user_account 2576b390a755e3f3
+-- create_memory_user_email 5c7332ffdf86d0d4
+-- create_memory_user_email f00fab38bbb8cc62
+-- create_memory_user_device_point 5c7332ffdf86d0d4
+-- create_memory_user_device_point 9d9e0e073524dd96
+-- create_memory_user_device_technical_id 5c7332ffdf86d0d4
+-- create_memory_user_device_technical_id 4e29a1263def1295
+-- create_memory_user_agent 5c7332ffdf86d0d4
+-- create_memory_user_agent 068b60b21bdcc9b0
+-- create_memory_by_day_user_activity 5c7332ffdf86d0d4
+-- create_memory_by_day_user_activity fdb8881c9bcef830
 -- create_memory_by_day_user_event
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_memory_by_day_user_event
 CREATE TABLE IF NOT EXISTS "martsync_internal"."memory_by_day_user_event" (
   "ts" TIMESTAMP,
   "op" VARCHAR,
@@ -203,35 +98,13 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."memory_by_day_user_event" (
   "day" TIMESTAMP,
   "key_hash" BIGINT
 );
-
--- create_memory_user_computed_field
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."memory_user_computed_field" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "plugin_instance_id" BIGINT,
-  "last_modified_ts" TIMESTAMP,
-  "data" VARCHAR,
-  "batch" BIGINT,
-  "reconcile_run" BIGINT
-);
-
--- create_memory_user_ml_function
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."memory_user_ml_function" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "ml_function_id" BIGINT,
-  "field_type_name" VARCHAR,
-  "data" VARCHAR,
-  "batch" BIGINT,
-  "reconcile_run" BIGINT
-);
-
+-- create_memory_user_computed_field 5c7332ffdf86d0d4
+-- create_memory_user_computed_field 4f4dd75e8e34dc65
+-- create_memory_user_ml_function 5c7332ffdf86d0d4
+-- create_memory_user_ml_function 05af184231f569b7
 -- create_versions_user_segment
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_versions_user_segment
 CREATE TABLE IF NOT EXISTS "martsync_internal"."versions_user_segment" (
   "ts" TIMESTAMP,
   "op" VARCHAR,
@@ -244,172 +117,45 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."versions_user_segment" (
   "id_hash_1" BIGINT,
   "id_hash_2" BIGINT
 );
-
--- write_meta
-MERGE INTO "martsync_internal"."meta" AS t
-USING (
-  SELECT 'owner' AS "name", '"local"' AS "value"
-) AS s
-ON t."name" = s."name"
-WHEN MATCHED THEN UPDATE SET "value" = s."value"
-WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
-
--- write_meta
-MERGE INTO "martsync_internal"."meta" AS t
-USING (
-  SELECT 'views' AS "name", '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{},"log_read_at":0}' AS "value"
-  UNION ALL SELECT 'memory:user_segment' AS "name", '{"counted":0,"added":0,"versions":"all"}' AS "value"
-) AS s
-ON t."name" = s."name"
-WHEN MATCHED THEN UPDATE SET "value" = s."value"
-WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
-
+-- write_meta 6f8c677bcb3a2317
+-- write_meta bc22fc4c05339791
 -- create_martsync_changes
 CREATE TABLE IF NOT EXISTS "main"."martsync_changes" (
   "table_name" VARCHAR,
   "user_point_id" VARCHAR,
   "merged_at" TIMESTAMP
 );
-
--- write_meta
-MERGE INTO "martsync_internal"."meta" AS t
-USING (
-  SELECT 'table:user_point' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
-  UNION ALL SELECT 'table:user_point_parent' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
-  UNION ALL SELECT 'table:user_segment' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
-  UNION ALL SELECT 'table:user_profile' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
-  UNION ALL SELECT 'table:user_account' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
-  UNION ALL SELECT 'table:user_email' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
-  UNION ALL SELECT 'table:user_device_point' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
-  UNION ALL SELECT 'table:user_device_technical_id' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
-  UNION ALL SELECT 'table:user_agent' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
-  UNION ALL SELECT 'table:user_activity' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
-  UNION ALL SELECT 'table:user_event' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
-  UNION ALL SELECT 'table:user_computed_field' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
-  UNION ALL SELECT 'table:user_ml_function' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
-) AS s
-ON t."name" = s."name"
-WHEN MATCHED THEN UPDATE SET "value" = s."value"
-WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
-
--- create_user_point
-CREATE TABLE IF NOT EXISTS "main"."user_point" (
-  "user_point_id" VARCHAR,
-  "ts" TIMESTAMP
-);
-
--- create_user_point_parent
-CREATE TABLE IF NOT EXISTS "main"."user_point_parent" (
-  "user_point_id" VARCHAR,
-  "parent_user_point_id" VARCHAR,
-  "ts" TIMESTAMP
-);
-
+-- write_meta 2e95d8368051de9c
+-- create_user_point eb8d1054077dfd14
+-- create_user_point_parent c8dd4ee0c3e48607
 -- create_user_segment
 CREATE TABLE IF NOT EXISTS "main"."user_segment" (
   "user_point_id" VARCHAR,
   "segment_id" BIGINT,
   "ts" TIMESTAMP
 );
-
--- create_user_profile
-CREATE TABLE IF NOT EXISTS "main"."user_profile" (
-  "user_point_id" VARCHAR,
-  "compartment_id" BIGINT,
-  "user_account_id" VARCHAR,
-  "data" JSON,
-  "ts" TIMESTAMP
-);
-
--- create_user_account
-CREATE TABLE IF NOT EXISTS "main"."user_account" (
-  "user_point_id" VARCHAR,
-  "compartment_id" BIGINT,
-  "user_account_id" VARCHAR,
-  "ts" TIMESTAMP
-);
-
--- create_user_email
-CREATE TABLE IF NOT EXISTS "main"."user_email" (
-  "user_point_id" VARCHAR,
-  "email_hash" VARCHAR,
-  "email" VARCHAR,
-  "ts" TIMESTAMP
-);
-
--- create_user_device_point
-CREATE TABLE IF NOT EXISTS "main"."user_device_point" (
-  "user_point_id" VARCHAR,
-  "user_device_point_id" BIGINT,
-  "brand" VARCHAR,
-  "model" VARCHAR,
-  "agent_type" VARCHAR,
-  "browser_family" VARCHAR,
-  "form_factor" VARCHAR,
-  "os_family" VARCHAR,
-  "ts" TIMESTAMP
-);
-
--- create_user_device_technical_id
-CREATE TABLE IF NOT EXISTS "main"."user_device_technical_id" (
-  "user_point_id" VARCHAR,
-  "user_device_technical_id" VARCHAR,
-  "registry_type" VARCHAR,
-  "registry_id" BIGINT,
-  "id" VARCHAR,
-  "user_device_point_id" BIGINT,
-  "last_seen_ts" TIMESTAMP,
-  "expiration_ts" TIMESTAMP,
-  "ts" TIMESTAMP
-);
-
--- create_user_agent
-CREATE TABLE IF NOT EXISTS "main"."user_agent" (
-  "user_point_id" VARCHAR,
-  "vector_id" VARCHAR,
-  "data" JSON,
-  "ts" TIMESTAMP
-);
-
--- create_base_user_activity
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."base_user_activity" (
-  "user_point_id" VARCHAR,
-  "activity_key" VARCHAR,
-  "channel_id" VARCHAR,
-  "user_identifiers" JSON USING COMPRESSION zstd,
-  "expiration_ts" TIMESTAMP,
-  "data" JSON USING COMPRESSION zstd,
-  "ts" TIMESTAMP
-);
-
--- create_overlay_user_activity
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."overlay_user_activity" (
-  "user_point_id" VARCHAR,
-  "survivor_id" VARCHAR,
-  "family_deleted_ts" TIMESTAMP
-);
-
--- define_views
-CREATE OR REPLACE VIEW "main"."user_activity" AS
-SELECT COALESCE(o."survivor_id", b."user_point_id") AS "user_point_id", b."activity_key", b."channel_id", b."user_identifiers", b."expiration_ts", b."data", b."ts"
-FROM (
-  SELECT "user_point_id", "activity_key", "channel_id", "user_identifiers", "expiration_ts", "data", "ts" FROM "martsync_internal"."base_user_activity"
-) AS b
-LEFT JOIN "martsync_internal"."overlay_user_activity" AS o ON o."user_point_id" = b."user_point_id"
-WHERE o."family_deleted_ts" IS NULL OR b."ts" > o."family_deleted_ts";
-COMMENT ON VIEW "main"."user_activity" IS 'A user point''s visit or other activity, as of the last merge.';
-COMMENT ON COLUMN "main"."user_activity"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_activity"."activity_key" IS 'The activity.';
-COMMENT ON COLUMN "main"."user_activity"."channel_id" IS 'The site or app.';
-COMMENT ON COLUMN "main"."user_activity"."user_identifiers" IS 'The identifiers that came with the activity, as a JSON array.';
-COMMENT ON COLUMN "main"."user_activity"."expiration_ts" IS 'When the row expires, in UTC, or NULL if it never does.';
-COMMENT ON COLUMN "main"."user_activity"."data" IS 'The document as the platform sent it, as JSON.';
-COMMENT ON COLUMN "main"."user_activity"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-
+-- create_user_profile cbcba883ee645a0a
+-- create_user_account a1b27badf02bcada
+-- create_user_email c4d1beb28a94e049
+-- create_user_device_point fb25d5a3915e6b78
+-- create_user_device_technical_id ac3cd8fed830c32a
+-- create_user_agent 36d7db54e922de5e
+-- create_base_user_activity 5c7332ffdf86d0d4
+-- create_base_user_activity d0129cac456dab5a
+-- create_overlay_user_activity 5c7332ffdf86d0d4
+-- create_overlay_user_activity 02f961952f50fc6c
+-- define_views user_activity 7078c0b8b82cf41b
+-- define_views user_activity 2b4a3feaf914c5ec
+-- define_views user_activity 5858bae97510e35b
+-- define_views user_activity 1c36a244aec5c17c
+-- define_views user_activity c043411aadf7af9b
+-- define_views user_activity bc2cbb7d22db8a7a
+-- define_views user_activity 1aeb2aad4a521608
+-- define_views user_activity 7c5a9a18557be802
+-- define_views user_activity f9871ec9969e010d
 -- create_base_user_event
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_base_user_event
 CREATE TABLE IF NOT EXISTS "martsync_internal"."base_user_event" (
   "user_point_id" VARCHAR,
   "event_id" VARCHAR,
@@ -421,15 +167,14 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."base_user_event" (
   "data" JSON USING COMPRESSION zstd,
   "ts" TIMESTAMP
 );
-
 -- create_overlay_user_event
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_overlay_user_event
 CREATE TABLE IF NOT EXISTS "martsync_internal"."overlay_user_event" (
   "user_point_id" VARCHAR,
   "survivor_id" VARCHAR,
   "family_deleted_ts" TIMESTAMP
 );
-
 -- define_views
 CREATE OR REPLACE VIEW "main"."user_event" AS
 SELECT COALESCE(o."survivor_id", b."user_point_id") AS "user_point_id", b."event_id", b."activity_key", b."channel_id", b."event_name", b."user_identifiers", b."expiration_ts", b."data", b."ts"
@@ -438,75 +183,46 @@ FROM (
 ) AS b
 LEFT JOIN "martsync_internal"."overlay_user_event" AS o ON o."user_point_id" = b."user_point_id"
 WHERE o."family_deleted_ts" IS NULL OR b."ts" > o."family_deleted_ts";
+-- define_views
 COMMENT ON VIEW "main"."user_event" IS 'An event within an activity, as of the last merge.';
+-- define_views
 COMMENT ON COLUMN "main"."user_event"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
+-- define_views
 COMMENT ON COLUMN "main"."user_event"."event_id" IS 'The event, within its activity.';
+-- define_views
 COMMENT ON COLUMN "main"."user_event"."activity_key" IS 'The activity.';
+-- define_views
 COMMENT ON COLUMN "main"."user_event"."channel_id" IS 'The site or app.';
+-- define_views
 COMMENT ON COLUMN "main"."user_event"."event_name" IS 'The name of the event, such as $page_view.';
+-- define_views
 COMMENT ON COLUMN "main"."user_event"."user_identifiers" IS 'The identifiers that came with the activity, as a JSON array.';
+-- define_views
 COMMENT ON COLUMN "main"."user_event"."expiration_ts" IS 'When the row expires, in UTC, or NULL if it never does.';
+-- define_views
 COMMENT ON COLUMN "main"."user_event"."data" IS 'The document as the platform sent it, as JSON.';
+-- define_views
 COMMENT ON COLUMN "main"."user_event"."ts" IS 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.';
-
--- create_user_computed_field
-CREATE TABLE IF NOT EXISTS "main"."user_computed_field" (
-  "user_point_id" VARCHAR,
-  "plugin_instance_id" BIGINT,
-  "data" JSON,
-  "ts" TIMESTAMP
-);
-
--- create_user_ml_function
-CREATE TABLE IF NOT EXISTS "main"."user_ml_function" (
-  "user_point_id" VARCHAR,
-  "ml_function_id" BIGINT,
-  "field_type_name" VARCHAR,
-  "data" JSON,
-  "ts" TIMESTAMP
-);
-
--- write_meta
-MERGE INTO "martsync_internal"."meta" AS t
-USING (
-  SELECT 'format_version' AS "name", '3' AS "value"
-  UNION ALL SELECT 'merge' AS "name", '{"batch":0,"prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]"}' AS "value"
-) AS s
-ON t."name" = s."name"
-WHEN MATCHED THEN UPDATE SET "value" = s."value"
-WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
-
+-- create_user_computed_field 3b47209cba5d07d2
+-- create_user_ml_function ba22f8c971ad8146
+-- write_meta 873de7fb9061db70
 -- read_fingerprints
 SELECT "record_name", "folder", SUM("file_count") AS "file_count", SUM("checksum") AS "checksum"
 FROM "martsync_internal"."merged_files"
 GROUP BY "record_name", "folder";
-
--- create_user_point_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_point" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_point_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_point";
-
--- create_user_point_parent_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_point_parent" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "parent_user_point_id" VARCHAR,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_point_parent_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_point_parent";
-
+-- create_user_point_log 5c7332ffdf86d0d4
+-- create_user_point_log 08e516fe1612e66e
+-- create_user_point_log ec658b23b38caf89
+-- create_user_point_log 0139eeae8cf5ded5
+-- create_user_point_parent_log 5c7332ffdf86d0d4
+-- create_user_point_parent_log 08e516fe1612e66e
+-- create_user_point_parent_log d220a1f8e0a9ea71
+-- create_user_point_parent_log c72c12b4aee9567f
 -- create_user_segment_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_user_segment_log
 CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
+-- create_user_segment_log
 CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_segment" (
   "ts" TIMESTAMP,
   "op" VARCHAR,
@@ -517,127 +233,41 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_segment" (
   "last_modified_ts" TIMESTAMP,
   file_id BIGINT
 );
+-- create_user_segment_log
 CREATE VIEW IF NOT EXISTS "main"."user_segment_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_segment";
-
--- create_user_profile_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_profile" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "compartment_id" BIGINT,
-  "user_account_id" VARCHAR,
-  "creation_ts" TIMESTAMP,
-  "expiration_ts" TIMESTAMP,
-  "last_modified_ts" TIMESTAMP,
-  "data" VARCHAR USING COMPRESSION zstd,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_profile_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_profile";
-
--- create_user_account_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_account" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "compartment_id" BIGINT,
-  "user_account_id" VARCHAR,
-  "creation_ts" TIMESTAMP,
-  "expiration_ts" TIMESTAMP,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_account_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_account";
-
--- create_user_email_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_email" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "email_hash" VARCHAR,
-  "email" VARCHAR,
-  "creation_ts" TIMESTAMP,
-  "expiration_ts" TIMESTAMP,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_email_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_email";
-
--- create_user_device_point_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_device_point" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "user_device_point_id" BIGINT,
-  "creation_ts" TIMESTAMP,
-  "form_factor" VARCHAR,
-  "os_family" VARCHAR,
-  "os_version" VARCHAR,
-  "browser_family" VARCHAR,
-  "brand" VARCHAR,
-  "model" VARCHAR,
-  "carrier" VARCHAR,
-  "agent_type" VARCHAR,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_device_point_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_device_point";
-
--- create_user_device_technical_id_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_device_technical_id" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "user_device_point_id" BIGINT,
-  "expiration_ts" TIMESTAMP,
-  "registry_type" VARCHAR,
-  "registry_id" BIGINT,
-  "user_device_technical_id_value" VARCHAR,
-  "last_seen_ts" TIMESTAMP,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_device_technical_id_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_device_technical_id";
-
--- create_user_agent_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_agent" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "vector_id" VARCHAR,
-  "data" VARCHAR USING COMPRESSION zstd,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_agent_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_agent";
-
--- create_user_activity_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_activity" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "activity_key" VARCHAR,
-  "channel_id" VARCHAR,
-  "schema_id" VARCHAR,
-  "user_identifiers" STRUCT("type" VARCHAR, "registry_type" VARCHAR, "registry_id" VARCHAR, "compartment_id" VARCHAR, "value" VARCHAR)[],
-  "expiration_ts" TIMESTAMP,
-  "schema_error" BOOLEAN,
-  "data" VARCHAR USING COMPRESSION zstd,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_activity_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_activity";
-
+-- create_user_profile_log 5c7332ffdf86d0d4
+-- create_user_profile_log 08e516fe1612e66e
+-- create_user_profile_log 67b0a4523c1ab925
+-- create_user_profile_log 68168b94a69db200
+-- create_user_account_log 5c7332ffdf86d0d4
+-- create_user_account_log 08e516fe1612e66e
+-- create_user_account_log ea98baa78f7b8e38
+-- create_user_account_log daae7d29d6d40284
+-- create_user_email_log 5c7332ffdf86d0d4
+-- create_user_email_log 08e516fe1612e66e
+-- create_user_email_log 582553c68c15fe17
+-- create_user_email_log 998c5acd3a16748b
+-- create_user_device_point_log 5c7332ffdf86d0d4
+-- create_user_device_point_log 08e516fe1612e66e
+-- create_user_device_point_log dddff4afbf5da90c
+-- create_user_device_point_log 31300f964274dd83
+-- create_user_device_technical_id_log 5c7332ffdf86d0d4
+-- create_user_device_technical_id_log 08e516fe1612e66e
+-- create_user_device_technical_id_log eade1318a265adef
+-- create_user_device_technical_id_log d7c8a3babdfb8a2b
+-- create_user_agent_log 5c7332ffdf86d0d4
+-- create_user_agent_log 08e516fe1612e66e
+-- create_user_agent_log f3386d4026c1019b
+-- create_user_agent_log fb6a29c2e81aa10f
+-- create_user_activity_log 5c7332ffdf86d0d4
+-- create_user_activity_log 08e516fe1612e66e
+-- create_user_activity_log 5139a37ff47bc204
+-- create_user_activity_log 55488506cffb9a6c
 -- create_user_event_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_user_event_log
 CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
+-- create_user_event_log
 CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_event" (
   "ts" TIMESTAMP,
   "op" VARCHAR,
@@ -653,51 +283,18 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_event" (
   "data" VARCHAR USING COMPRESSION zstd,
   file_id BIGINT
 );
+-- create_user_event_log
 CREATE VIEW IF NOT EXISTS "main"."user_event_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_event";
-
--- create_user_computed_field_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_computed_field" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "plugin_instance_id" BIGINT,
-  "last_modified_ts" TIMESTAMP,
-  "data" VARCHAR USING COMPRESSION zstd,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_computed_field_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_computed_field";
-
--- create_user_ml_function_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_ml_function" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "ml_function_id" BIGINT,
-  "field_type_name" VARCHAR,
-  "data" VARCHAR USING COMPRESSION zstd,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_ml_function_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_ml_function";
-
--- count_link_changes
-SELECT COUNT(*) AS "total" FROM (SELECT "user_point_id" FROM "martsync_internal"."memory_user_point_parent" WHERE "batch" > -1
-UNION ALL SELECT "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent" WHERE "batch" > -1
-UNION ALL SELECT "user_point_id" FROM "martsync_internal"."memory_user_point" WHERE "batch" > -1 AND "op" = 'DELETE'
-UNION ALL SELECT "user_point_id" FROM "martsync_internal"."links") AS changed;
-
--- write_meta
-MERGE INTO "martsync_internal"."meta" AS t
-USING (
-  SELECT 'table:user_segment_history' AS "name", '{"clock":[null],"retained":[null],"batch":-1}' AS "value"
-) AS s
-ON t."name" = s."name"
-WHEN MATCHED THEN UPDATE SET "value" = s."value"
-WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
-
+-- create_user_computed_field_log 5c7332ffdf86d0d4
+-- create_user_computed_field_log 08e516fe1612e66e
+-- create_user_computed_field_log 69e3339892b5369d
+-- create_user_computed_field_log 9e015fd8ef10d0f2
+-- create_user_ml_function_log 5c7332ffdf86d0d4
+-- create_user_ml_function_log 08e516fe1612e66e
+-- create_user_ml_function_log 3852023fe5a26900
+-- create_user_ml_function_log 8187bdac2db5f869
+-- count_link_changes memory_user_point_parent b2f0cfb1e636b2d9
+-- write_meta 63a6faed10077130
 -- create_user_segment_history
 CREATE TABLE IF NOT EXISTS "main"."user_segment_history" (
   "user_point_id" VARCHAR,
@@ -706,7 +303,6 @@ CREATE TABLE IF NOT EXISTS "main"."user_segment_history" (
   "valid_to" TIMESTAMP,
   "end_reason" VARCHAR
 );
-
 -- history_lives_user_segment
 CREATE OR REPLACE TEMP TABLE temp."work_run_lives_user_segment" AS
 WITH lookups AS (
@@ -794,7 +390,6 @@ FROM (
   LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
   WHERE m."op" = 'UPDATE' AND (d."killed" IS NULL OR d."killed" > m."ts")
 ) AS m;
-
 -- history_merge_user_segment
 INSERT INTO "main"."user_segment_history" ("user_point_id", "segment_id", "valid_from", "valid_to", "end_reason")
 SELECT s."user_point_id", s."segment_id", s."valid_from", s."valid_to", s."end_reason"
@@ -842,220 +437,47 @@ FROM (
   )
   SELECT * FROM wanted
 ) AS s;
-
 -- create_erasure_list
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_erasure_list
 CREATE TABLE IF NOT EXISTS "martsync_internal"."erasure_list" (
   "digest" VARCHAR,
   "tag" BIGINT,
   "erased_until" BIGINT
 );
-
 -- create_id_names
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_id_names
 CREATE TABLE IF NOT EXISTS "martsync_internal"."id_names" (
   "kind" VARCHAR,
   "id" VARCHAR,
   "name" VARCHAR
 );
-
+-- define_views user_point 3f171f9f0bac837a
+-- define_views user_point 88ead48b841a146b
+-- define_views user_point ea6727dd52f01835
+-- define_views user_point_live 3648a00d2c8e21b2
+-- define_views user_point_live 48fb7b73fc020caa
+-- define_views user_point_live cb587ed9fe07047e
+-- define_views user_point_live 37e949e20c51fd4a
+-- define_views user_point_parent a65dcb7dd8becaf7
+-- define_views user_point_parent 09b03d8190e24945
+-- define_views user_point_parent 536aba5734603fdc
+-- define_views user_point_parent b44ec87f32d6a9c1
+-- define_views user_point_parent_live c5f38eb580e81a7b
+-- define_views user_point_parent_live 1ad887911ebfde57
+-- define_views user_point_parent_live aab757a3412343e1
+-- define_views user_point_parent_live 31c9e73f6b228d7b
+-- define_views user_point_parent_live 78d3ceb5edd19076
 -- define_views
-COMMENT ON TABLE "main"."user_point" IS 'A person, as the platform knows them, as of the last merge.';
-COMMENT ON COLUMN "main"."user_point"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_point"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-CREATE OR REPLACE VIEW "main"."user_point_live" AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT "ts", "op", "user_point_id" FROM "martsync_internal"."memory_user_point"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), all_user_point_parent AS (
-    SELECT "ts", "op", "user_point_id", "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."parent_user_point_id") AS "parent_user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point_parent"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointParentOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), own_links AS (
-    SELECT o."user_point_id", o."user_point_id" AS "ancestor_id", o."user_point_id" AS "survivor_id", o."ts" AS "link_ts"
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY "user_point_id" ORDER BY "ts", "parent_user_point_id") AS "place"
-      FROM all_user_point_parent AS p
-      WHERE "op" = 'UPDATE' AND "parent_user_point_id" <> "user_point_id"
-    ) AS o
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
-    WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deleted_user_point AS (
-    SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-      FROM (
-        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-          FROM (
-            SELECT d."user_point_id", d."ts"
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-            WHERE d."op" = 'DELETE'
-              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id"
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-      WHERE side."itself" OR d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id"
-  )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
-    COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-  FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
-), all_user_point AS (
-  SELECT "ts", "op", "user_point_id" FROM "martsync_internal"."memory_user_point"
-  UNION ALL
-  SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
-  FROM (SELECT * FROM "martsync_internal"."records_user_point"
-  WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) WHERE folder IN (
-  SELECT l."folder"
-  FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) AS f GROUP BY "folder") AS l
-  LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-  WHERE "record_name" = 'UserPointOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-  WHERE l."files" <> COALESCE(m."files", 0)
-  ))) AS l
-), living_user_point AS (
-  SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_point AS m
-  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-  WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-), newest AS (
-  WITH candidates AS NOT MATERIALIZED (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_point AS m
-    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-  ), contested AS (
-    SELECT hash(l."survivor_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-  )
-  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id")
-  UNION ALL
-  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id")
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id" ORDER BY l."ts" DESC) = 1
-), winners AS (
-  SELECT * FROM newest WHERE TRUE
-), wanted AS (
-  SELECT w."survivor_id" AS "user_point_id",
-    w."ts" AS "ts"
-  FROM winners AS w
-)
-SELECT "user_point_id", "ts" FROM wanted
-WHERE sha256(COALESCE('user_point:' || LOWER("user_point_id"), '')) NOT IN (SELECT "digest" FROM "martsync_internal"."erasure_list" WHERE "erased_until" = 1000000000000000000);
-COMMENT ON VIEW "main"."user_point_live" IS 'A person, as the platform knows them, with what has arrived since the last merge. Each read works it out anew.';
-COMMENT ON COLUMN "main"."user_point_live"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_point_live"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-COMMENT ON TABLE "main"."user_point_parent" IS 'A user point that was merged into another, as of the last merge.';
-COMMENT ON COLUMN "main"."user_point_parent"."user_point_id" IS 'The user point that was merged away.';
-COMMENT ON COLUMN "main"."user_point_parent"."parent_user_point_id" IS 'The user point that was kept, at the end of any chain of merges.';
-COMMENT ON COLUMN "main"."user_point_parent"."ts" IS 'When it was merged away, in UTC.';
-CREATE OR REPLACE VIEW "main"."user_point_parent_live" AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT "ts", "op", "user_point_id" FROM "martsync_internal"."memory_user_point"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), all_user_point_parent AS (
-    SELECT "ts", "op", "user_point_id", "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."parent_user_point_id") AS "parent_user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point_parent"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointParentOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), own_links AS (
-    SELECT o."user_point_id", o."user_point_id" AS "ancestor_id", o."user_point_id" AS "survivor_id", o."ts" AS "link_ts"
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY "user_point_id" ORDER BY "ts", "parent_user_point_id") AS "place"
-      FROM all_user_point_parent AS p
-      WHERE "op" = 'UPDATE' AND "parent_user_point_id" <> "user_point_id"
-    ) AS o
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
-    WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deleted_user_point AS (
-    SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-      FROM (
-        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-          FROM (
-            SELECT d."user_point_id", d."ts"
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-            WHERE d."op" = 'DELETE'
-              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id"
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-      WHERE side."itself" OR d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id"
-  )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
-    COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-  FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
-), winners AS (
-  SELECT s."user_point_id" AS "survivor_id", s."survivor_id" AS "parent_user_point_id", s."link_ts" AS "ts"
-  FROM live_standings AS s
-  WHERE s."link_ts" IS NOT NULL AND (s."deleted_ts" IS NULL OR s."link_ts" > s."deleted_ts")
-), wanted AS (
-  SELECT w."survivor_id" AS "user_point_id",
-    w."parent_user_point_id" AS "parent_user_point_id",
-    w."ts" AS "ts"
-  FROM winners AS w
-)
-SELECT "user_point_id", "parent_user_point_id", "ts" FROM wanted
-WHERE sha256(COALESCE('user_point:' || LOWER("user_point_id"), '')) NOT IN (SELECT "digest" FROM "martsync_internal"."erasure_list" WHERE "erased_until" = 1000000000000000000)
-  AND sha256(COALESCE('user_point:' || LOWER("parent_user_point_id"), '')) NOT IN (SELECT "digest" FROM "martsync_internal"."erasure_list" WHERE "erased_until" = 1000000000000000000);
-COMMENT ON VIEW "main"."user_point_parent_live" IS 'A user point that was merged into another, with what has arrived since the last merge. Each read works it out anew.';
-COMMENT ON COLUMN "main"."user_point_parent_live"."user_point_id" IS 'The user point that was merged away.';
-COMMENT ON COLUMN "main"."user_point_parent_live"."parent_user_point_id" IS 'The user point that was kept, at the end of any chain of merges.';
-COMMENT ON COLUMN "main"."user_point_parent_live"."ts" IS 'When it was merged away, in UTC.';
 COMMENT ON TABLE "main"."user_segment" IS 'A user point''s membership of a segment, as of the last merge.';
+-- define_views
 COMMENT ON COLUMN "main"."user_segment"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
+-- define_views
 COMMENT ON COLUMN "main"."user_segment"."segment_id" IS 'The audience segment.';
+-- define_views
 COMMENT ON COLUMN "main"."user_segment"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
+-- define_views
 CREATE OR REPLACE VIEW "main"."user_segment_live" AS
 WITH live_standings AS (
   WITH all_user_point AS (
@@ -1183,1547 +605,159 @@ WITH live_standings AS (
 )
 SELECT "user_point_id", "segment_id", "ts" FROM wanted
 WHERE sha256(COALESCE('user_point:' || LOWER("user_point_id"), '')) NOT IN (SELECT "digest" FROM "martsync_internal"."erasure_list" WHERE "erased_until" = 1000000000000000000);
+-- define_views
 COMMENT ON VIEW "main"."user_segment_live" IS 'A user point''s membership of a segment, with what has arrived since the last merge. Each read works it out anew.';
+-- define_views
 COMMENT ON COLUMN "main"."user_segment_live"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
+-- define_views
 COMMENT ON COLUMN "main"."user_segment_live"."segment_id" IS 'The audience segment.';
+-- define_views
 COMMENT ON COLUMN "main"."user_segment_live"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-COMMENT ON TABLE "main"."user_profile" IS 'A user point''s profile in a compartment, as of the last merge.';
-COMMENT ON COLUMN "main"."user_profile"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_profile"."compartment_id" IS 'The compartment, within which account ids are unique.';
-COMMENT ON COLUMN "main"."user_profile"."user_account_id" IS 'The account that the profile belongs to, or NULL if it has none.';
-COMMENT ON COLUMN "main"."user_profile"."data" IS 'The document as the platform sent it, as JSON.';
-COMMENT ON COLUMN "main"."user_profile"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-CREATE OR REPLACE VIEW "main"."user_profile_live" AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT "ts", "op", "user_point_id" FROM "martsync_internal"."memory_user_point"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), all_user_point_parent AS (
-    SELECT "ts", "op", "user_point_id", "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."parent_user_point_id") AS "parent_user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point_parent"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointParentOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), own_links AS (
-    SELECT o."user_point_id", o."user_point_id" AS "ancestor_id", o."user_point_id" AS "survivor_id", o."ts" AS "link_ts"
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY "user_point_id" ORDER BY "ts", "parent_user_point_id") AS "place"
-      FROM all_user_point_parent AS p
-      WHERE "op" = 'UPDATE' AND "parent_user_point_id" <> "user_point_id"
-    ) AS o
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
-    WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deleted_user_point AS (
-    SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-      FROM (
-        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-          FROM (
-            SELECT d."user_point_id", d."ts"
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-            WHERE d."op" = 'DELETE'
-              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id"
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-      WHERE side."itself" OR d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id"
-  )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
-    COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-  FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
-), all_user_profile AS (
-  SELECT "ts", "op", "user_point_id", "compartment_id", "user_account_id", "expiration_ts", "last_modified_ts", "data" FROM "martsync_internal"."memory_user_profile"
-  UNION ALL
-  SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."compartment_id" AS "compartment_id", l."user_account_id" AS "user_account_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts", l."data" AS "data"
-  FROM (SELECT * FROM "martsync_internal"."records_user_profile"
-  WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserProfileOperationRecord/')) WHERE folder IN (
-  SELECT l."folder"
-  FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserProfileOperationRecord/')) AS f GROUP BY "folder") AS l
-  LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-  WHERE "record_name" = 'UserProfileOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-  WHERE l."files" <> COALESCE(m."files", 0)
-  ))) AS l
-), deleted_user_profile AS (
-  SELECT "user_point_id", "compartment_id", "user_account_id", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM all_user_profile WHERE "op" = 'DELETE'
-    UNION ALL SELECT m."user_point_id", m."compartment_id", m."user_account_id", d."ts"
-    FROM all_user_profile AS m
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-    JOIN (
-      SELECT "user_point_id", "compartment_id", "user_account_id", MAX("ts") AS "ts" FROM (
-        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."compartment_id", d."user_account_id", d."ts"
-        FROM (
-          SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM all_user_profile WHERE "op" = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-        WHERE side."itself" OR d."ts" >= r."since_ts"
-      ) AS deletes
-      GROUP BY "user_point_id", "compartment_id", "user_account_id"
-    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."compartment_id" = m."compartment_id" AND COALESCE(d."user_account_id", '') = COALESCE(m."user_account_id", '') AND (d."user_account_id" IS NULL) = (m."user_account_id" IS NULL)
-    WHERE d."ts" >= r."since_ts"
-  ) AS deletes
-  GROUP BY "user_point_id", "compartment_id", "user_account_id"
-), living_user_profile AS (
-  SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_profile AS m
-  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-  LEFT JOIN deleted_user_profile ON deleted_user_profile."user_point_id" = m."user_point_id" AND deleted_user_profile."compartment_id" = m."compartment_id" AND COALESCE(deleted_user_profile."user_account_id", '') = COALESCE(m."user_account_id", '') AND (deleted_user_profile."user_account_id" IS NULL) = (m."user_account_id" IS NULL)
-  WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-    AND (deleted_user_profile."ts" IS NULL OR m."ts" > deleted_user_profile."ts")
-), newest AS (
-  WITH candidates AS NOT MATERIALIZED (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_profile AS m
-    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_profile ON deleted_user_profile."user_point_id" = m."user_point_id" AND deleted_user_profile."compartment_id" = m."compartment_id" AND COALESCE(deleted_user_profile."user_account_id", '') = COALESCE(m."user_account_id", '') AND (deleted_user_profile."user_account_id" IS NULL) = (m."user_account_id" IS NULL)
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_profile."ts" IS NULL OR m."ts" > deleted_user_profile."ts")
-  ), contested AS (
-    SELECT hash(l."survivor_id", l."compartment_id", l."user_account_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-  )
-  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."compartment_id", l."user_account_id")
-  UNION ALL
-  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."compartment_id", l."user_account_id")
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."compartment_id", l."user_account_id" ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC) = 1
-), winners AS (
-  SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > make_timestamp(COALESCE((SELECT CAST(MAX("value") AS BIGINT) FROM "martsync_internal"."meta" WHERE "name" = 'merged_at:user_profile'), 0) - 0))
-), wanted AS (
-  SELECT w."survivor_id" AS "user_point_id",
-    w."compartment_id" AS "compartment_id",
-    w."user_account_id" AS "user_account_id",
-    TRY_CAST(w."data" AS JSON) AS "data",
-    w."ts" AS "ts"
-  FROM winners AS w
-)
-SELECT "user_point_id", "compartment_id", "user_account_id", "data", "ts" FROM wanted
-WHERE sha256(COALESCE('user_point:' || LOWER("user_point_id"), '')) NOT IN (SELECT "digest" FROM "martsync_internal"."erasure_list" WHERE "erased_until" = 1000000000000000000);
-COMMENT ON VIEW "main"."user_profile_live" IS 'A user point''s profile in a compartment, with what has arrived since the last merge. Each read works it out anew.';
-COMMENT ON COLUMN "main"."user_profile_live"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_profile_live"."compartment_id" IS 'The compartment, within which account ids are unique.';
-COMMENT ON COLUMN "main"."user_profile_live"."user_account_id" IS 'The account that the profile belongs to, or NULL if it has none.';
-COMMENT ON COLUMN "main"."user_profile_live"."data" IS 'The document as the platform sent it, as JSON.';
-COMMENT ON COLUMN "main"."user_profile_live"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-COMMENT ON TABLE "main"."user_account" IS 'A user point''s account in a compartment, as of the last merge.';
-COMMENT ON COLUMN "main"."user_account"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_account"."compartment_id" IS 'The compartment, within which account ids are unique.';
-COMMENT ON COLUMN "main"."user_account"."user_account_id" IS 'The account id within the compartment.';
-COMMENT ON COLUMN "main"."user_account"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-CREATE OR REPLACE VIEW "main"."user_account_live" AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT "ts", "op", "user_point_id" FROM "martsync_internal"."memory_user_point"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), all_user_point_parent AS (
-    SELECT "ts", "op", "user_point_id", "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."parent_user_point_id") AS "parent_user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point_parent"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointParentOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), own_links AS (
-    SELECT o."user_point_id", o."user_point_id" AS "ancestor_id", o."user_point_id" AS "survivor_id", o."ts" AS "link_ts"
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY "user_point_id" ORDER BY "ts", "parent_user_point_id") AS "place"
-      FROM all_user_point_parent AS p
-      WHERE "op" = 'UPDATE' AND "parent_user_point_id" <> "user_point_id"
-    ) AS o
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
-    WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deleted_user_point AS (
-    SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-      FROM (
-        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-          FROM (
-            SELECT d."user_point_id", d."ts"
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-            WHERE d."op" = 'DELETE'
-              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id"
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-      WHERE side."itself" OR d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id"
-  )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
-    COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-  FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
-), all_user_account AS (
-  SELECT "ts", "op", "user_point_id", "compartment_id", "user_account_id", "expiration_ts" FROM "martsync_internal"."memory_user_account"
-  UNION ALL
-  SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."compartment_id" AS "compartment_id", l."user_account_id" AS "user_account_id", l."expiration_ts" AS "expiration_ts"
-  FROM (SELECT * FROM "martsync_internal"."records_user_account"
-  WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserAccountOperationRecord/')) WHERE folder IN (
-  SELECT l."folder"
-  FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserAccountOperationRecord/')) AS f GROUP BY "folder") AS l
-  LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-  WHERE "record_name" = 'UserAccountOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-  WHERE l."files" <> COALESCE(m."files", 0)
-  ))) AS l
-), deleted_user_account AS (
-  SELECT "user_point_id", "compartment_id", "user_account_id", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM all_user_account WHERE "op" = 'DELETE'
-    UNION ALL SELECT m."user_point_id", m."compartment_id", m."user_account_id", d."ts"
-    FROM all_user_account AS m
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-    JOIN (
-      SELECT "user_point_id", "compartment_id", "user_account_id", MAX("ts") AS "ts" FROM (
-        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."compartment_id", d."user_account_id", d."ts"
-        FROM (
-          SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM all_user_account WHERE "op" = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-        WHERE side."itself" OR d."ts" >= r."since_ts"
-      ) AS deletes
-      GROUP BY "user_point_id", "compartment_id", "user_account_id"
-    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."compartment_id" = m."compartment_id" AND d."user_account_id" = m."user_account_id"
-    WHERE d."ts" >= r."since_ts"
-  ) AS deletes
-  GROUP BY "user_point_id", "compartment_id", "user_account_id"
-), living_user_account AS (
-  SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_account AS m
-  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-  LEFT JOIN deleted_user_account ON deleted_user_account."user_point_id" = m."user_point_id" AND deleted_user_account."compartment_id" = m."compartment_id" AND deleted_user_account."user_account_id" = m."user_account_id"
-  WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-    AND (deleted_user_account."ts" IS NULL OR m."ts" > deleted_user_account."ts")
-), newest AS (
-  WITH candidates AS NOT MATERIALIZED (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_account AS m
-    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_account ON deleted_user_account."user_point_id" = m."user_point_id" AND deleted_user_account."compartment_id" = m."compartment_id" AND deleted_user_account."user_account_id" = m."user_account_id"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_account."ts" IS NULL OR m."ts" > deleted_user_account."ts")
-  ), contested AS (
-    SELECT hash(l."survivor_id", l."compartment_id", l."user_account_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-  )
-  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."compartment_id", l."user_account_id")
-  UNION ALL
-  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."compartment_id", l."user_account_id")
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."compartment_id", l."user_account_id" ORDER BY l."ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-')) DESC) = 1
-), winners AS (
-  SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > make_timestamp(COALESCE((SELECT CAST(MAX("value") AS BIGINT) FROM "martsync_internal"."meta" WHERE "name" = 'merged_at:user_account'), 0) - 0))
-), wanted AS (
-  SELECT w."survivor_id" AS "user_point_id",
-    w."compartment_id" AS "compartment_id",
-    w."user_account_id" AS "user_account_id",
-    w."ts" AS "ts"
-  FROM winners AS w
-)
-SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM wanted
-WHERE sha256(COALESCE('user_point:' || LOWER("user_point_id"), '')) NOT IN (SELECT "digest" FROM "martsync_internal"."erasure_list" WHERE "erased_until" = 1000000000000000000);
-COMMENT ON VIEW "main"."user_account_live" IS 'A user point''s account in a compartment, with what has arrived since the last merge. Each read works it out anew.';
-COMMENT ON COLUMN "main"."user_account_live"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_account_live"."compartment_id" IS 'The compartment, within which account ids are unique.';
-COMMENT ON COLUMN "main"."user_account_live"."user_account_id" IS 'The account id within the compartment.';
-COMMENT ON COLUMN "main"."user_account_live"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-COMMENT ON TABLE "main"."user_email" IS 'A user point''s email address, as of the last merge.';
-COMMENT ON COLUMN "main"."user_email"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_email"."email_hash" IS 'The hash by which the platform knows the address.';
-COMMENT ON COLUMN "main"."user_email"."email" IS 'The address, if the platform sent it.';
-COMMENT ON COLUMN "main"."user_email"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-CREATE OR REPLACE VIEW "main"."user_email_live" AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT "ts", "op", "user_point_id" FROM "martsync_internal"."memory_user_point"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), all_user_point_parent AS (
-    SELECT "ts", "op", "user_point_id", "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."parent_user_point_id") AS "parent_user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point_parent"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointParentOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), own_links AS (
-    SELECT o."user_point_id", o."user_point_id" AS "ancestor_id", o."user_point_id" AS "survivor_id", o."ts" AS "link_ts"
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY "user_point_id" ORDER BY "ts", "parent_user_point_id") AS "place"
-      FROM all_user_point_parent AS p
-      WHERE "op" = 'UPDATE' AND "parent_user_point_id" <> "user_point_id"
-    ) AS o
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
-    WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deleted_user_point AS (
-    SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-      FROM (
-        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-          FROM (
-            SELECT d."user_point_id", d."ts"
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-            WHERE d."op" = 'DELETE'
-              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id"
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-      WHERE side."itself" OR d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id"
-  )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
-    COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-  FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
-), all_user_email AS (
-  SELECT "ts", "op", "user_point_id", "email_hash", "email", "expiration_ts" FROM "martsync_internal"."memory_user_email"
-  UNION ALL
-  SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."email_hash" AS "email_hash", l."email" AS "email", l."expiration_ts" AS "expiration_ts"
-  FROM (SELECT * FROM "martsync_internal"."records_user_email"
-  WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserEmailOperationRecord/')) WHERE folder IN (
-  SELECT l."folder"
-  FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserEmailOperationRecord/')) AS f GROUP BY "folder") AS l
-  LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-  WHERE "record_name" = 'UserEmailOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-  WHERE l."files" <> COALESCE(m."files", 0)
-  ))) AS l
-), deleted_user_email AS (
-  SELECT "user_point_id", "email_hash", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "email_hash", "ts" FROM all_user_email WHERE "op" = 'DELETE'
-    UNION ALL SELECT m."user_point_id", m."email_hash", d."ts"
-    FROM all_user_email AS m
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-    JOIN (
-      SELECT "user_point_id", "email_hash", MAX("ts") AS "ts" FROM (
-        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."email_hash", d."ts"
-        FROM (
-          SELECT "user_point_id", "email_hash", "ts" FROM all_user_email WHERE "op" = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-        WHERE side."itself" OR d."ts" >= r."since_ts"
-      ) AS deletes
-      GROUP BY "user_point_id", "email_hash"
-    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."email_hash" = m."email_hash"
-    WHERE d."ts" >= r."since_ts"
-  ) AS deletes
-  GROUP BY "user_point_id", "email_hash"
-), living_user_email AS (
-  SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_email AS m
-  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-  LEFT JOIN deleted_user_email ON deleted_user_email."user_point_id" = m."user_point_id" AND deleted_user_email."email_hash" = m."email_hash"
-  WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-    AND (deleted_user_email."ts" IS NULL OR m."ts" > deleted_user_email."ts")
-), newest AS (
-  WITH candidates AS NOT MATERIALIZED (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_email AS m
-    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_email ON deleted_user_email."user_point_id" = m."user_point_id" AND deleted_user_email."email_hash" = m."email_hash"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_email."ts" IS NULL OR m."ts" > deleted_user_email."ts")
-  ), contested AS (
-    SELECT hash(l."survivor_id", l."email_hash") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-  )
-  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."email_hash")
-  UNION ALL
-  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."email_hash")
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."email_hash" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."email", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-')) DESC) = 1
-), winners AS (
-  SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > make_timestamp(COALESCE((SELECT CAST(MAX("value") AS BIGINT) FROM "martsync_internal"."meta" WHERE "name" = 'merged_at:user_email'), 0) - 0))
-), wanted AS (
-  SELECT w."survivor_id" AS "user_point_id",
-    w."email_hash" AS "email_hash",
-    w."email" AS "email",
-    w."ts" AS "ts"
-  FROM winners AS w
-)
-SELECT "user_point_id", "email_hash", "email", "ts" FROM wanted
-WHERE sha256(COALESCE('user_point:' || LOWER("user_point_id"), '')) NOT IN (SELECT "digest" FROM "martsync_internal"."erasure_list" WHERE "erased_until" = 1000000000000000000);
-COMMENT ON VIEW "main"."user_email_live" IS 'A user point''s email address, with what has arrived since the last merge. Each read works it out anew.';
-COMMENT ON COLUMN "main"."user_email_live"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_email_live"."email_hash" IS 'The hash by which the platform knows the address.';
-COMMENT ON COLUMN "main"."user_email_live"."email" IS 'The address, if the platform sent it.';
-COMMENT ON COLUMN "main"."user_email_live"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-COMMENT ON TABLE "main"."user_device_point" IS 'A user point''s device, as of the last merge.';
-COMMENT ON COLUMN "main"."user_device_point"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_device_point"."user_device_point_id" IS 'The device.';
-COMMENT ON COLUMN "main"."user_device_point"."brand" IS 'The maker of the device.';
-COMMENT ON COLUMN "main"."user_device_point"."model" IS 'The model of the device.';
-COMMENT ON COLUMN "main"."user_device_point"."agent_type" IS 'The kind of client, such as a browser or a mobile app.';
-COMMENT ON COLUMN "main"."user_device_point"."browser_family" IS 'The browser, without its version.';
-COMMENT ON COLUMN "main"."user_device_point"."form_factor" IS 'The kind of device, such as SMARTPHONE.';
-COMMENT ON COLUMN "main"."user_device_point"."os_family" IS 'The operating system, without its version.';
-COMMENT ON COLUMN "main"."user_device_point"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-CREATE OR REPLACE VIEW "main"."user_device_point_live" AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT "ts", "op", "user_point_id" FROM "martsync_internal"."memory_user_point"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), all_user_point_parent AS (
-    SELECT "ts", "op", "user_point_id", "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."parent_user_point_id") AS "parent_user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point_parent"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointParentOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), own_links AS (
-    SELECT o."user_point_id", o."user_point_id" AS "ancestor_id", o."user_point_id" AS "survivor_id", o."ts" AS "link_ts"
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY "user_point_id" ORDER BY "ts", "parent_user_point_id") AS "place"
-      FROM all_user_point_parent AS p
-      WHERE "op" = 'UPDATE' AND "parent_user_point_id" <> "user_point_id"
-    ) AS o
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
-    WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deleted_user_point AS (
-    SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-      FROM (
-        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-          FROM (
-            SELECT d."user_point_id", d."ts"
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-            WHERE d."op" = 'DELETE'
-              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id"
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-      WHERE side."itself" OR d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id"
-  )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
-    COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-  FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
-), all_user_device_point AS (
-  SELECT "ts", "op", "user_point_id", "user_device_point_id", "form_factor", "os_family", "browser_family", "brand", "model", "agent_type" FROM "martsync_internal"."memory_user_device_point"
-  UNION ALL
-  SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."user_device_point_id" AS "user_device_point_id", l."form_factor" AS "form_factor", l."os_family" AS "os_family", l."browser_family" AS "browser_family", l."brand" AS "brand", l."model" AS "model", l."agent_type" AS "agent_type"
-  FROM (SELECT * FROM "martsync_internal"."records_user_device_point"
-  WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserDevicePointOperationRecord/')) WHERE folder IN (
-  SELECT l."folder"
-  FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserDevicePointOperationRecord/')) AS f GROUP BY "folder") AS l
-  LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-  WHERE "record_name" = 'UserDevicePointOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-  WHERE l."files" <> COALESCE(m."files", 0)
-  ))) AS l
-), deleted_user_device_point AS (
-  SELECT "user_point_id", "user_device_point_id", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "user_device_point_id", "ts" FROM all_user_device_point WHERE "op" = 'DELETE'
-    UNION ALL SELECT m."user_point_id", m."user_device_point_id", d."ts"
-    FROM all_user_device_point AS m
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-    JOIN (
-      SELECT "user_point_id", "user_device_point_id", MAX("ts") AS "ts" FROM (
-        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."user_device_point_id", d."ts"
-        FROM (
-          SELECT "user_point_id", "user_device_point_id", "ts" FROM all_user_device_point WHERE "op" = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-        WHERE side."itself" OR d."ts" >= r."since_ts"
-      ) AS deletes
-      GROUP BY "user_point_id", "user_device_point_id"
-    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."user_device_point_id" = m."user_device_point_id"
-    WHERE d."ts" >= r."since_ts"
-  ) AS deletes
-  GROUP BY "user_point_id", "user_device_point_id"
-), living_user_device_point AS (
-  SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_device_point AS m
-  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-  LEFT JOIN deleted_user_device_point ON deleted_user_device_point."user_point_id" = m."user_point_id" AND deleted_user_device_point."user_device_point_id" = m."user_device_point_id"
-  WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-    AND (deleted_user_device_point."ts" IS NULL OR m."ts" > deleted_user_device_point."ts")
-), newest AS (
-  WITH candidates AS NOT MATERIALIZED (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_device_point AS m
-    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_device_point ON deleted_user_device_point."user_point_id" = m."user_point_id" AND deleted_user_device_point."user_device_point_id" = m."user_device_point_id"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_device_point."ts" IS NULL OR m."ts" > deleted_user_device_point."ts")
-  ), contested AS (
-    SELECT hash(l."survivor_id", l."user_device_point_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-  )
-  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."user_device_point_id")
-  UNION ALL
-  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."user_device_point_id")
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."user_device_point_id" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."form_factor", '-') || '|' || COALESCE('=' || l."os_family", '-') || '|' || COALESCE('=' || l."browser_family", '-') || '|' || COALESCE('=' || l."brand", '-') || '|' || COALESCE('=' || l."model", '-') || '|' || COALESCE('=' || l."agent_type", '-')) DESC) = 1
-), winners AS (
-  SELECT * FROM newest WHERE TRUE
-), wanted AS (
-  SELECT w."survivor_id" AS "user_point_id",
-    w."user_device_point_id" AS "user_device_point_id",
-    w."brand" AS "brand",
-    w."model" AS "model",
-    w."agent_type" AS "agent_type",
-    w."browser_family" AS "browser_family",
-    w."form_factor" AS "form_factor",
-    w."os_family" AS "os_family",
-    w."ts" AS "ts"
-  FROM winners AS w
-)
-SELECT "user_point_id", "user_device_point_id", "brand", "model", "agent_type", "browser_family", "form_factor", "os_family", "ts" FROM wanted
-WHERE sha256(COALESCE('user_point:' || LOWER("user_point_id"), '')) NOT IN (SELECT "digest" FROM "martsync_internal"."erasure_list" WHERE "erased_until" = 1000000000000000000);
-COMMENT ON VIEW "main"."user_device_point_live" IS 'A user point''s device, with what has arrived since the last merge. Each read works it out anew.';
-COMMENT ON COLUMN "main"."user_device_point_live"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_device_point_live"."user_device_point_id" IS 'The device.';
-COMMENT ON COLUMN "main"."user_device_point_live"."brand" IS 'The maker of the device.';
-COMMENT ON COLUMN "main"."user_device_point_live"."model" IS 'The model of the device.';
-COMMENT ON COLUMN "main"."user_device_point_live"."agent_type" IS 'The kind of client, such as a browser or a mobile app.';
-COMMENT ON COLUMN "main"."user_device_point_live"."browser_family" IS 'The browser, without its version.';
-COMMENT ON COLUMN "main"."user_device_point_live"."form_factor" IS 'The kind of device, such as SMARTPHONE.';
-COMMENT ON COLUMN "main"."user_device_point_live"."os_family" IS 'The operating system, without its version.';
-COMMENT ON COLUMN "main"."user_device_point_live"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-COMMENT ON TABLE "main"."user_device_technical_id" IS 'An identifier of a user point''s device, as of the last merge.';
-COMMENT ON COLUMN "main"."user_device_technical_id"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_device_technical_id"."user_device_technical_id" IS 'The identifier with its prefix, as the platform writes it.';
-COMMENT ON COLUMN "main"."user_device_technical_id"."registry_type" IS 'The kind of identifier, such as MUM_ID.';
-COMMENT ON COLUMN "main"."user_device_technical_id"."registry_id" IS 'The registry that issued the identifier.';
-COMMENT ON COLUMN "main"."user_device_technical_id"."id" IS 'The identifier without its prefix.';
-COMMENT ON COLUMN "main"."user_device_technical_id"."user_device_point_id" IS 'The device.';
-COMMENT ON COLUMN "main"."user_device_technical_id"."last_seen_ts" IS 'When the identifier was last seen, in UTC.';
-COMMENT ON COLUMN "main"."user_device_technical_id"."expiration_ts" IS 'When the row expires, in UTC, or NULL if it never does.';
-COMMENT ON COLUMN "main"."user_device_technical_id"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-CREATE OR REPLACE VIEW "main"."user_device_technical_id_live" AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT "ts", "op", "user_point_id" FROM "martsync_internal"."memory_user_point"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), all_user_point_parent AS (
-    SELECT "ts", "op", "user_point_id", "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."parent_user_point_id") AS "parent_user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point_parent"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointParentOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), own_links AS (
-    SELECT o."user_point_id", o."user_point_id" AS "ancestor_id", o."user_point_id" AS "survivor_id", o."ts" AS "link_ts"
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY "user_point_id" ORDER BY "ts", "parent_user_point_id") AS "place"
-      FROM all_user_point_parent AS p
-      WHERE "op" = 'UPDATE' AND "parent_user_point_id" <> "user_point_id"
-    ) AS o
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
-    WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deleted_user_point AS (
-    SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-      FROM (
-        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-          FROM (
-            SELECT d."user_point_id", d."ts"
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-            WHERE d."op" = 'DELETE'
-              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id"
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-      WHERE side."itself" OR d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id"
-  )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
-    COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-  FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
-), all_user_device_technical_id AS (
-  SELECT "ts", "op", "user_point_id", "user_device_point_id", "expiration_ts", "registry_type", "registry_id", "user_device_technical_id_value", "last_seen_ts" FROM "martsync_internal"."memory_user_device_technical_id"
-  UNION ALL
-  SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."user_device_point_id" AS "user_device_point_id", l."expiration_ts" AS "expiration_ts", l."registry_type" AS "registry_type", l."registry_id" AS "registry_id", l."user_device_technical_id_value" AS "user_device_technical_id_value", l."last_seen_ts" AS "last_seen_ts"
-  FROM (SELECT * FROM "martsync_internal"."records_user_device_technical_id"
-  WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserDeviceTechnicalIdOperationRecord/')) WHERE folder IN (
-  SELECT l."folder"
-  FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserDeviceTechnicalIdOperationRecord/')) AS f GROUP BY "folder") AS l
-  LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-  WHERE "record_name" = 'UserDeviceTechnicalIdOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-  WHERE l."files" <> COALESCE(m."files", 0)
-  ))) AS l
-), all_user_device_point AS (
-  SELECT "ts", "op", "user_point_id", "user_device_point_id", "form_factor", "os_family", "browser_family", "brand", "model", "agent_type" FROM "martsync_internal"."memory_user_device_point"
-  UNION ALL
-  SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."user_device_point_id" AS "user_device_point_id", l."form_factor" AS "form_factor", l."os_family" AS "os_family", l."browser_family" AS "browser_family", l."brand" AS "brand", l."model" AS "model", l."agent_type" AS "agent_type"
-  FROM (SELECT * FROM "martsync_internal"."records_user_device_point"
-  WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserDevicePointOperationRecord/')) WHERE folder IN (
-  SELECT l."folder"
-  FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserDevicePointOperationRecord/')) AS f GROUP BY "folder") AS l
-  LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-  WHERE "record_name" = 'UserDevicePointOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-  WHERE l."files" <> COALESCE(m."files", 0)
-  ))) AS l
-), deleted_user_device_technical_id AS (
-  SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", "ts" FROM all_user_device_technical_id WHERE "op" = 'DELETE'
-    UNION ALL SELECT m."user_point_id", m."user_device_point_id", m."registry_type", m."registry_id", m."user_device_technical_id_value", d."ts"
-    FROM all_user_device_technical_id AS m
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-    JOIN (
-      SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", MAX("ts") AS "ts" FROM (
-        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."user_device_point_id", d."registry_type", d."registry_id", d."user_device_technical_id_value", d."ts"
-        FROM (
-          SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", "ts" FROM all_user_device_technical_id WHERE "op" = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-        WHERE side."itself" OR d."ts" >= r."since_ts"
-      ) AS deletes
-      GROUP BY "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value"
-    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."user_device_point_id" = m."user_device_point_id" AND d."registry_type" = m."registry_type" AND d."registry_id" = m."registry_id" AND d."user_device_technical_id_value" = m."user_device_technical_id_value"
-    WHERE d."ts" >= r."since_ts"
-  ) AS deletes
-  GROUP BY "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value"
-), deleted_owner AS (
-  SELECT "user_point_id", "user_device_point_id", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "user_device_point_id", "ts" FROM all_user_device_point WHERE "op" = 'DELETE'
-    UNION ALL SELECT m."user_point_id", m."user_device_point_id", d."ts"
-    FROM all_user_device_technical_id AS m
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-    JOIN (
-      SELECT "user_point_id", "user_device_point_id", MAX("ts") AS "ts" FROM (
-        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."user_device_point_id", d."ts"
-        FROM (
-          SELECT "user_point_id", "user_device_point_id", "ts" FROM all_user_device_point WHERE "op" = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-        WHERE side."itself" OR d."ts" >= r."since_ts"
-      ) AS deletes
-      GROUP BY "user_point_id", "user_device_point_id"
-    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."user_device_point_id" = m."user_device_point_id"
-    WHERE d."ts" >= r."since_ts"
-  ) AS deletes
-  GROUP BY "user_point_id", "user_device_point_id"
-), living_user_device_technical_id AS (
-  SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_device_technical_id AS m
-  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-  LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id."user_point_id" = m."user_point_id" AND deleted_user_device_technical_id."user_device_point_id" = m."user_device_point_id" AND deleted_user_device_technical_id."registry_type" = m."registry_type" AND deleted_user_device_technical_id."registry_id" = m."registry_id" AND deleted_user_device_technical_id."user_device_technical_id_value" = m."user_device_technical_id_value"
-  LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."user_device_point_id" = m."user_device_point_id"
-  WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-    AND (deleted_user_device_technical_id."ts" IS NULL OR m."ts" > deleted_user_device_technical_id."ts")
-    AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
-), newest AS (
-  WITH candidates AS NOT MATERIALIZED (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_device_technical_id AS m
-    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id."user_point_id" = m."user_point_id" AND deleted_user_device_technical_id."user_device_point_id" = m."user_device_point_id" AND deleted_user_device_technical_id."registry_type" = m."registry_type" AND deleted_user_device_technical_id."registry_id" = m."registry_id" AND deleted_user_device_technical_id."user_device_technical_id_value" = m."user_device_technical_id_value"
-    LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."user_device_point_id" = m."user_device_point_id"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_device_technical_id."ts" IS NULL OR m."ts" > deleted_user_device_technical_id."ts")
-      AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
-  ), contested AS (
-    SELECT hash(l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-  )
-  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value")
-  UNION ALL
-  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value")
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value" ORDER BY l."ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_seen_ts") AS VARCHAR), '-')) DESC) = 1
-), winners AS (
-  SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > make_timestamp(COALESCE((SELECT CAST(MAX("value") AS BIGINT) FROM "martsync_internal"."meta" WHERE "name" = 'merged_at:user_device_technical_id'), 0) - 0))
-), wanted AS (
-  SELECT w."survivor_id" AS "user_point_id",
-    (CASE WHEN w."registry_type" = 'INSTALLATION_ID' THEN 'ins:' || CAST(w."registry_id" AS VARCHAR) || ':' WHEN w."registry_type" = 'NETWORK_DEVICE_ID' THEN 'net:' || CAST(w."registry_id" AS VARCHAR) || ':' WHEN w."registry_type" = 'CUSTOM_DEVICE_ID' THEN 'dev:' || CAST(w."registry_id" AS VARCHAR) || ':' WHEN w."registry_type" = 'TV_ADVERTISING_ID' THEN 'tv:' || CAST(w."registry_id" AS VARCHAR) || ':' WHEN w."registry_type" = 'MUM_ID' AND SUBSTR(w."user_device_technical_id_value", 1, 5) = 'tech:' THEN '' WHEN w."registry_type" = 'MUM_ID' AND SUBSTR(w."user_device_technical_id_value", 1, 4) = 'web:' THEN '' WHEN w."registry_type" = 'MUM_ID' THEN 'mum:' WHEN w."registry_type" = 'MOBILE_ADVERTISING_ID' THEN 'mob:' WHEN w."registry_type" = 'MOBILE_VENDOR_ID' THEN 'mov:' WHEN w."registry_type" = 'IP_V4_ADDRESS_ID' THEN 'ip4:' WHEN w."registry_type" = 'IP_V6_ADDRESS_ID' THEN 'ip6:' END) || w."user_device_technical_id_value" AS "user_device_technical_id",
-    w."registry_type" AS "registry_type",
-    w."registry_id" AS "registry_id",
-    w."user_device_technical_id_value" AS "id",
-    w."user_device_point_id" AS "user_device_point_id",
-    w."last_seen_ts" AS "last_seen_ts",
-    w."expiration_ts" AS "expiration_ts",
-    w."ts" AS "ts"
-  FROM winners AS w
-)
-SELECT "user_point_id", "user_device_technical_id", "registry_type", "registry_id", "id", "user_device_point_id", "last_seen_ts", "expiration_ts", "ts" FROM wanted
-WHERE sha256(COALESCE('user_point:' || LOWER("user_point_id"), '')) NOT IN (SELECT "digest" FROM "martsync_internal"."erasure_list" WHERE "erased_until" = 1000000000000000000);
-COMMENT ON VIEW "main"."user_device_technical_id_live" IS 'An identifier of a user point''s device, with what has arrived since the last merge. Each read works it out anew.';
-COMMENT ON COLUMN "main"."user_device_technical_id_live"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_device_technical_id_live"."user_device_technical_id" IS 'The identifier with its prefix, as the platform writes it.';
-COMMENT ON COLUMN "main"."user_device_technical_id_live"."registry_type" IS 'The kind of identifier, such as MUM_ID.';
-COMMENT ON COLUMN "main"."user_device_technical_id_live"."registry_id" IS 'The registry that issued the identifier.';
-COMMENT ON COLUMN "main"."user_device_technical_id_live"."id" IS 'The identifier without its prefix.';
-COMMENT ON COLUMN "main"."user_device_technical_id_live"."user_device_point_id" IS 'The device.';
-COMMENT ON COLUMN "main"."user_device_technical_id_live"."last_seen_ts" IS 'When the identifier was last seen, in UTC.';
-COMMENT ON COLUMN "main"."user_device_technical_id_live"."expiration_ts" IS 'When the row expires, in UTC, or NULL if it never does.';
-COMMENT ON COLUMN "main"."user_device_technical_id_live"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-COMMENT ON TABLE "main"."user_agent" IS 'A user point''s browser or app, by its vector id, as of the last merge.';
-COMMENT ON COLUMN "main"."user_agent"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_agent"."vector_id" IS 'The identifier of the browser or app.';
-COMMENT ON COLUMN "main"."user_agent"."data" IS 'The document as the platform sent it, as JSON.';
-COMMENT ON COLUMN "main"."user_agent"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-CREATE OR REPLACE VIEW "main"."user_agent_live" AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT "ts", "op", "user_point_id" FROM "martsync_internal"."memory_user_point"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), all_user_point_parent AS (
-    SELECT "ts", "op", "user_point_id", "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."parent_user_point_id") AS "parent_user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point_parent"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointParentOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), own_links AS (
-    SELECT o."user_point_id", o."user_point_id" AS "ancestor_id", o."user_point_id" AS "survivor_id", o."ts" AS "link_ts"
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY "user_point_id" ORDER BY "ts", "parent_user_point_id") AS "place"
-      FROM all_user_point_parent AS p
-      WHERE "op" = 'UPDATE' AND "parent_user_point_id" <> "user_point_id"
-    ) AS o
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
-    WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deleted_user_point AS (
-    SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-      FROM (
-        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-          FROM (
-            SELECT d."user_point_id", d."ts"
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-            WHERE d."op" = 'DELETE'
-              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id"
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-      WHERE side."itself" OR d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id"
-  )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
-    COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-  FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
-), all_user_agent AS (
-  SELECT "ts", "op", "user_point_id", "vector_id", "data" FROM "martsync_internal"."memory_user_agent"
-  UNION ALL
-  SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."vector_id" AS "vector_id", l."data" AS "data"
-  FROM (SELECT * FROM "martsync_internal"."records_user_agent"
-  WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserAgentOperationRecord/')) WHERE folder IN (
-  SELECT l."folder"
-  FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserAgentOperationRecord/')) AS f GROUP BY "folder") AS l
-  LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-  WHERE "record_name" = 'UserAgentOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-  WHERE l."files" <> COALESCE(m."files", 0)
-  ))) AS l
-), deleted_user_agent AS (
-  SELECT "user_point_id", "vector_id", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "vector_id", "ts" FROM all_user_agent WHERE "op" = 'DELETE'
-    UNION ALL SELECT m."user_point_id", m."vector_id", d."ts"
-    FROM all_user_agent AS m
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-    JOIN (
-      SELECT "user_point_id", "vector_id", MAX("ts") AS "ts" FROM (
-        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."vector_id", d."ts"
-        FROM (
-          SELECT "user_point_id", "vector_id", "ts" FROM all_user_agent WHERE "op" = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-        WHERE side."itself" OR d."ts" >= r."since_ts"
-      ) AS deletes
-      GROUP BY "user_point_id", "vector_id"
-    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."vector_id" = m."vector_id"
-    WHERE d."ts" >= r."since_ts"
-  ) AS deletes
-  GROUP BY "user_point_id", "vector_id"
-), living_user_agent AS (
-  SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_agent AS m
-  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-  LEFT JOIN deleted_user_agent ON deleted_user_agent."user_point_id" = m."user_point_id" AND deleted_user_agent."vector_id" = m."vector_id"
-  WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-    AND (deleted_user_agent."ts" IS NULL OR m."ts" > deleted_user_agent."ts")
-), newest AS (
-  WITH candidates AS NOT MATERIALIZED (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_agent AS m
-    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_agent ON deleted_user_agent."user_point_id" = m."user_point_id" AND deleted_user_agent."vector_id" = m."vector_id"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_agent."ts" IS NULL OR m."ts" > deleted_user_agent."ts")
-  ), contested AS (
-    SELECT hash(l."survivor_id", l."vector_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-  )
-  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."vector_id")
-  UNION ALL
-  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."vector_id")
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."vector_id" ORDER BY l."ts" DESC, md5(CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC) = 1
-), winners AS (
-  SELECT * FROM newest WHERE TRUE
-), wanted AS (
-  SELECT w."survivor_id" AS "user_point_id",
-    w."vector_id" AS "vector_id",
-    TRY_CAST(w."data" AS JSON) AS "data",
-    w."ts" AS "ts"
-  FROM winners AS w
-)
-SELECT "user_point_id", "vector_id", "data", "ts" FROM wanted
-WHERE sha256(COALESCE('user_point:' || LOWER("user_point_id"), '')) NOT IN (SELECT "digest" FROM "martsync_internal"."erasure_list" WHERE "erased_until" = 1000000000000000000);
-COMMENT ON VIEW "main"."user_agent_live" IS 'A user point''s browser or app, by its vector id, with what has arrived since the last merge. Each read works it out anew.';
-COMMENT ON COLUMN "main"."user_agent_live"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_agent_live"."vector_id" IS 'The identifier of the browser or app.';
-COMMENT ON COLUMN "main"."user_agent_live"."data" IS 'The document as the platform sent it, as JSON.';
-COMMENT ON COLUMN "main"."user_agent_live"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-CREATE OR REPLACE VIEW "main"."user_activity_live" AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT "ts", "op", "user_point_id" FROM "martsync_internal"."memory_user_point"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), all_user_point_parent AS (
-    SELECT "ts", "op", "user_point_id", "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."parent_user_point_id") AS "parent_user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point_parent"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointParentOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), own_links AS (
-    SELECT o."user_point_id", o."user_point_id" AS "ancestor_id", o."user_point_id" AS "survivor_id", o."ts" AS "link_ts"
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY "user_point_id" ORDER BY "ts", "parent_user_point_id") AS "place"
-      FROM all_user_point_parent AS p
-      WHERE "op" = 'UPDATE' AND "parent_user_point_id" <> "user_point_id"
-    ) AS o
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
-    WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deleted_user_point AS (
-    SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-      FROM (
-        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-          FROM (
-            SELECT d."user_point_id", d."ts"
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-            WHERE d."op" = 'DELETE'
-              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id"
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-      WHERE side."itself" OR d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id"
-  )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
-    COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-  FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
-), all_user_activity AS (
-  SELECT "ts", "op", "user_point_id", "activity_key", "channel_id", "user_identifiers", "expiration_ts", "data" FROM "martsync_internal"."memory_by_day_user_activity"
-  UNION ALL
-  SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."activity_key") AS "activity_key", l."channel_id" AS "channel_id", CAST(CAST(l."user_identifiers" AS JSON) AS VARCHAR) AS "user_identifiers", l."expiration_ts" AS "expiration_ts", l."data" AS "data"
-  FROM (SELECT * FROM "martsync_internal"."records_user_activity"
-  WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserActivityOperationRecord/')) WHERE folder IN (
-  SELECT l."folder"
-  FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserActivityOperationRecord/')) AS f GROUP BY "folder") AS l
-  LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-  WHERE "record_name" = 'UserActivityOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-  WHERE l."files" <> COALESCE(m."files", 0)
-  ))) AS l
-), deleted_user_activity AS (
-  SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "activity_key", "ts" FROM all_user_activity WHERE "op" = 'DELETE'
-    UNION ALL SELECT m."user_point_id", m."activity_key", d."ts"
-    FROM all_user_activity AS m
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-    JOIN (
-      SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
-        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."activity_key", d."ts"
-        FROM (
-          SELECT "user_point_id", "activity_key", "ts" FROM all_user_activity WHERE "op" = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-        WHERE side."itself" OR d."ts" >= r."since_ts"
-      ) AS deletes
-      GROUP BY "user_point_id", "activity_key"
-    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."activity_key" = m."activity_key"
-    WHERE d."ts" >= r."since_ts"
-  ) AS deletes
-  GROUP BY "user_point_id", "activity_key"
-), living_user_activity AS (
-  SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_activity AS m
-  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-  LEFT JOIN deleted_user_activity ON deleted_user_activity."user_point_id" = m."user_point_id" AND deleted_user_activity."activity_key" = m."activity_key"
-  WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-    AND (deleted_user_activity."ts" IS NULL OR m."ts" > deleted_user_activity."ts")
-), newest AS (
-  WITH candidates AS NOT MATERIALIZED (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_activity AS m
-    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_activity ON deleted_user_activity."user_point_id" = m."user_point_id" AND deleted_user_activity."activity_key" = m."activity_key"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_activity."ts" IS NULL OR m."ts" > deleted_user_activity."ts")
-  ), contested AS (
-    SELECT hash(l."survivor_id", l."activity_key") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-  )
-  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key")
-  UNION ALL
-  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key")
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."activity_key" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."channel_id", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) || md5(COALESCE('=' || l."user_identifiers", '-')) DESC) = 1
-), winners AS (
-  SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > make_timestamp(COALESCE((SELECT CAST(MAX("value") AS BIGINT) FROM "martsync_internal"."meta" WHERE "name" = 'merged_at:user_activity'), 0) - 0))
-), wanted AS (
-  SELECT w."survivor_id" AS "user_point_id",
-    w."activity_key" AS "activity_key",
-    w."channel_id" AS "channel_id",
-    TRY_CAST(w."user_identifiers" AS JSON) AS "user_identifiers",
-    w."expiration_ts" AS "expiration_ts",
-    TRY_CAST(w."data" AS JSON) AS "data",
-    w."ts" AS "ts"
-  FROM winners AS w
-)
-SELECT "user_point_id", "activity_key", "channel_id", "user_identifiers", "expiration_ts", "data", "ts" FROM wanted
-WHERE sha256(COALESCE('user_point:' || LOWER("user_point_id"), '')) NOT IN (SELECT "digest" FROM "martsync_internal"."erasure_list" WHERE "erased_until" = 1000000000000000000);
-COMMENT ON VIEW "main"."user_activity_live" IS 'A user point''s visit or other activity, with what has arrived since the last merge. Each read works it out anew.';
-COMMENT ON COLUMN "main"."user_activity_live"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_activity_live"."activity_key" IS 'The activity.';
-COMMENT ON COLUMN "main"."user_activity_live"."channel_id" IS 'The site or app.';
-COMMENT ON COLUMN "main"."user_activity_live"."user_identifiers" IS 'The identifiers that came with the activity, as a JSON array.';
-COMMENT ON COLUMN "main"."user_activity_live"."expiration_ts" IS 'When the row expires, in UTC, or NULL if it never does.';
-COMMENT ON COLUMN "main"."user_activity_live"."data" IS 'The document as the platform sent it, as JSON.';
-COMMENT ON COLUMN "main"."user_activity_live"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-CREATE OR REPLACE VIEW "main"."user_event_live" AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT "ts", "op", "user_point_id" FROM "martsync_internal"."memory_user_point"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), all_user_point_parent AS (
-    SELECT "ts", "op", "user_point_id", "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."parent_user_point_id") AS "parent_user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point_parent"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointParentOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), own_links AS (
-    SELECT o."user_point_id", o."user_point_id" AS "ancestor_id", o."user_point_id" AS "survivor_id", o."ts" AS "link_ts"
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY "user_point_id" ORDER BY "ts", "parent_user_point_id") AS "place"
-      FROM all_user_point_parent AS p
-      WHERE "op" = 'UPDATE' AND "parent_user_point_id" <> "user_point_id"
-    ) AS o
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
-    WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deleted_user_point AS (
-    SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-      FROM (
-        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-          FROM (
-            SELECT d."user_point_id", d."ts"
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-            WHERE d."op" = 'DELETE'
-              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id"
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-      WHERE side."itself" OR d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id"
-  )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
-    COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-  FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
-), all_user_event AS (
-  SELECT "ts", "op", "user_point_id", "activity_key", "event_id", "channel_id", "event_name", "user_identifiers", "expiration_ts", "data" FROM "martsync_internal"."memory_by_day_user_event"
-  UNION ALL
-  SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."activity_key") AS "activity_key", LOWER(l."event_id") AS "event_id", l."channel_id" AS "channel_id", l."event_name" AS "event_name", CAST(CAST(l."user_identifiers" AS JSON) AS VARCHAR) AS "user_identifiers", l."expiration_ts" AS "expiration_ts", l."data" AS "data"
-  FROM (SELECT * FROM "martsync_internal"."records_user_event"
-  WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserEventOperationRecord/')) WHERE folder IN (
-  SELECT l."folder"
-  FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserEventOperationRecord/')) AS f GROUP BY "folder") AS l
-  LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-  WHERE "record_name" = 'UserEventOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-  WHERE l."files" <> COALESCE(m."files", 0)
-  ))) AS l
-), all_user_activity AS (
-  SELECT "ts", "op", "user_point_id", "activity_key", "channel_id", "user_identifiers", "expiration_ts", "data" FROM "martsync_internal"."memory_by_day_user_activity"
-  UNION ALL
-  SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."activity_key") AS "activity_key", l."channel_id" AS "channel_id", CAST(CAST(l."user_identifiers" AS JSON) AS VARCHAR) AS "user_identifiers", l."expiration_ts" AS "expiration_ts", l."data" AS "data"
-  FROM (SELECT * FROM "martsync_internal"."records_user_activity"
-  WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserActivityOperationRecord/')) WHERE folder IN (
-  SELECT l."folder"
-  FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserActivityOperationRecord/')) AS f GROUP BY "folder") AS l
-  LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-  WHERE "record_name" = 'UserActivityOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-  WHERE l."files" <> COALESCE(m."files", 0)
-  ))) AS l
-), deleted_user_event AS (
-  SELECT "user_point_id", "activity_key", "event_id", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "activity_key", "event_id", "ts" FROM all_user_event WHERE "op" = 'DELETE'
-    UNION ALL SELECT m."user_point_id", m."activity_key", m."event_id", d."ts"
-    FROM all_user_event AS m
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-    JOIN (
-      SELECT "user_point_id", "activity_key", "event_id", MAX("ts") AS "ts" FROM (
-        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."activity_key", d."event_id", d."ts"
-        FROM (
-          SELECT "user_point_id", "activity_key", "event_id", "ts" FROM all_user_event WHERE "op" = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-        WHERE side."itself" OR d."ts" >= r."since_ts"
-      ) AS deletes
-      GROUP BY "user_point_id", "activity_key", "event_id"
-    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."activity_key" = m."activity_key" AND d."event_id" = m."event_id"
-    WHERE d."ts" >= r."since_ts"
-  ) AS deletes
-  GROUP BY "user_point_id", "activity_key", "event_id"
-), deleted_owner AS (
-  SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "activity_key", "ts" FROM all_user_activity WHERE "op" = 'DELETE'
-    UNION ALL SELECT m."user_point_id", m."activity_key", d."ts"
-    FROM all_user_event AS m
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-    JOIN (
-      SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
-        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."activity_key", d."ts"
-        FROM (
-          SELECT "user_point_id", "activity_key", "ts" FROM all_user_activity WHERE "op" = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-        WHERE side."itself" OR d."ts" >= r."since_ts"
-      ) AS deletes
-      GROUP BY "user_point_id", "activity_key"
-    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."activity_key" = m."activity_key"
-    WHERE d."ts" >= r."since_ts"
-  ) AS deletes
-  GROUP BY "user_point_id", "activity_key"
-), living_user_event AS (
-  SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_event AS m
-  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-  LEFT JOIN deleted_user_event ON deleted_user_event."user_point_id" = m."user_point_id" AND deleted_user_event."activity_key" = m."activity_key" AND deleted_user_event."event_id" = m."event_id"
-  LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."activity_key" = m."activity_key"
-  WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-    AND (deleted_user_event."ts" IS NULL OR m."ts" > deleted_user_event."ts")
-    AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
-), newest AS (
-  WITH candidates AS NOT MATERIALIZED (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_event AS m
-    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_event ON deleted_user_event."user_point_id" = m."user_point_id" AND deleted_user_event."activity_key" = m."activity_key" AND deleted_user_event."event_id" = m."event_id"
-    LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."activity_key" = m."activity_key"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_event."ts" IS NULL OR m."ts" > deleted_user_event."ts")
-      AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
-  ), contested AS (
-    SELECT hash(l."survivor_id", l."activity_key", l."event_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-  )
-  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key", l."event_id")
-  UNION ALL
-  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key", l."event_id")
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."activity_key", l."event_id" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."channel_id", '-') || '|' || COALESCE('=' || l."event_name", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) || md5(COALESCE('=' || l."user_identifiers", '-')) DESC) = 1
-), not_superseded AS (
-  SELECT e.* FROM newest AS e
-  LEFT JOIN (
-    WITH deleted_user_activity AS (
-      SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
-        SELECT "user_point_id", "activity_key", "ts" FROM all_user_activity WHERE "op" = 'DELETE'
-        UNION ALL SELECT m."user_point_id", m."activity_key", d."ts"
-        FROM all_user_activity AS m
-        JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-        JOIN (
-          SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
-            SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."activity_key", d."ts"
-            FROM (
-              SELECT "user_point_id", "activity_key", "ts" FROM all_user_activity WHERE "op" = 'DELETE'
-            ) AS d
-            CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-            LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-            WHERE side."itself" OR d."ts" >= r."since_ts"
-          ) AS deletes
-          GROUP BY "user_point_id", "activity_key"
-        ) AS d ON d."user_point_id" = r."ancestor_id" AND d."activity_key" = m."activity_key"
-        WHERE d."ts" >= r."since_ts"
-      ) AS deletes
-      GROUP BY "user_point_id", "activity_key"
-    ), living_user_activity AS (
-      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_activity AS m
-      LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-      LEFT JOIN deleted_user_activity ON deleted_user_activity."user_point_id" = m."user_point_id" AND deleted_user_activity."activity_key" = m."activity_key"
-      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-        AND (deleted_user_activity."ts" IS NULL OR m."ts" > deleted_user_activity."ts")
-    )
-    SELECT "survivor_id", "activity_key", MAX("ts") AS "ts" FROM living_user_activity
-    GROUP BY "survivor_id", "activity_key"
-  ) AS a ON a."survivor_id" = e."survivor_id" AND a."activity_key" = e."activity_key"
-  WHERE a."ts" IS NULL OR a."ts" <= e."ts" OR SUBSTR(e."event_id", 15, 1) <> '5'
-), winners AS (
-  SELECT * FROM not_superseded WHERE ("expiration_ts" IS NULL OR "expiration_ts" > make_timestamp(COALESCE((SELECT CAST(MAX("value") AS BIGINT) FROM "martsync_internal"."meta" WHERE "name" = 'merged_at:user_event'), 0) - 0))
-), wanted AS (
-  SELECT w."survivor_id" AS "user_point_id",
-    w."event_id" AS "event_id",
-    w."activity_key" AS "activity_key",
-    w."channel_id" AS "channel_id",
-    w."event_name" AS "event_name",
-    TRY_CAST(w."user_identifiers" AS JSON) AS "user_identifiers",
-    w."expiration_ts" AS "expiration_ts",
-    TRY_CAST(w."data" AS JSON) AS "data",
-    w."ts" AS "ts"
-  FROM winners AS w
-)
-SELECT "user_point_id", "event_id", "activity_key", "channel_id", "event_name", "user_identifiers", "expiration_ts", "data", "ts" FROM wanted
-WHERE sha256(COALESCE('user_point:' || LOWER("user_point_id"), '')) NOT IN (SELECT "digest" FROM "martsync_internal"."erasure_list" WHERE "erased_until" = 1000000000000000000);
-COMMENT ON VIEW "main"."user_event_live" IS 'An event within an activity, with what has arrived since the last merge. Each read works it out anew.';
-COMMENT ON COLUMN "main"."user_event_live"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_event_live"."event_id" IS 'The event, within its activity.';
-COMMENT ON COLUMN "main"."user_event_live"."activity_key" IS 'The activity.';
-COMMENT ON COLUMN "main"."user_event_live"."channel_id" IS 'The site or app.';
-COMMENT ON COLUMN "main"."user_event_live"."event_name" IS 'The name of the event, such as $page_view.';
-COMMENT ON COLUMN "main"."user_event_live"."user_identifiers" IS 'The identifiers that came with the activity, as a JSON array.';
-COMMENT ON COLUMN "main"."user_event_live"."expiration_ts" IS 'When the row expires, in UTC, or NULL if it never does.';
-COMMENT ON COLUMN "main"."user_event_live"."data" IS 'The document as the platform sent it, as JSON.';
-COMMENT ON COLUMN "main"."user_event_live"."ts" IS 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.';
-COMMENT ON TABLE "main"."user_computed_field" IS 'The result of a computed field for a user point, as of the last merge.';
-COMMENT ON COLUMN "main"."user_computed_field"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_computed_field"."plugin_instance_id" IS 'The computed field.';
-COMMENT ON COLUMN "main"."user_computed_field"."data" IS 'The document as the platform sent it, as JSON.';
-COMMENT ON COLUMN "main"."user_computed_field"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-CREATE OR REPLACE VIEW "main"."user_computed_field_live" AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT "ts", "op", "user_point_id" FROM "martsync_internal"."memory_user_point"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), all_user_point_parent AS (
-    SELECT "ts", "op", "user_point_id", "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."parent_user_point_id") AS "parent_user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point_parent"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointParentOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), own_links AS (
-    SELECT o."user_point_id", o."user_point_id" AS "ancestor_id", o."user_point_id" AS "survivor_id", o."ts" AS "link_ts"
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY "user_point_id" ORDER BY "ts", "parent_user_point_id") AS "place"
-      FROM all_user_point_parent AS p
-      WHERE "op" = 'UPDATE' AND "parent_user_point_id" <> "user_point_id"
-    ) AS o
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
-    WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deleted_user_point AS (
-    SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-      FROM (
-        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-          FROM (
-            SELECT d."user_point_id", d."ts"
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-            WHERE d."op" = 'DELETE'
-              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id"
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-      WHERE side."itself" OR d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id"
-  )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
-    COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-  FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
-), all_user_computed_field AS (
-  SELECT "ts", "op", "user_point_id", "plugin_instance_id", "last_modified_ts", "data" FROM "martsync_internal"."memory_user_computed_field"
-  UNION ALL
-  SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."plugin_instance_id" AS "plugin_instance_id", l."last_modified_ts" AS "last_modified_ts", l."data" AS "data"
-  FROM (SELECT * FROM "martsync_internal"."records_user_computed_field"
-  WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserComputedFieldOperationRecord/')) WHERE folder IN (
-  SELECT l."folder"
-  FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserComputedFieldOperationRecord/')) AS f GROUP BY "folder") AS l
-  LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-  WHERE "record_name" = 'UserComputedFieldOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-  WHERE l."files" <> COALESCE(m."files", 0)
-  ))) AS l
-), deleted_user_computed_field AS (
-  SELECT "user_point_id", "plugin_instance_id", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "plugin_instance_id", "ts" FROM all_user_computed_field WHERE "op" = 'DELETE'
-    UNION ALL SELECT m."user_point_id", m."plugin_instance_id", d."ts"
-    FROM all_user_computed_field AS m
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-    JOIN (
-      SELECT "user_point_id", "plugin_instance_id", MAX("ts") AS "ts" FROM (
-        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."plugin_instance_id", d."ts"
-        FROM (
-          SELECT "user_point_id", "plugin_instance_id", "ts" FROM all_user_computed_field WHERE "op" = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-        WHERE side."itself" OR d."ts" >= r."since_ts"
-      ) AS deletes
-      GROUP BY "user_point_id", "plugin_instance_id"
-    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."plugin_instance_id" = m."plugin_instance_id"
-    WHERE d."ts" >= r."since_ts"
-  ) AS deletes
-  GROUP BY "user_point_id", "plugin_instance_id"
-), living_user_computed_field AS (
-  SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_computed_field AS m
-  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-  LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field."user_point_id" = m."user_point_id" AND deleted_user_computed_field."plugin_instance_id" = m."plugin_instance_id"
-  WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-    AND (deleted_user_computed_field."ts" IS NULL OR m."ts" > deleted_user_computed_field."ts")
-), newest AS (
-  WITH candidates AS NOT MATERIALIZED (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_computed_field AS m
-    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field."user_point_id" = m."user_point_id" AND deleted_user_computed_field."plugin_instance_id" = m."plugin_instance_id"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_computed_field."ts" IS NULL OR m."ts" > deleted_user_computed_field."ts")
-  ), contested AS (
-    SELECT hash(l."survivor_id", l."plugin_instance_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-  )
-  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."plugin_instance_id")
-  UNION ALL
-  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."plugin_instance_id")
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."plugin_instance_id" ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC) = 1
-), winners AS (
-  SELECT * FROM newest WHERE TRUE
-), wanted AS (
-  SELECT w."survivor_id" AS "user_point_id",
-    w."plugin_instance_id" AS "plugin_instance_id",
-    TRY_CAST(w."data" AS JSON) AS "data",
-    w."ts" AS "ts"
-  FROM winners AS w
-)
-SELECT "user_point_id", "plugin_instance_id", "data", "ts" FROM wanted
-WHERE sha256(COALESCE('user_point:' || LOWER("user_point_id"), '')) NOT IN (SELECT "digest" FROM "martsync_internal"."erasure_list" WHERE "erased_until" = 1000000000000000000);
-COMMENT ON VIEW "main"."user_computed_field_live" IS 'The result of a computed field for a user point, with what has arrived since the last merge. Each read works it out anew.';
-COMMENT ON COLUMN "main"."user_computed_field_live"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_computed_field_live"."plugin_instance_id" IS 'The computed field.';
-COMMENT ON COLUMN "main"."user_computed_field_live"."data" IS 'The document as the platform sent it, as JSON.';
-COMMENT ON COLUMN "main"."user_computed_field_live"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-COMMENT ON TABLE "main"."user_ml_function" IS 'The result of an ML function for a user point, as of the last merge.';
-COMMENT ON COLUMN "main"."user_ml_function"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_ml_function"."ml_function_id" IS 'The ML function.';
-COMMENT ON COLUMN "main"."user_ml_function"."field_type_name" IS 'The type of the result in the schema.';
-COMMENT ON COLUMN "main"."user_ml_function"."data" IS 'The document as the platform sent it, as JSON.';
-COMMENT ON COLUMN "main"."user_ml_function"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-CREATE OR REPLACE VIEW "main"."user_ml_function_live" AS
-WITH live_standings AS (
-  WITH all_user_point AS (
-    SELECT "ts", "op", "user_point_id" FROM "martsync_internal"."memory_user_point"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), all_user_point_parent AS (
-    SELECT "ts", "op", "user_point_id", "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent"
-    UNION ALL
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."parent_user_point_id") AS "parent_user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point_parent"
-    WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) WHERE folder IN (
-    SELECT l."folder"
-    FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserPointParentOperationRecord/')) AS f GROUP BY "folder") AS l
-    LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-    WHERE "record_name" = 'UserPointParentOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-    WHERE l."files" <> COALESCE(m."files", 0)
-    ))) AS l
-  ), own_links AS (
-    SELECT o."user_point_id", o."user_point_id" AS "ancestor_id", o."user_point_id" AS "survivor_id", o."ts" AS "link_ts"
-    FROM (
-      SELECT p.*, ROW_NUMBER() OVER (PARTITION BY "user_point_id" ORDER BY "ts", "parent_user_point_id") AS "place"
-      FROM all_user_point_parent AS p
-      WHERE "op" = 'UPDATE' AND "parent_user_point_id" <> "user_point_id"
-    ) AS o
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = o."parent_user_point_id"
-    WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"
-  ), deleted_user_point AS (
-    SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-      FROM (
-        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-          FROM (
-            SELECT d."user_point_id", d."ts"
-            FROM all_user_point AS d
-            LEFT JOIN (SELECT * FROM own_links WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-            WHERE d."op" = 'DELETE'
-              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id"
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-      WHERE side."itself" OR d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id"
-  )
-  SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
-    COALESCE(s."survivor_id", x."user_point_id") AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
-  FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-  FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"
-), all_user_ml_function AS (
-  SELECT "ts", "op", "user_point_id", "ml_function_id", "field_type_name", "data" FROM "martsync_internal"."memory_user_ml_function"
-  UNION ALL
-  SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."ml_function_id" AS "ml_function_id", l."field_type_name" AS "field_type_name", l."data" AS "data"
-  FROM (SELECT * FROM "martsync_internal"."records_user_ml_function"
-  WHERE file_id IN (SELECT id FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserMlFunctionOperationRecord/')) WHERE folder IN (
-  SELECT l."folder"
-  FROM (SELECT "folder", COUNT(DISTINCT "identity") AS "files" FROM (SELECT id, identity, array_to_string(string_split(identity, '/')[2:5], '/') AS folder FROM "martsync_internal"."log_files" WHERE starts_with(identity, 'UserMlFunctionOperationRecord/')) AS f GROUP BY "folder") AS l
-  LEFT JOIN (SELECT "folder", SUM("file_count") AS "files" FROM "martsync_internal"."merged_files"
-  WHERE "record_name" = 'UserMlFunctionOperationRecord' GROUP BY "folder") AS m ON m."folder" = l."folder"
-  WHERE l."files" <> COALESCE(m."files", 0)
-  ))) AS l
-), deleted_user_ml_function AS (
-  SELECT "user_point_id", "ml_function_id", "field_type_name", MAX("ts") AS "ts" FROM (
-    SELECT "user_point_id", "ml_function_id", "field_type_name", "ts" FROM all_user_ml_function WHERE "op" = 'DELETE'
-    UNION ALL SELECT m."user_point_id", m."ml_function_id", m."field_type_name", d."ts"
-    FROM all_user_ml_function AS m
-    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-    JOIN (
-      SELECT "user_point_id", "ml_function_id", "field_type_name", MAX("ts") AS "ts" FROM (
-        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ml_function_id", d."field_type_name", d."ts"
-        FROM (
-          SELECT "user_point_id", "ml_function_id", "field_type_name", "ts" FROM all_user_ml_function WHERE "op" = 'DELETE'
-        ) AS d
-        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-        WHERE side."itself" OR d."ts" >= r."since_ts"
-      ) AS deletes
-      GROUP BY "user_point_id", "ml_function_id", "field_type_name"
-    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."ml_function_id" = m."ml_function_id" AND d."field_type_name" = m."field_type_name"
-    WHERE d."ts" >= r."since_ts"
-  ) AS deletes
-  GROUP BY "user_point_id", "ml_function_id", "field_type_name"
-), living_user_ml_function AS (
-  SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_ml_function AS m
-  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-  LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function."user_point_id" = m."user_point_id" AND deleted_user_ml_function."ml_function_id" = m."ml_function_id" AND deleted_user_ml_function."field_type_name" = m."field_type_name"
-  WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-    AND (deleted_user_ml_function."ts" IS NULL OR m."ts" > deleted_user_ml_function."ts")
-), newest AS (
-  WITH candidates AS NOT MATERIALIZED (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_ml_function AS m
-    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function."user_point_id" = m."user_point_id" AND deleted_user_ml_function."ml_function_id" = m."ml_function_id" AND deleted_user_ml_function."field_type_name" = m."field_type_name"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_ml_function."ts" IS NULL OR m."ts" > deleted_user_ml_function."ts")
-  ), contested AS (
-    SELECT hash(l."survivor_id", l."ml_function_id", l."field_type_name") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-  )
-  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."ml_function_id", l."field_type_name")
-  UNION ALL
-  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."ml_function_id", l."field_type_name")
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."ml_function_id", l."field_type_name" ORDER BY l."ts" DESC, md5(CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC) = 1
-), winners AS (
-  SELECT * FROM newest WHERE TRUE
-), wanted AS (
-  SELECT w."survivor_id" AS "user_point_id",
-    w."ml_function_id" AS "ml_function_id",
-    w."field_type_name" AS "field_type_name",
-    TRY_CAST(w."data" AS JSON) AS "data",
-    w."ts" AS "ts"
-  FROM winners AS w
-)
-SELECT "user_point_id", "ml_function_id", "field_type_name", "data", "ts" FROM wanted
-WHERE sha256(COALESCE('user_point:' || LOWER("user_point_id"), '')) NOT IN (SELECT "digest" FROM "martsync_internal"."erasure_list" WHERE "erased_until" = 1000000000000000000);
-COMMENT ON VIEW "main"."user_ml_function_live" IS 'The result of an ML function for a user point, with what has arrived since the last merge. Each read works it out anew.';
-COMMENT ON COLUMN "main"."user_ml_function_live"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_ml_function_live"."ml_function_id" IS 'The ML function.';
-COMMENT ON COLUMN "main"."user_ml_function_live"."field_type_name" IS 'The type of the result in the schema.';
-COMMENT ON COLUMN "main"."user_ml_function_live"."data" IS 'The document as the platform sent it, as JSON.';
-COMMENT ON COLUMN "main"."user_ml_function_live"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
+-- define_views user_profile 3505ba5f8f345bc2
+-- define_views user_profile 1be63a701716b8c4
+-- define_views user_profile eb6b964ac0603097
+-- define_views user_profile 32101841fef8e020
+-- define_views user_profile 2caecf7d8b97e365
+-- define_views user_profile ca17234b055346c0
+-- define_views user_profile_live 0edfcaa5b3c16d33
+-- define_views user_profile_live adbd19e6382f81c3
+-- define_views user_profile_live 536889fd7cbe0f7c
+-- define_views user_profile_live aae5fffaf4e066a5
+-- define_views user_profile_live af957b27d84bbf93
+-- define_views user_profile_live 694f09babb3f421f
+-- define_views user_profile_live aca2efb20ae10ecc
+-- define_views user_account 64ce9ad11965d149
+-- define_views user_account 7e28b374d5bae8bf
+-- define_views user_account 793b039ef4f7caa8
+-- define_views user_account 67b6fefb96b79f41
+-- define_views user_account 5017911478db8f55
+-- define_views user_account_live b186d97a95db86a8
+-- define_views user_account_live 14a356390ec7f30a
+-- define_views user_account_live ba70432766502050
+-- define_views user_account_live 9a81a2d29053f331
+-- define_views user_account_live 173a989da7f279c8
+-- define_views user_account_live 22e89f4121066eb0
+-- define_views user_email 8276940cd2dbe39d
+-- define_views user_email 5eb983374d7dcd0f
+-- define_views user_email 485cc0596266399a
+-- define_views user_email 5631680d9578913d
+-- define_views user_email 48ce8e475ad40f74
+-- define_views user_email_live f24a9eafaac1f289
+-- define_views user_email_live d8d62bf52e3d321a
+-- define_views user_email_live 96df5ecf3f9dcadf
+-- define_views user_email_live 5b5914728e2c0226
+-- define_views user_email_live 28603bf4483ce0e7
+-- define_views user_email_live b14e14aeb3690839
+-- define_views user_device_point 449d2b47ea7d1902
+-- define_views user_device_point 07f75a8dbc9d2d1b
+-- define_views user_device_point 87b48b2a001aa4e2
+-- define_views user_device_point aeeaaca6a2215ab0
+-- define_views user_device_point f6e8f080b6bde0ce
+-- define_views user_device_point 57b2db91b0c6319f
+-- define_views user_device_point abccd5f798385963
+-- define_views user_device_point 7033a24c988258a3
+-- define_views user_device_point 1527eaed7add4bad
+-- define_views user_device_point b43ffa4980e074ed
+-- define_views user_device_point_live 5a13c45d9afc03a4
+-- define_views user_device_point_live 88896a6d7de68ad3
+-- define_views user_device_point_live 64c69dfaeea9aaae
+-- define_views user_device_point_live 2b78ab1d9187f010
+-- define_views user_device_point_live 7fbc218e88510866
+-- define_views user_device_point_live 7f461ac5d7d3f047
+-- define_views user_device_point_live f6e762b36cdebd07
+-- define_views user_device_point_live 007a3f389621cb63
+-- define_views user_device_point_live 4b00ac68ce6eb409
+-- define_views user_device_point_live ac8c904dcc66a938
+-- define_views user_device_point_live 18c3163db5b73612
+-- define_views user_device_technical_id 5c3c70c6f6f66bb8
+-- define_views user_device_technical_id 2bd20ce885159c2b
+-- define_views user_device_technical_id a76106cb4f13f8b7
+-- define_views user_device_technical_id a2af740489477fee
+-- define_views user_device_technical_id 36d32f8b2638b454
+-- define_views user_device_technical_id 7e76e3322671c6d5
+-- define_views user_device_technical_id f1f40061890ec190
+-- define_views user_device_technical_id b0d29a0b7c54948c
+-- define_views user_device_technical_id 43f96a117d45d277
+-- define_views user_device_technical_id 85aab8dc0a22ee9c
+-- define_views user_device_technical_id_live b65ce04e12d286bf
+-- define_views user_device_technical_id_live e793c6bc27ab8076
+-- define_views user_device_technical_id_live 8aac57b96d6a446d
+-- define_views user_device_technical_id_live b60ad1319e74ef90
+-- define_views user_device_technical_id_live fe3ecc83dfeddb84
+-- define_views user_device_technical_id_live ed67b35690206aec
+-- define_views user_device_technical_id_live e0e6fcd23b6d1d53
+-- define_views user_device_technical_id_live 36a208c204faff45
+-- define_views user_device_technical_id_live c7ff715d0d15cd0b
+-- define_views user_device_technical_id_live db75bd95fecb77a5
+-- define_views user_device_technical_id_live a77e67c7470d6c3c
+-- define_views user_agent 4e58b8eaa3ec70e4
+-- define_views user_agent 806ce7d4d408fc35
+-- define_views user_agent 7f4dd79cba270a8e
+-- define_views user_agent 1c1995a55f776643
+-- define_views user_agent a02a28d0dd618573
+-- define_views user_agent_live 7f58e45235dcea62
+-- define_views user_agent_live 2c3e15f5946a42d5
+-- define_views user_agent_live 3d8e38ba38055810
+-- define_views user_agent_live 740222ad558fa4ff
+-- define_views user_agent_live 051651374b919bf8
+-- define_views user_agent_live 47091ffd8ea1e6d8
+-- define_views user_activity_live ec3b1794bcc39831
+-- define_views user_activity_live 3db054eaace7b632
+-- define_views user_activity_live d8dbe27ffe58e067
+-- define_views user_activity_live b879c0f74487d760
+-- define_views user_activity_live f07edba035c6e9f8
+-- define_views user_activity_live ff77f9ecab02cbd0
+-- define_views user_activity_live 88e81895d84e40b8
+-- define_views user_activity_live 1beeb65953f7f629
+-- define_views user_activity_live f8580ac7a04004b3
+-- define_views user_event_live 514d3bc16946d7ea
+-- define_views user_event_live 431665a27618daaa
+-- define_views user_event_live 53ae4993adf0bac0
+-- define_views user_event_live afab026da309dfb7
+-- define_views user_event_live 99feca7d2465f841
+-- define_views user_event_live 6648d402bba490fa
+-- define_views user_event_live a93989cadd6b64e5
+-- define_views user_event_live dbf5f7594f10b7ef
+-- define_views user_event_live 8f01ec0cb5412343
+-- define_views user_event_live b4f85c3be4e96856
+-- define_views user_event_live 3177fdaa71911a4f
+-- define_views user_computed_field 6b0cdbc676a7b30a
+-- define_views user_computed_field dd823797fc1e0aad
+-- define_views user_computed_field 8d946148a1a5dc92
+-- define_views user_computed_field e535c0fb4bdd0cb9
+-- define_views user_computed_field 919d2d5387d5c5d3
+-- define_views user_computed_field_live 783a6f2749d765c4
+-- define_views user_computed_field_live 80e065100c099b2c
+-- define_views user_computed_field_live a7802b74229c08c4
+-- define_views user_computed_field_live a47c64618a84d087
+-- define_views user_computed_field_live 541f61ea4e66f2cd
+-- define_views user_computed_field_live 7c29764097253308
+-- define_views user_ml_function 9782d45037de7920
+-- define_views user_ml_function 4319ce37f535706d
+-- define_views user_ml_function 2a655e17f4033ab6
+-- define_views user_ml_function ba90e28cbf4e0fbc
+-- define_views user_ml_function fbf24c5dfc9b649b
+-- define_views user_ml_function 5c6e5361afe28adf
+-- define_views user_ml_function_live 7a8e7860e458b81b
+-- define_views user_ml_function_live 0eb15a0308bc3d83
+-- define_views user_ml_function_live 00267d901729dbae
+-- define_views user_ml_function_live 4e7c9d397c515eb1
+-- define_views user_ml_function_live e20e158453109182
+-- define_views user_ml_function_live daf81af3e3bf2683
+-- define_views user_ml_function_live 447a20004018bfca
+-- define_views
 COMMENT ON TABLE "main"."user_segment_history" IS 'A user point''s membership of a segment, for each period in which it stayed the same.';
+-- define_views
 COMMENT ON COLUMN "main"."user_segment_history"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
+-- define_views
 COMMENT ON COLUMN "main"."user_segment_history"."segment_id" IS 'The audience segment.';
+-- define_views
 COMMENT ON COLUMN "main"."user_segment_history"."valid_from" IS 'The first moment of the period, in UTC.';
+-- define_views
 COMMENT ON COLUMN "main"."user_segment_history"."valid_to" IS 'The first moment after the period, in UTC, or NULL while the row is in state.';
+-- define_views
 COMMENT ON COLUMN "main"."user_segment_history"."end_reason" IS 'Why the period ended: updated, deleted, expired or user_point_deleted.';
+-- define_views
 CREATE OR REPLACE VIEW "main"."user_segment_daily" AS
 WITH moves AS (
   SELECT "segment_id", "n", SUM("entered") AS "entered", SUM("exited") AS "exited" FROM (
@@ -2767,35 +801,44 @@ SELECT (DATE '1970-01-01' + CAST("n" AS INTEGER)) AS "day", "segment_id",
   CAST(SUM("entered" - "exited") OVER (PARTITION BY "segment_id" ORDER BY "n") AS BIGINT) AS "members",
   CAST("entered" AS BIGINT) AS "entered", CAST("exited" AS BIGINT) AS "exited"
 FROM counted;
+-- define_views
 COMMENT ON VIEW "main"."user_segment_daily" IS 'The size of a segment on a day, from its first member to the last merge.';
+-- define_views
 COMMENT ON COLUMN "main"."user_segment_daily"."day" IS 'The day, in UTC.';
+-- define_views
 COMMENT ON COLUMN "main"."user_segment_daily"."segment_id" IS 'The audience segment.';
+-- define_views
 COMMENT ON COLUMN "main"."user_segment_daily"."members" IS 'Its members at the end of the day.';
+-- define_views
 COMMENT ON COLUMN "main"."user_segment_daily"."entered" IS 'The memberships that began that day.';
+-- define_views
 COMMENT ON COLUMN "main"."user_segment_daily"."exited" IS 'The memberships that ended that day.';
-CREATE OR REPLACE VIEW "main"."user_identity" AS
-SELECT DISTINCT * FROM (
-  SELECT "user_point_id" AS "user_point_id", 'account' AS "kind", CAST("compartment_id" AS VARCHAR) AS "namespace", "user_account_id" AS "value" FROM "main"."user_account"
-  UNION ALL SELECT "user_point_id" AS "user_point_id", 'email_hash' AS "kind", CAST(NULL AS VARCHAR) AS "namespace", "email_hash" AS "value" FROM "main"."user_email"
-  UNION ALL SELECT "user_point_id" AS "user_point_id", 'device' AS "kind", "registry_type" AS "namespace", "user_device_technical_id" AS "value" FROM "main"."user_device_technical_id"
-  UNION ALL SELECT "user_point_id" AS "user_point_id", 'device' AS "kind", 'USER_AGENT' AS "namespace", "vector_id" AS "value" FROM "main"."user_agent"
-  UNION ALL SELECT "parent_user_point_id" AS "user_point_id", 'merged_user_point' AS "kind", CAST(NULL AS VARCHAR) AS "namespace", "user_point_id" AS "value" FROM "main"."user_point_parent"
-) AS ids;
-COMMENT ON VIEW "main"."user_identity" IS 'An identifier that leads to a user point, as of the last merge.';
-COMMENT ON COLUMN "main"."user_identity"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_identity"."kind" IS 'account, email_hash, device or merged_user_point.';
-COMMENT ON COLUMN "main"."user_identity"."namespace" IS 'The compartment of an account, or the registry type of a device. Otherwise NULL.';
-COMMENT ON COLUMN "main"."user_identity"."value" IS 'The identifier. That of a device has its prefix.';
+-- define_views user_identity b05b0b3d175fe3c9
+-- define_views user_identity bbd7b8e866af0d0c
+-- define_views user_identity 621f90c987960519
+-- define_views user_identity 06b2e36e96854610
+-- define_views user_identity 95e0d6ac022bf5af
+-- define_views user_identity 3a7d2278c41604bc
+-- define_views
 COMMENT ON TABLE "main"."martsync_changes" IS 'A user point whose rows in a state table a merge may have changed. Kept for 30 days.';
+-- define_views
 COMMENT ON COLUMN "main"."martsync_changes"."table_name" IS 'The state table.';
+-- define_views
 COMMENT ON COLUMN "main"."martsync_changes"."user_point_id" IS 'The user point, which may have been merged away or deleted.';
+-- define_views
 COMMENT ON COLUMN "main"."martsync_changes"."merged_at" IS 'The clock of the merge, in UTC.';
+-- define_views
 CREATE OR REPLACE VIEW "main"."martsync_names" AS
 SELECT "kind", "id", "name" FROM "martsync_internal"."id_names";
+-- define_views
 COMMENT ON VIEW "main"."martsync_names" IS 'The name of an id, as given to martsync names.';
+-- define_views
 COMMENT ON COLUMN "main"."martsync_names"."kind" IS 'segment, channel or compartment.';
+-- define_views
 COMMENT ON COLUMN "main"."martsync_names"."id" IS 'The id, as text.';
+-- define_views
 COMMENT ON COLUMN "main"."martsync_names"."name" IS 'Its name.';
+-- define_views
 CREATE OR REPLACE VIEW "main"."martsync_freshness" AS
 SELECT 'user_point' AS "table_name", make_timestamp((SELECT CAST(MAX("value") AS BIGINT) FROM "martsync_internal"."meta" WHERE "name" = 'merged_at:user_point')) AS "merged_at",
   (SELECT MAX("ts") FROM "main"."user_point") AS "newest_ts"
@@ -2835,407 +878,110 @@ SELECT 'user_computed_field' AS "table_name", make_timestamp((SELECT CAST(MAX("v
 UNION ALL
 SELECT 'user_ml_function' AS "table_name", make_timestamp((SELECT CAST(MAX("value") AS BIGINT) FROM "martsync_internal"."meta" WHERE "name" = 'merged_at:user_ml_function')) AS "merged_at",
   (SELECT MAX("ts") FROM "main"."user_ml_function") AS "newest_ts";
+-- define_views
 COMMENT ON VIEW "main"."martsync_freshness" IS 'How recent a state table is.';
+-- define_views
 COMMENT ON COLUMN "main"."martsync_freshness"."table_name" IS 'The state table.';
+-- define_views
 COMMENT ON COLUMN "main"."martsync_freshness"."merged_at" IS 'The clock of the last merge that brought it up to date, in UTC.';
+-- define_views
 COMMENT ON COLUMN "main"."martsync_freshness"."newest_ts" IS 'The greatest ts among its rows.';
-
--- write_meta
-MERGE INTO "martsync_internal"."meta" AS t
-USING (
-  SELECT 'typed_views:merge' AS "name", '[{"area":"public","name":"user_activity_detail","from":"user_activity","stamp":""},{"area":"public","name":"user_event_detail","from":"user_event","stamp":""},{"area":"public","name":"user_event_item","from":"user_event","stamp":""}]' AS "value"
-) AS s
-ON t."name" = s."name"
-WHEN MATCHED THEN UPDATE SET "value" = s."value"
-WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
-
--- define_typed_view
-CREATE OR REPLACE VIEW "main"."user_activity_detail" AS
-SELECT s."user_point_id", s."activity_key", s."channel_id", s."user_identifiers", s."expiration_ts", s."data", s."ts",
-  make_timestamp(COALESCE(CASE WHEN s."_3_0" BETWEEN -62135596800000000 AND 253402300799999999 THEN s."_3_0" END, CASE WHEN s."_3_1" BETWEEN -62135596800000 AND 253402300799999 AND s."_3_1" = FLOOR(s."_3_1") THEN CAST(s."_3_1" AS BIGINT) END * 1000)) AS "occurred_at",
-  CASE WHEN s."_1_1" LIKE '"%' THEN json_extract_string(s."_0_1", '$') WHEN regexp_full_match(s."_1_1", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_1", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_1", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_1" END AS "type",
-  CASE WHEN s."_1_2" LIKE '"%' THEN json_extract_string(s."_0_2", '$') WHEN regexp_full_match(s."_1_2", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_2", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_2", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_2" END AS "session_status",
-  CASE WHEN s."_3_2" BETWEEN -9223372036854775808 AND 9223372036854775807 AND s."_3_2" = FLOOR(s."_3_2") THEN CAST(s."_3_2" AS BIGINT) END AS "session_duration",
-  CASE WHEN s."_1_4" LIKE '"%' THEN json_extract_string(s."_0_4", '$') WHEN regexp_full_match(s."_1_4", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_4", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_4", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_4" END AS "site_id",
-  CASE WHEN s."_1_5" LIKE '"%' THEN json_extract_string(s."_0_5", '$') WHEN regexp_full_match(s."_1_5", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_5", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_5", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_5" END AS "app_id",
-  CASE WHEN s."_1_6" LIKE '"%' THEN json_extract_string(s."_0_6", '$') WHEN regexp_full_match(s."_1_6", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_6", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_6", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_6" END AS "channel",
-  CASE WHEN s."_1_7" LIKE '"%' THEN json_extract_string(s."_0_7", '$') WHEN regexp_full_match(s."_1_7", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_7", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_7", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_7" END AS "source",
-  CASE WHEN s."_1_8" LIKE '"%' THEN json_extract_string(s."_0_8", '$') WHEN regexp_full_match(s."_1_8", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_8", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_8", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_8" END AS "campaign_id",
-  CASE WHEN s."_1_9" LIKE '"%' THEN json_extract_string(s."_0_9", '$') WHEN regexp_full_match(s."_1_9", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_9", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_9", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_9" END AS "campaign_name",
-  CASE WHEN s."_1_10" LIKE '"%' THEN json_extract_string(s."_0_10", '$') WHEN regexp_full_match(s."_1_10", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_10", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_10", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_10" END AS "referral_path",
-  CASE WHEN s."_1_11" LIKE '"%' THEN json_extract_string(s."_0_11", '$') WHEN regexp_full_match(s."_1_11", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_11", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_11", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_11" END AS "country",
-  CASE WHEN s."_1_12" LIKE '"%' THEN json_extract_string(s."_0_12", '$') WHEN regexp_full_match(s."_1_12", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_12", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_12", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_12" END AS "region",
-  CASE WHEN s."_1_13" LIKE '"%' THEN json_extract_string(s."_0_13", '$') WHEN regexp_full_match(s."_1_13", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_13", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_13", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_13" END AS "city",
-  CASE WHEN s."_1_14" LIKE '"%' THEN json_extract_string(s."_0_14", '$') WHEN regexp_full_match(s."_1_14", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_14", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_14", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_14" END AS "zip_code"
-FROM (
-  SELECT s.*,
-    CASE WHEN regexp_full_match(s."_2_0", '[0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?') THEN CAST((TRY_CAST(SUBSTR(s."_2_0", 1, 10) AS DATE) - DATE '1970-01-01') AS BIGINT) * 86400000000 + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{11}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{14}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16}:([0-9.]{2,9})', 1) AS DECIMAL(38, 9)), 0) * 1000000 AS BIGINT) + CASE WHEN regexp_full_match(s."_2_0", '.{16,}-.*') THEN 1 ELSE -1 END * (CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16,}[+-]([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16,}[+-][0-9]{2}:?([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT)) END AS "_3_0",
-    CASE WHEN (regexp_full_match(s."_2_0", '[+-]?[0-9]+([.][0-9]{1,9}0*)?') OR (regexp_full_match(s."_2_0", '[+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2}') AND TRY_CAST(CAST(TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) AS VARCHAR) AS DOUBLE) = TRY_CAST(s."_2_0" AS DOUBLE))) AND NOT (regexp_full_match(s."_1_0", '-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*') AND NOT regexp_full_match(s."_1_0", '-?[0-9]{1,19}')) THEN TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) END AS "_3_1",
-    CASE WHEN (regexp_full_match(s."_2_1", '[+-]?[0-9]+([.][0-9]{1,9}0*)?') OR (regexp_full_match(s."_2_1", '[+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2}') AND TRY_CAST(CAST(TRY_CAST(s."_2_1" AS DECIMAL(38, 9)) AS VARCHAR) AS DOUBLE) = TRY_CAST(s."_2_1" AS DOUBLE))) AND NOT (regexp_full_match(s."_1_3", '-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*') AND NOT regexp_full_match(s."_1_3", '-?[0-9]{1,19}')) THEN TRY_CAST(s."_2_1" AS DECIMAL(38, 9)) END AS "_3_2"
-  FROM (
-    SELECT s.*,
-      CASE WHEN s."_1_0" LIKE '"%' THEN json_extract_string(s."_0_0", '$') ELSE s."_1_0" END AS "_2_0",
-      CASE WHEN s."_1_3" LIKE '"%' THEN json_extract_string(s."_0_3", '$') ELSE s."_1_3" END AS "_2_1"
-    FROM (
-      SELECT s.*,
-        CAST(s."_0_0" AS VARCHAR) AS "_1_0",
-        CAST(s."_0_1" AS VARCHAR) AS "_1_1",
-        CAST(s."_0_2" AS VARCHAR) AS "_1_2",
-        CAST(s."_0_3" AS VARCHAR) AS "_1_3",
-        CAST(s."_0_4" AS VARCHAR) AS "_1_4",
-        CAST(s."_0_5" AS VARCHAR) AS "_1_5",
-        CAST(s."_0_6" AS VARCHAR) AS "_1_6",
-        CAST(s."_0_7" AS VARCHAR) AS "_1_7",
-        CAST(s."_0_8" AS VARCHAR) AS "_1_8",
-        CAST(s."_0_9" AS VARCHAR) AS "_1_9",
-        CAST(s."_0_10" AS VARCHAR) AS "_1_10",
-        CAST(s."_0_11" AS VARCHAR) AS "_1_11",
-        CAST(s."_0_12" AS VARCHAR) AS "_1_12",
-        CAST(s."_0_13" AS VARCHAR) AS "_1_13",
-        CAST(s."_0_14" AS VARCHAR) AS "_1_14"
-      FROM (
-        SELECT s.*,
-          json_extract(s."data", '$."$ts"') AS "_0_0",
-          json_extract(s."data", '$."$type"') AS "_0_1",
-          json_extract(s."data", '$."$session_status"') AS "_0_2",
-          json_extract(s."data", '$."$session_duration"') AS "_0_3",
-          json_extract(s."data", '$."$site_id"') AS "_0_4",
-          json_extract(s."data", '$."$app_id"') AS "_0_5",
-          json_extract(s."data", '$."$origin"."$channel"') AS "_0_6",
-          json_extract(s."data", '$."$origin"."$source"') AS "_0_7",
-          json_extract(s."data", '$."$origin"."$campaign_id"') AS "_0_8",
-          json_extract(s."data", '$."$origin"."$campaign_name"') AS "_0_9",
-          json_extract(s."data", '$."$origin"."$referral_path"') AS "_0_10",
-          json_extract(s."data", '$."$location"."$country"') AS "_0_11",
-          json_extract(s."data", '$."$location"."$region"') AS "_0_12",
-          json_extract(s."data", '$."$location"."$city"') AS "_0_13",
-          json_extract(s."data", '$."$location"."$zip_code"') AS "_0_14"
-        FROM (
-          SELECT s."user_point_id", s."activity_key", s."channel_id", s."user_identifiers", s."expiration_ts", s."data", s."ts"
-          FROM "main"."user_activity" AS s
-        ) AS s
-      ) AS s
-    ) AS s
-  ) AS s
-) AS s;
-COMMENT ON VIEW "main"."user_activity_detail" IS 'An activity, with its own time, origin and location as columns.';
-COMMENT ON COLUMN "main"."user_activity_detail"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_activity_detail"."activity_key" IS 'The activity.';
-COMMENT ON COLUMN "main"."user_activity_detail"."channel_id" IS 'The site or app.';
-COMMENT ON COLUMN "main"."user_activity_detail"."user_identifiers" IS 'The identifiers that came with the activity, as a JSON array.';
-COMMENT ON COLUMN "main"."user_activity_detail"."expiration_ts" IS 'When the row expires, in UTC, or NULL if it never does.';
-COMMENT ON COLUMN "main"."user_activity_detail"."data" IS 'The document as the platform sent it, as JSON.';
-COMMENT ON COLUMN "main"."user_activity_detail"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
-COMMENT ON COLUMN "main"."user_activity_detail"."occurred_at" IS 'When the activity happened, in UTC. Group by this, since ts is when the platform last wrote it.';
-COMMENT ON COLUMN "main"."user_activity_detail"."type" IS 'The kind of activity, such as SITE_VISIT.';
-COMMENT ON COLUMN "main"."user_activity_detail"."session_status" IS 'Whether its session is open, or how it was closed.';
-COMMENT ON COLUMN "main"."user_activity_detail"."session_duration" IS 'The length of its session.';
-COMMENT ON COLUMN "main"."user_activity_detail"."site_id" IS 'The site.';
-COMMENT ON COLUMN "main"."user_activity_detail"."app_id" IS 'The app.';
-COMMENT ON COLUMN "main"."user_activity_detail"."channel" IS 'The marketing channel that led to it.';
-COMMENT ON COLUMN "main"."user_activity_detail"."source" IS 'The source that led to it.';
-COMMENT ON COLUMN "main"."user_activity_detail"."campaign_id" IS 'The campaign that led to it.';
-COMMENT ON COLUMN "main"."user_activity_detail"."campaign_name" IS 'That campaign''s name.';
-COMMENT ON COLUMN "main"."user_activity_detail"."referral_path" IS 'The page that led to it.';
-COMMENT ON COLUMN "main"."user_activity_detail"."country" IS 'The country.';
-COMMENT ON COLUMN "main"."user_activity_detail"."region" IS 'The region.';
-COMMENT ON COLUMN "main"."user_activity_detail"."city" IS 'The city.';
-COMMENT ON COLUMN "main"."user_activity_detail"."zip_code" IS 'The postal code.';
-
--- define_typed_view
-CREATE OR REPLACE VIEW "main"."user_event_detail" AS
-SELECT s."user_point_id", s."event_id", s."activity_key", s."channel_id", s."event_name", s."user_identifiers", s."expiration_ts", s."data", s."ts",
-  make_timestamp(COALESCE(CASE WHEN s."_3_0" BETWEEN -62135596800000000 AND 253402300799999999 THEN s."_3_0" END, CASE WHEN s."_3_1" BETWEEN -62135596800000 AND 253402300799999 AND s."_3_1" = FLOOR(s."_3_1") THEN CAST(s."_3_1" AS BIGINT) END * 1000)) AS "occurred_at",
-  CASE WHEN s."_1_1" LIKE '"%' THEN json_extract_string(s."_0_1", '$') WHEN regexp_full_match(s."_1_1", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_1", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_1", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_1" END AS "transaction_id",
-  CASE WHEN s."_1_2" LIKE '"%' THEN json_extract_string(s."_0_2", '$') WHEN regexp_full_match(s."_1_2", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_2", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_2", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_2" END AS "currency",
-  CASE WHEN s."_1_3" LIKE '"%' THEN json_extract_string(s."_0_3", '$') WHEN regexp_full_match(s."_1_3", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_3", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_3", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_3" END AS "url",
-  CASE WHEN s."_1_4" LIKE '"%' THEN json_extract_string(s."_0_4", '$') WHEN regexp_full_match(s."_1_4", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_4", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_4", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_4" END AS "referrer"
-FROM (
-  SELECT s.*,
-    CASE WHEN regexp_full_match(s."_2_0", '[0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?') THEN CAST((TRY_CAST(SUBSTR(s."_2_0", 1, 10) AS DATE) - DATE '1970-01-01') AS BIGINT) * 86400000000 + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{11}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{14}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16}:([0-9.]{2,9})', 1) AS DECIMAL(38, 9)), 0) * 1000000 AS BIGINT) + CASE WHEN regexp_full_match(s."_2_0", '.{16,}-.*') THEN 1 ELSE -1 END * (CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16,}[+-]([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16,}[+-][0-9]{2}:?([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT)) END AS "_3_0",
-    CASE WHEN (regexp_full_match(s."_2_0", '[+-]?[0-9]+([.][0-9]{1,9}0*)?') OR (regexp_full_match(s."_2_0", '[+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2}') AND TRY_CAST(CAST(TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) AS VARCHAR) AS DOUBLE) = TRY_CAST(s."_2_0" AS DOUBLE))) AND NOT (regexp_full_match(s."_1_0", '-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*') AND NOT regexp_full_match(s."_1_0", '-?[0-9]{1,19}')) THEN TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) END AS "_3_1"
-  FROM (
-    SELECT s.*,
-      CASE WHEN s."_1_0" LIKE '"%' THEN json_extract_string(s."_0_0", '$') ELSE s."_1_0" END AS "_2_0"
-    FROM (
-      SELECT s.*,
-        CAST(s."_0_0" AS VARCHAR) AS "_1_0",
-        CAST(s."_0_1" AS VARCHAR) AS "_1_1",
-        CAST(s."_0_2" AS VARCHAR) AS "_1_2",
-        CAST(s."_0_3" AS VARCHAR) AS "_1_3",
-        CAST(s."_0_4" AS VARCHAR) AS "_1_4"
-      FROM (
-        SELECT s.*,
-          json_extract(s."data", '$."$ts"') AS "_0_0",
-          json_extract(s."data", '$."$properties"."$transaction_id"') AS "_0_1",
-          json_extract(s."data", '$."$properties"."$currency"') AS "_0_2",
-          json_extract(s."data", '$."$properties"."$url"') AS "_0_3",
-          json_extract(s."data", '$."$properties"."$referrer"') AS "_0_4"
-        FROM (
-          SELECT s."user_point_id", s."event_id", s."activity_key", s."channel_id", s."event_name", s."user_identifiers", s."expiration_ts", s."data", s."ts"
-          FROM "main"."user_event" AS s
-        ) AS s
-      ) AS s
-    ) AS s
-  ) AS s
-) AS s;
-COMMENT ON VIEW "main"."user_event_detail" IS 'An event, with its own time, page and order as columns.';
-COMMENT ON COLUMN "main"."user_event_detail"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_event_detail"."event_id" IS 'The event, within its activity.';
-COMMENT ON COLUMN "main"."user_event_detail"."activity_key" IS 'The activity.';
-COMMENT ON COLUMN "main"."user_event_detail"."channel_id" IS 'The site or app.';
-COMMENT ON COLUMN "main"."user_event_detail"."event_name" IS 'The name of the event, such as $page_view.';
-COMMENT ON COLUMN "main"."user_event_detail"."user_identifiers" IS 'The identifiers that came with the activity, as a JSON array.';
-COMMENT ON COLUMN "main"."user_event_detail"."expiration_ts" IS 'When the row expires, in UTC, or NULL if it never does.';
-COMMENT ON COLUMN "main"."user_event_detail"."data" IS 'The document as the platform sent it, as JSON.';
-COMMENT ON COLUMN "main"."user_event_detail"."ts" IS 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.';
-COMMENT ON COLUMN "main"."user_event_detail"."occurred_at" IS 'When the event happened, in UTC. Group by this, since ts is when the platform last wrote it.';
-COMMENT ON COLUMN "main"."user_event_detail"."transaction_id" IS 'The order''s id.';
-COMMENT ON COLUMN "main"."user_event_detail"."currency" IS 'The currency of its prices.';
-COMMENT ON COLUMN "main"."user_event_detail"."url" IS 'The page.';
-COMMENT ON COLUMN "main"."user_event_detail"."referrer" IS 'The page before it.';
-
--- define_typed_view
-CREATE OR REPLACE VIEW "main"."user_event_item" AS
-SELECT s."user_point_id", s."event_id", s."activity_key", s."channel_id", s."event_name", s."user_identifiers", s."expiration_ts", s."data", s."ts",
-  make_timestamp(COALESCE(CASE WHEN s."_3_0" BETWEEN -62135596800000000 AND 253402300799999999 THEN s."_3_0" END, CASE WHEN s."_3_1" BETWEEN -62135596800000 AND 253402300799999 AND s."_3_1" = FLOOR(s."_3_1") THEN CAST(s."_3_1" AS BIGINT) END * 1000)) AS "occurred_at",
-  CASE WHEN s."_1_1" LIKE '"%' THEN json_extract_string(s."_0_1", '$') WHEN regexp_full_match(s."_1_1", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_1", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_1", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_1" END AS "transaction_id",
-  CASE WHEN s."_1_2" LIKE '"%' THEN json_extract_string(s."_0_2", '$') WHEN regexp_full_match(s."_1_2", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_2", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_2", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_2" END AS "currency",
-  CASE WHEN s."_1_3" LIKE '"%' THEN json_extract_string(s."_0_3", '$') WHEN regexp_full_match(s."_1_3", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_3", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_3", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_3" END AS "item_id",
-  CASE WHEN s."_1_4" LIKE '"%' THEN json_extract_string(s."_0_4", '$') WHEN regexp_full_match(s."_1_4", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_4", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_4", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_4" END AS "item_name",
-  s."_3_2" AS "price",
-  s."_3_3" AS "quantity",
-  CASE WHEN s."_1_7" LIKE '"%' THEN json_extract_string(s."_0_7", '$') WHEN regexp_full_match(s."_1_7", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_7", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_7", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_7" END AS "brand",
-  CASE WHEN s."_1_8" LIKE '"%' THEN json_extract_string(s."_0_8", '$') WHEN regexp_full_match(s."_1_8", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_8", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_8", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_8" END AS "category1",
-  CASE WHEN s."_1_9" LIKE '"%' THEN json_extract_string(s."_0_9", '$') WHEN regexp_full_match(s."_1_9", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_9", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_9", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_9" END AS "category2",
-  CASE WHEN s."_1_10" LIKE '"%' THEN json_extract_string(s."_0_10", '$') WHEN regexp_full_match(s."_1_10", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_10", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_10", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_10" END AS "category3",
-  CASE WHEN s."_1_11" LIKE '"%' THEN json_extract_string(s."_0_11", '$') WHEN regexp_full_match(s."_1_11", '-?[0-9]+[.]0+') THEN regexp_extract(s."_1_11", '(-?[0-9]+)', 1) WHEN regexp_full_match(s."_1_11", 'true|false|[+-]?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,3})?') THEN s."_1_11" END AS "category4"
-FROM (
-  SELECT s.*,
-    CASE WHEN regexp_full_match(s."_2_0", '[0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)?)?') THEN CAST((TRY_CAST(SUBSTR(s."_2_0", 1, 10) AS DATE) - DATE '1970-01-01') AS BIGINT) * 86400000000 + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{11}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{14}([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16}:([0-9.]{2,9})', 1) AS DECIMAL(38, 9)), 0) * 1000000 AS BIGINT) + CASE WHEN regexp_full_match(s."_2_0", '.{16,}-.*') THEN 1 ELSE -1 END * (CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16,}[+-]([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 3600000000 AS BIGINT) + CAST(COALESCE(TRY_CAST(regexp_extract(s."_2_0", '^.{16,}[+-][0-9]{2}:?([0-9]{2})', 1) AS DECIMAL(38, 9)), 0) * 60000000 AS BIGINT)) END AS "_3_0",
-    CASE WHEN (regexp_full_match(s."_2_0", '[+-]?[0-9]+([.][0-9]{1,9}0*)?') OR (regexp_full_match(s."_2_0", '[+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2}') AND TRY_CAST(CAST(TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) AS VARCHAR) AS DOUBLE) = TRY_CAST(s."_2_0" AS DOUBLE))) AND NOT (regexp_full_match(s."_1_0", '-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*') AND NOT regexp_full_match(s."_1_0", '-?[0-9]{1,19}')) THEN TRY_CAST(s."_2_0" AS DECIMAL(38, 9)) END AS "_3_1",
-    CASE WHEN (regexp_full_match(s."_2_1", '[+-]?[0-9]+([.][0-9]{1,9}0*)?') OR (regexp_full_match(s."_2_1", '[+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2}') AND TRY_CAST(CAST(TRY_CAST(s."_2_1" AS DECIMAL(38, 9)) AS VARCHAR) AS DOUBLE) = TRY_CAST(s."_2_1" AS DOUBLE))) AND NOT (regexp_full_match(s."_1_5", '-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*') AND NOT regexp_full_match(s."_1_5", '-?[0-9]{1,19}')) THEN TRY_CAST(s."_2_1" AS DECIMAL(38, 9)) END AS "_3_2",
-    CASE WHEN (regexp_full_match(s."_2_2", '[+-]?[0-9]+([.][0-9]{1,9}0*)?') OR (regexp_full_match(s."_2_2", '[+-]?[0-9][0-9.]{0,16}[eE][+-]?[0-9]{1,2}') AND TRY_CAST(CAST(TRY_CAST(s."_2_2" AS DECIMAL(38, 9)) AS VARCHAR) AS DOUBLE) = TRY_CAST(s."_2_2" AS DOUBLE))) AND NOT (regexp_full_match(s."_1_6", '-?[0.]*[1-9]([.]?[0-9]){14}[0-9.]*[1-9].*') AND NOT regexp_full_match(s."_1_6", '-?[0-9]{1,19}')) THEN TRY_CAST(s."_2_2" AS DECIMAL(38, 9)) END AS "_3_3"
-  FROM (
-    SELECT s.*,
-      CASE WHEN s."_1_0" LIKE '"%' THEN json_extract_string(s."_0_0", '$') ELSE s."_1_0" END AS "_2_0",
-      CASE WHEN s."_1_5" LIKE '"%' THEN json_extract_string(s."_0_5", '$') ELSE s."_1_5" END AS "_2_1",
-      CASE WHEN s."_1_6" LIKE '"%' THEN json_extract_string(s."_0_6", '$') ELSE s."_1_6" END AS "_2_2"
-    FROM (
-      SELECT s.*,
-        CAST(s."_0_0" AS VARCHAR) AS "_1_0",
-        CAST(s."_0_1" AS VARCHAR) AS "_1_1",
-        CAST(s."_0_2" AS VARCHAR) AS "_1_2",
-        CAST(s."_0_3" AS VARCHAR) AS "_1_3",
-        CAST(s."_0_4" AS VARCHAR) AS "_1_4",
-        CAST(s."_0_5" AS VARCHAR) AS "_1_5",
-        CAST(s."_0_6" AS VARCHAR) AS "_1_6",
-        CAST(s."_0_7" AS VARCHAR) AS "_1_7",
-        CAST(s."_0_8" AS VARCHAR) AS "_1_8",
-        CAST(s."_0_9" AS VARCHAR) AS "_1_9",
-        CAST(s."_0_10" AS VARCHAR) AS "_1_10",
-        CAST(s."_0_11" AS VARCHAR) AS "_1_11"
-      FROM (
-        SELECT s.*,
-          json_extract(s."data", '$."$ts"') AS "_0_0",
-          json_extract(s."data", '$."$properties"."$transaction_id"') AS "_0_1",
-          json_extract(s."data", '$."$properties"."$currency"') AS "_0_2",
-          json_extract(s."item", '$."$id"') AS "_0_3",
-          json_extract(s."item", '$."$name"') AS "_0_4",
-          json_extract(s."item", '$."$price"') AS "_0_5",
-          json_extract(s."item", '$."$qty"') AS "_0_6",
-          json_extract(s."item", '$."$brand"') AS "_0_7",
-          json_extract(s."item", '$."$category1"') AS "_0_8",
-          json_extract(s."item", '$."$category2"') AS "_0_9",
-          json_extract(s."item", '$."$category3"') AS "_0_10",
-          json_extract(s."item", '$."$category4"') AS "_0_11"
-        FROM (
-          SELECT s."user_point_id", s."event_id", s."activity_key", s."channel_id", s."event_name", s."user_identifiers", s."expiration_ts", s."data", s."ts", unnest(json_extract(json_extract(s."data", '$."$properties"."$items"'), '$[*]')) AS item
-          FROM "main"."user_event" AS s
-        ) AS s
-      ) AS s
-    ) AS s
-  ) AS s
-) AS s;
-COMMENT ON VIEW "main"."user_event_item" IS 'An item of an event, such as a line of an order.';
-COMMENT ON COLUMN "main"."user_event_item"."user_point_id" IS 'The user point. After a user point merge, the one that was kept.';
-COMMENT ON COLUMN "main"."user_event_item"."event_id" IS 'The event, within its activity.';
-COMMENT ON COLUMN "main"."user_event_item"."activity_key" IS 'The activity.';
-COMMENT ON COLUMN "main"."user_event_item"."channel_id" IS 'The site or app.';
-COMMENT ON COLUMN "main"."user_event_item"."event_name" IS 'The name of the event, such as $page_view.';
-COMMENT ON COLUMN "main"."user_event_item"."user_identifiers" IS 'The identifiers that came with the activity, as a JSON array.';
-COMMENT ON COLUMN "main"."user_event_item"."expiration_ts" IS 'When the row expires, in UTC, or NULL if it never does.';
-COMMENT ON COLUMN "main"."user_event_item"."data" IS 'The document as the platform sent it, as JSON.';
-COMMENT ON COLUMN "main"."user_event_item"."ts" IS 'When the platform sent the activity, in UTC. The time of the event itself is $ts in data.';
-COMMENT ON COLUMN "main"."user_event_item"."occurred_at" IS 'When the event happened, in UTC. Group by this, since ts is when the platform last wrote it.';
-COMMENT ON COLUMN "main"."user_event_item"."transaction_id" IS 'The order''s id.';
-COMMENT ON COLUMN "main"."user_event_item"."currency" IS 'The currency of its prices.';
-COMMENT ON COLUMN "main"."user_event_item"."item_id" IS 'The product''s id.';
-COMMENT ON COLUMN "main"."user_event_item"."item_name" IS 'The product''s name.';
-COMMENT ON COLUMN "main"."user_event_item"."price" IS 'The price of one.';
-COMMENT ON COLUMN "main"."user_event_item"."quantity" IS 'How many, or how much.';
-COMMENT ON COLUMN "main"."user_event_item"."brand" IS 'The product''s brand.';
-COMMENT ON COLUMN "main"."user_event_item"."category1" IS 'Its category at level 1.';
-COMMENT ON COLUMN "main"."user_event_item"."category2" IS 'Its category at level 2.';
-COMMENT ON COLUMN "main"."user_event_item"."category3" IS 'Its category at level 3.';
-COMMENT ON COLUMN "main"."user_event_item"."category4" IS 'Its category at level 4.';
-
--- write_meta
-MERGE INTO "martsync_internal"."meta" AS t
-USING (
-  SELECT 'views' AS "name", '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"b96f29e1d630","user_event":"a3bd9cb57ade","user_point":"e90bec636c06","user_point_live":"3af80a46cf2e","user_point_parent":"a8e6d8593cab","user_point_parent_live":"f6462630a823","user_segment":"716506a422ee","user_segment_live":"1e5dc6667c8d","user_profile":"fbf7f05e7021","user_profile_live":"3b4529c8f7c4","user_account":"681839a54812","user_account_live":"ca1af91c6b76","user_email":"f7ed1379adec","user_email_live":"8d17530f6941","user_device_point":"eb98cac97556","user_device_point_live":"9a0ccdae56a4","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"26846edf86cd","user_agent":"e0b3468ff167","user_agent_live":"13116371edbd","user_activity_live":"a0e7c45262be","user_event_live":"cfa501ec4a77","user_computed_field":"b7618d110bb8","user_computed_field_live":"fed47d87a312","user_ml_function":"0774edbb340b","user_ml_function_live":"a9c959293fe0","user_segment_history":"2412d972d7c6","user_segment_daily":"c76df7f8cdef","user_identity":"1f0c5a268d19","martsync_changes":"2f7380614c14","martsync_names":"1fa5ae5ec3e3","martsync_freshness":"cafe98d42352"},"log_read_at":1782819900000}' AS "value"
-  UNION ALL SELECT 'table:user_point' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_point_parent' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_segment' AS "name", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_profile' AS "name", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_account' AS "name", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_email' AS "name", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_device_point' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_device_technical_id' AS "name", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_agent' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_activity' AS "name", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_event' AS "name", '{"batch":0,"clock":["1782820800000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_computed_field' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_ml_function' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'merge' AS "name", '{"batch":0,"prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]","finished_at":"2026-06-30T12:00:00.000Z"}' AS "value"
-  UNION ALL SELECT 'table:user_segment_history' AS "name", '{"batch":0,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'typed_views:merge' AS "name", '[{"area":"public","name":"user_activity_detail","from":"user_activity","stamp":"207d411abcdd"},{"area":"public","name":"user_event_detail","from":"user_event","stamp":"8fdabc4009eb"},{"area":"public","name":"user_event_item","from":"user_event","stamp":"651a3ee294fd"}]' AS "value"
-  UNION ALL SELECT 'table:links' AS "name", '{"clock":[null],"retained":[null],"batch":0}' AS "value"
-  UNION ALL SELECT 'merged_at:user_point' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_point_parent' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_segment' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_profile' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_account' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_email' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_device_point' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_device_technical_id' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_agent' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_activity' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_event' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_computed_field' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_ml_function' AS "name", '1782820800000000' AS "value"
-  UNION ALL SELECT 'names' AS "name", '"d751713988987e9331980363e24189ce"' AS "value"
-) AS s
-ON t."name" = s."name"
-WHEN MATCHED THEN UPDATE SET "value" = s."value"
-WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
-
+-- write_meta f1cdd81fad262cfc
+-- define_typed_view user_activity_detail ebef71894d0f7e86
+-- define_typed_view user_activity_detail c87c6357bf5fbc1d
+-- define_typed_view user_activity_detail 708ab3841a2f8089
+-- define_typed_view user_activity_detail 933e2b7baa0e6923
+-- define_typed_view user_activity_detail 5bb811cf5f81b1e3
+-- define_typed_view user_activity_detail 9f25c8fd7b313784
+-- define_typed_view user_activity_detail 551713309122e3dc
+-- define_typed_view user_activity_detail b1960e918298b436
+-- define_typed_view user_activity_detail 9e0ab18209de4885
+-- define_typed_view user_activity_detail 5c34ecd4c98ead6c
+-- define_typed_view user_activity_detail 097079eefae9a775
+-- define_typed_view user_activity_detail 4a4a4ce69cc6b31b
+-- define_typed_view user_activity_detail 5c62fae8362ec3b0
+-- define_typed_view user_activity_detail 13c42b6862b4c32d
+-- define_typed_view user_activity_detail 64168aa445e00dde
+-- define_typed_view user_activity_detail d3bbe8c948821d16
+-- define_typed_view user_activity_detail f7ced8c00cc86ac1
+-- define_typed_view user_activity_detail acd1cd9c50bd1171
+-- define_typed_view user_activity_detail 57153c708bab1ab6
+-- define_typed_view user_activity_detail c9858c3ca501ead3
+-- define_typed_view user_activity_detail 554f8e9d16381fd5
+-- define_typed_view user_activity_detail bfbd63352b99c6a3
+-- define_typed_view user_activity_detail 67e0f9c26426daf7
+-- define_typed_view user_activity_detail 571246516f9d4a77
+-- define_typed_view user_event_detail fbd6bdeb04a6a913
+-- define_typed_view user_event_detail 2dd9d823b6989bc9
+-- define_typed_view user_event_detail 6d72ff1b81eefc56
+-- define_typed_view user_event_detail 95fa236e59731ace
+-- define_typed_view user_event_detail e9904e4a982c8891
+-- define_typed_view user_event_detail fcb467911426211d
+-- define_typed_view user_event_detail bf6f71398a8213c0
+-- define_typed_view user_event_detail a08290697caf8901
+-- define_typed_view user_event_detail c0eeb6229cfb03a5
+-- define_typed_view user_event_detail a36f5706f2c74872
+-- define_typed_view user_event_detail 8ad13f78376dac74
+-- define_typed_view user_event_detail 8bd8e4bf7e9365a0
+-- define_typed_view user_event_detail 0570ac5bea485fee
+-- define_typed_view user_event_detail f33ae9ce0a96e084
+-- define_typed_view user_event_detail bf1dd2d5fe563c61
+-- define_typed_view user_event_detail 3aaace8e01ef8f4f
+-- define_typed_view user_event_item de84531c31fe9107
+-- define_typed_view user_event_item 00caa5e32284df42
+-- define_typed_view user_event_item eb8fa44099453e3a
+-- define_typed_view user_event_item da6653bca52f19d4
+-- define_typed_view user_event_item e9bd05a4205606be
+-- define_typed_view user_event_item ae9c5cd814f20aef
+-- define_typed_view user_event_item 3f3c7e9b998c4f9c
+-- define_typed_view user_event_item c68ac633d4fcf58b
+-- define_typed_view user_event_item 128d599eea8d268f
+-- define_typed_view user_event_item fffba5ddc88d410e
+-- define_typed_view user_event_item 912ce159a58db5da
+-- define_typed_view user_event_item 198542b432bfdcee
+-- define_typed_view user_event_item 9638c21058991d3c
+-- define_typed_view user_event_item 8abef3b6483b09c0
+-- define_typed_view user_event_item fcd89cc5513866fb
+-- define_typed_view user_event_item e6121ea7c35faafe
+-- define_typed_view user_event_item aa439fd75ca39d13
+-- define_typed_view user_event_item eb2013890b8fa3c6
+-- define_typed_view user_event_item 6711abd861f95238
+-- define_typed_view user_event_item 6979561a3c1c610a
+-- define_typed_view user_event_item 8dc009bdc571c6f2
+-- define_typed_view user_event_item 4c105d2dd1672013
+-- define_typed_view user_event_item 394fb35280b19ed2
+-- write_meta 10cf6557c3160891
 -- drop_work_table
 DROP TABLE IF EXISTS temp."work_run_lives_user_segment";
-
--- index_new_keys
-INSERT INTO "martsync_internal"."activity_days" ("key_hash", "user_hash", "day")
-SELECT s."key_hash", s."user_hash", s."day"
-FROM (
-  SELECT DISTINCT "key_hash", CAST(md5_number_lower("user_point_id") >> 1 AS BIGINT) AS "user_hash", "day"
-  FROM (
-    SELECT "key_hash", "user_point_id", "day" FROM "martsync_internal"."new_ids"
-  ) AS m
-  WHERE "key_hash" IS NOT NULL
-) AS s;
-
+-- index_new_keys user_hash 1423e9ce34597844
 -- clear_new_ids
 DELETE FROM "martsync_internal"."new_ids" WHERE TRUE;
-
 -- read_meta
 SELECT "name", "value" FROM "martsync_internal"."meta";
-
--- write_meta
-MERGE INTO "martsync_internal"."meta" AS t
-USING (
-  SELECT 'merge' AS "name", '{"batch":0,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]"}' AS "value"
-) AS s
-ON t."name" = s."name"
-WHEN MATCHED THEN UPDATE SET "value" = s."value"
-WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
-
+-- write_meta 4ae2b94fff64f334
 -- read_fingerprints
 SELECT "record_name", "folder", SUM("file_count") AS "file_count", SUM("checksum") AS "checksum"
 FROM "martsync_internal"."merged_files"
 GROUP BY "record_name", "folder";
-
--- create_user_point_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_point" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_point_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_point";
-
--- write_meta
-MERGE INTO "martsync_internal"."meta" AS t
-USING (
-  SELECT 'merge' AS "name", '{"batch":1,"finished_at":"2026-06-30T12:00:00.000Z","prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]"}' AS "value"
-) AS s
-ON t."name" = s."name"
-WHEN MATCHED THEN UPDATE SET "value" = s."value"
-WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
-
--- list_new_user_point
-INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_point' AS "table_name", "user_point_id", "batch"
-FROM (
-  SELECT r."ts", r."op", r."user_point_id",
-    CAST(1 AS BIGINT) AS "batch",
-    CAST(NULL AS BIGINT) AS "reconcile_run"
-  FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserPointOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_point
-INSERT INTO "martsync_internal"."memory_user_point" ("ts", "op", "user_point_id", "batch", "reconcile_run")
-SELECT r."ts", r."op", r."user_point_id",
-  CAST(1 AS BIGINT) AS "batch",
-  CAST(NULL AS BIGINT) AS "reconcile_run"
-FROM (
-  SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id"
-  FROM (SELECT * FROM "martsync_internal"."records_user_point"
-  WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserPointOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-) AS r;
-
--- record_progress_user_point
-INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserPointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//1"]');
-
--- create_user_point_parent_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_point_parent" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "parent_user_point_id" VARCHAR,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_point_parent_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_point_parent";
-
--- reduce_user_point_parent
-INSERT INTO "martsync_internal"."memory_user_point_parent" ("ts", "op", "user_point_id", "parent_user_point_id", "batch", "reconcile_run")
-SELECT r."ts", r."op", r."user_point_id", r."parent_user_point_id",
-  CAST(1 AS BIGINT) AS "batch",
-  CAST(NULL AS BIGINT) AS "reconcile_run"
-FROM (
-  SELECT * FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."parent_user_point_id") AS "parent_user_point_id"
-    FROM (SELECT * FROM "martsync_internal"."records_user_point_parent"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserPointParentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS d
-  WHERE d."op" = 'UPDATE' AND d."parent_user_point_id" <> d."user_point_id"
-) AS r;
-
--- record_progress_user_point_parent
-INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserPointParentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//2"]');
-
+-- create_user_point_log 5c7332ffdf86d0d4
+-- create_user_point_log 08e516fe1612e66e
+-- create_user_point_log ec658b23b38caf89
+-- create_user_point_log 0139eeae8cf5ded5
+-- write_meta 9b0f9c560c0c1a49
+-- list_new_user_point 821bd12c2ecdac7f
+-- reduce_user_point 41ec5881c6c16d83
+-- record_progress_user_point e34851a95d6b5395
+-- create_user_point_parent_log 5c7332ffdf86d0d4
+-- create_user_point_parent_log 08e516fe1612e66e
+-- create_user_point_parent_log d220a1f8e0a9ea71
+-- create_user_point_parent_log c72c12b4aee9567f
+-- reduce_user_point_parent fa0d42a254721cfa
+-- record_progress_user_point_parent b9f1b0d14acc902e
 -- create_user_segment_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_user_segment_log
 CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
+-- create_user_segment_log
 CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_segment" (
   "ts" TIMESTAMP,
   "op" VARCHAR,
@@ -3246,8 +992,8 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_segment" (
   "last_modified_ts" TIMESTAMP,
   file_id BIGINT
 );
+-- create_user_segment_log
 CREATE VIEW IF NOT EXISTS "main"."user_segment_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_segment";
-
 -- list_new_user_segment
 INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
 SELECT DISTINCT 'user_segment' AS "table_name", "user_point_id", "batch"
@@ -3261,7 +1007,6 @@ FROM (
     WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserSegmentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
   ) AS r
 ) AS m;
-
 -- reduce_user_segment
 INSERT INTO "martsync_internal"."memory_user_segment" ("ts", "op", "user_point_id", "segment_id", "expiration_ts", "last_modified_ts", "batch", "reconcile_run")
 SELECT r."ts", r."op", r."user_point_id", r."segment_id", r."expiration_ts", r."last_modified_ts",
@@ -3281,7 +1026,6 @@ FROM (
     ) AS r GROUP BY "user_point_id", "segment_id", "op"
   ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."segment_id" = newest."segment_id" AND l."op" = newest."op" AND l."ts" = newest."ts"
 ) AS r;
-
 -- history_add_user_segment
 INSERT INTO "martsync_internal"."versions_user_segment" ("ts", "op", "user_point_id", "segment_id", "expiration_ts", "last_modified_ts", "batch", "reconcile_run", "id_hash_1", "id_hash_2")
 SELECT "ts", "op", "user_point_id", "segment_id", "expiration_ts", "last_modified_ts", "batch", "reconcile_run", CAST(NULL AS BIGINT) AS "id_hash_1", CAST(NULL AS BIGINT) AS "id_hash_2" FROM (
@@ -3295,391 +1039,63 @@ SELECT "ts", "op", "user_point_id", "segment_id", "expiration_ts", "last_modifie
   ) AS r
 ) AS v
 WHERE TRUE;
-
 -- record_progress_user_segment
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
 VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//3"]');
-
--- create_user_profile_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_profile" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "compartment_id" BIGINT,
-  "user_account_id" VARCHAR,
-  "creation_ts" TIMESTAMP,
-  "expiration_ts" TIMESTAMP,
-  "last_modified_ts" TIMESTAMP,
-  "data" VARCHAR USING COMPRESSION zstd,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_profile_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_profile";
-
--- list_new_user_profile
-INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_profile' AS "table_name", "user_point_id", "batch"
-FROM (
-  SELECT r."ts", r."op", r."user_point_id", r."compartment_id", r."user_account_id", r."expiration_ts", r."last_modified_ts", r."data",
-    CAST(1 AS BIGINT) AS "batch",
-    CAST(NULL AS BIGINT) AS "reconcile_run"
-  FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."compartment_id" AS "compartment_id", l."user_account_id" AS "user_account_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts", l."data" AS "data"
-    FROM (SELECT * FROM "martsync_internal"."records_user_profile"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserProfileOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_profile
-INSERT INTO "martsync_internal"."memory_user_profile" ("ts", "op", "user_point_id", "compartment_id", "user_account_id", "expiration_ts", "last_modified_ts", "data", "batch", "reconcile_run")
-SELECT r."ts", r."op", r."user_point_id", r."compartment_id", r."user_account_id", r."expiration_ts", r."last_modified_ts", r."data",
-  CAST(1 AS BIGINT) AS "batch",
-  CAST(NULL AS BIGINT) AS "reconcile_run"
-FROM (
-  SELECT l.* FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."compartment_id" AS "compartment_id", l."user_account_id" AS "user_account_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts", l."data" AS "data"
-    FROM (SELECT * FROM "martsync_internal"."records_user_profile"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserProfileOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS l
-  JOIN (
-    SELECT "user_point_id", "compartment_id", "user_account_id", "op", MAX("ts") AS "ts" FROM (
-      SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."compartment_id" AS "compartment_id", l."user_account_id" AS "user_account_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts", l."data" AS "data"
-      FROM (SELECT * FROM "martsync_internal"."records_user_profile"
-      WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserProfileOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-    ) AS r GROUP BY "user_point_id", "compartment_id", "user_account_id", "op"
-  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."compartment_id" = newest."compartment_id" AND COALESCE(l."user_account_id", '') = COALESCE(newest."user_account_id", '') AND (l."user_account_id" IS NULL) = (newest."user_account_id" IS NULL) AND l."op" = newest."op" AND l."ts" = newest."ts"
-) AS r;
-
--- record_progress_user_profile
-INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserProfileOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//4"]');
-
--- create_user_account_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_account" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "compartment_id" BIGINT,
-  "user_account_id" VARCHAR,
-  "creation_ts" TIMESTAMP,
-  "expiration_ts" TIMESTAMP,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_account_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_account";
-
--- list_new_user_account
-INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_account' AS "table_name", "user_point_id", "batch"
-FROM (
-  SELECT r."ts", r."op", r."user_point_id", r."compartment_id", r."user_account_id", r."expiration_ts",
-    CAST(1 AS BIGINT) AS "batch",
-    CAST(NULL AS BIGINT) AS "reconcile_run"
-  FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."compartment_id" AS "compartment_id", l."user_account_id" AS "user_account_id", l."expiration_ts" AS "expiration_ts"
-    FROM (SELECT * FROM "martsync_internal"."records_user_account"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserAccountOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_account
-INSERT INTO "martsync_internal"."memory_user_account" ("ts", "op", "user_point_id", "compartment_id", "user_account_id", "expiration_ts", "batch", "reconcile_run")
-SELECT r."ts", r."op", r."user_point_id", r."compartment_id", r."user_account_id", r."expiration_ts",
-  CAST(1 AS BIGINT) AS "batch",
-  CAST(NULL AS BIGINT) AS "reconcile_run"
-FROM (
-  SELECT l.* FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."compartment_id" AS "compartment_id", l."user_account_id" AS "user_account_id", l."expiration_ts" AS "expiration_ts"
-    FROM (SELECT * FROM "martsync_internal"."records_user_account"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserAccountOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS l
-  JOIN (
-    SELECT "user_point_id", "compartment_id", "user_account_id", "op", MAX("ts") AS "ts" FROM (
-      SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."compartment_id" AS "compartment_id", l."user_account_id" AS "user_account_id", l."expiration_ts" AS "expiration_ts"
-      FROM (SELECT * FROM "martsync_internal"."records_user_account"
-      WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserAccountOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-    ) AS r GROUP BY "user_point_id", "compartment_id", "user_account_id", "op"
-  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."compartment_id" = newest."compartment_id" AND l."user_account_id" = newest."user_account_id" AND l."op" = newest."op" AND l."ts" = newest."ts"
-) AS r;
-
--- record_progress_user_account
-INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserAccountOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//5"]');
-
--- create_user_email_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_email" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "email_hash" VARCHAR,
-  "email" VARCHAR,
-  "creation_ts" TIMESTAMP,
-  "expiration_ts" TIMESTAMP,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_email_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_email";
-
--- list_new_user_email
-INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_email' AS "table_name", "user_point_id", "batch"
-FROM (
-  SELECT r."ts", r."op", r."user_point_id", r."email_hash", r."email", r."expiration_ts",
-    CAST(1 AS BIGINT) AS "batch",
-    CAST(NULL AS BIGINT) AS "reconcile_run"
-  FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."email_hash" AS "email_hash", l."email" AS "email", l."expiration_ts" AS "expiration_ts"
-    FROM (SELECT * FROM "martsync_internal"."records_user_email"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserEmailOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_email
-INSERT INTO "martsync_internal"."memory_user_email" ("ts", "op", "user_point_id", "email_hash", "email", "expiration_ts", "batch", "reconcile_run")
-SELECT r."ts", r."op", r."user_point_id", r."email_hash", r."email", r."expiration_ts",
-  CAST(1 AS BIGINT) AS "batch",
-  CAST(NULL AS BIGINT) AS "reconcile_run"
-FROM (
-  SELECT l.* FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."email_hash" AS "email_hash", l."email" AS "email", l."expiration_ts" AS "expiration_ts"
-    FROM (SELECT * FROM "martsync_internal"."records_user_email"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserEmailOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS l
-  JOIN (
-    SELECT "user_point_id", "email_hash", "op", MAX("ts") AS "ts" FROM (
-      SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."email_hash" AS "email_hash", l."email" AS "email", l."expiration_ts" AS "expiration_ts"
-      FROM (SELECT * FROM "martsync_internal"."records_user_email"
-      WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserEmailOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-    ) AS r GROUP BY "user_point_id", "email_hash", "op"
-  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."email_hash" = newest."email_hash" AND l."op" = newest."op" AND l."ts" = newest."ts"
-) AS r;
-
--- record_progress_user_email
-INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserEmailOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//6"]');
-
--- create_user_device_point_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_device_point" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "user_device_point_id" BIGINT,
-  "creation_ts" TIMESTAMP,
-  "form_factor" VARCHAR,
-  "os_family" VARCHAR,
-  "os_version" VARCHAR,
-  "browser_family" VARCHAR,
-  "brand" VARCHAR,
-  "model" VARCHAR,
-  "carrier" VARCHAR,
-  "agent_type" VARCHAR,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_device_point_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_device_point";
-
--- list_new_user_device_point
-INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_device_point' AS "table_name", "user_point_id", "batch"
-FROM (
-  SELECT r."ts", r."op", r."user_point_id", r."user_device_point_id", r."form_factor", r."os_family", r."browser_family", r."brand", r."model", r."agent_type",
-    CAST(1 AS BIGINT) AS "batch",
-    CAST(NULL AS BIGINT) AS "reconcile_run"
-  FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."user_device_point_id" AS "user_device_point_id", l."form_factor" AS "form_factor", l."os_family" AS "os_family", l."browser_family" AS "browser_family", l."brand" AS "brand", l."model" AS "model", l."agent_type" AS "agent_type"
-    FROM (SELECT * FROM "martsync_internal"."records_user_device_point"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserDevicePointOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_device_point
-INSERT INTO "martsync_internal"."memory_user_device_point" ("ts", "op", "user_point_id", "user_device_point_id", "form_factor", "os_family", "browser_family", "brand", "model", "agent_type", "batch", "reconcile_run")
-SELECT r."ts", r."op", r."user_point_id", r."user_device_point_id", r."form_factor", r."os_family", r."browser_family", r."brand", r."model", r."agent_type",
-  CAST(1 AS BIGINT) AS "batch",
-  CAST(NULL AS BIGINT) AS "reconcile_run"
-FROM (
-  SELECT l.* FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."user_device_point_id" AS "user_device_point_id", l."form_factor" AS "form_factor", l."os_family" AS "os_family", l."browser_family" AS "browser_family", l."brand" AS "brand", l."model" AS "model", l."agent_type" AS "agent_type"
-    FROM (SELECT * FROM "martsync_internal"."records_user_device_point"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserDevicePointOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS l
-  JOIN (
-    SELECT "user_point_id", "user_device_point_id", "op", MAX("ts") AS "ts" FROM (
-      SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."user_device_point_id" AS "user_device_point_id", l."form_factor" AS "form_factor", l."os_family" AS "os_family", l."browser_family" AS "browser_family", l."brand" AS "brand", l."model" AS "model", l."agent_type" AS "agent_type"
-      FROM (SELECT * FROM "martsync_internal"."records_user_device_point"
-      WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserDevicePointOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-    ) AS r GROUP BY "user_point_id", "user_device_point_id", "op"
-  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."user_device_point_id" = newest."user_device_point_id" AND l."op" = newest."op" AND l."ts" = newest."ts"
-) AS r;
-
--- record_progress_user_device_point
-INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserDevicePointOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//7"]');
-
--- create_user_device_technical_id_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_device_technical_id" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "user_device_point_id" BIGINT,
-  "expiration_ts" TIMESTAMP,
-  "registry_type" VARCHAR,
-  "registry_id" BIGINT,
-  "user_device_technical_id_value" VARCHAR,
-  "last_seen_ts" TIMESTAMP,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_device_technical_id_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_device_technical_id";
-
--- list_new_user_device_technical_id
-INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_device_technical_id' AS "table_name", "user_point_id", "batch"
-FROM (
-  SELECT r."ts", r."op", r."user_point_id", r."user_device_point_id", r."expiration_ts", r."registry_type", r."registry_id", r."user_device_technical_id_value", r."last_seen_ts",
-    CAST(1 AS BIGINT) AS "batch",
-    CAST(NULL AS BIGINT) AS "reconcile_run"
-  FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."user_device_point_id" AS "user_device_point_id", l."expiration_ts" AS "expiration_ts", l."registry_type" AS "registry_type", l."registry_id" AS "registry_id", l."user_device_technical_id_value" AS "user_device_technical_id_value", l."last_seen_ts" AS "last_seen_ts"
-    FROM (SELECT * FROM "martsync_internal"."records_user_device_technical_id"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserDeviceTechnicalIdOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_device_technical_id
-INSERT INTO "martsync_internal"."memory_user_device_technical_id" ("ts", "op", "user_point_id", "user_device_point_id", "expiration_ts", "registry_type", "registry_id", "user_device_technical_id_value", "last_seen_ts", "batch", "reconcile_run")
-SELECT r."ts", r."op", r."user_point_id", r."user_device_point_id", r."expiration_ts", r."registry_type", r."registry_id", r."user_device_technical_id_value", r."last_seen_ts",
-  CAST(1 AS BIGINT) AS "batch",
-  CAST(NULL AS BIGINT) AS "reconcile_run"
-FROM (
-  SELECT l.* FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."user_device_point_id" AS "user_device_point_id", l."expiration_ts" AS "expiration_ts", l."registry_type" AS "registry_type", l."registry_id" AS "registry_id", l."user_device_technical_id_value" AS "user_device_technical_id_value", l."last_seen_ts" AS "last_seen_ts"
-    FROM (SELECT * FROM "martsync_internal"."records_user_device_technical_id"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserDeviceTechnicalIdOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS l
-  JOIN (
-    SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", "op", MAX("ts") AS "ts" FROM (
-      SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."user_device_point_id" AS "user_device_point_id", l."expiration_ts" AS "expiration_ts", l."registry_type" AS "registry_type", l."registry_id" AS "registry_id", l."user_device_technical_id_value" AS "user_device_technical_id_value", l."last_seen_ts" AS "last_seen_ts"
-      FROM (SELECT * FROM "martsync_internal"."records_user_device_technical_id"
-      WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserDeviceTechnicalIdOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-    ) AS r GROUP BY "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", "op"
-  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."user_device_point_id" = newest."user_device_point_id" AND l."registry_type" = newest."registry_type" AND l."registry_id" = newest."registry_id" AND l."user_device_technical_id_value" = newest."user_device_technical_id_value" AND l."op" = newest."op" AND l."ts" = newest."ts"
-) AS r;
-
--- record_progress_user_device_technical_id
-INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserDeviceTechnicalIdOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//8"]');
-
--- create_user_agent_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_agent" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "vector_id" VARCHAR,
-  "data" VARCHAR USING COMPRESSION zstd,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_agent_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_agent";
-
--- list_new_user_agent
-INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_agent' AS "table_name", "user_point_id", "batch"
-FROM (
-  SELECT r."ts", r."op", r."user_point_id", r."vector_id", r."data",
-    CAST(1 AS BIGINT) AS "batch",
-    CAST(NULL AS BIGINT) AS "reconcile_run"
-  FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."vector_id" AS "vector_id", l."data" AS "data"
-    FROM (SELECT * FROM "martsync_internal"."records_user_agent"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserAgentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_agent
-INSERT INTO "martsync_internal"."memory_user_agent" ("ts", "op", "user_point_id", "vector_id", "data", "batch", "reconcile_run")
-SELECT r."ts", r."op", r."user_point_id", r."vector_id", r."data",
-  CAST(1 AS BIGINT) AS "batch",
-  CAST(NULL AS BIGINT) AS "reconcile_run"
-FROM (
-  SELECT l.* FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."vector_id" AS "vector_id", l."data" AS "data"
-    FROM (SELECT * FROM "martsync_internal"."records_user_agent"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserAgentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS l
-  JOIN (
-    SELECT "user_point_id", "vector_id", "op", MAX("ts") AS "ts" FROM (
-      SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."vector_id" AS "vector_id", l."data" AS "data"
-      FROM (SELECT * FROM "martsync_internal"."records_user_agent"
-      WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserAgentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-    ) AS r GROUP BY "user_point_id", "vector_id", "op"
-  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."vector_id" = newest."vector_id" AND l."op" = newest."op" AND l."ts" = newest."ts"
-) AS r;
-
--- record_progress_user_agent
-INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserAgentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//9"]');
-
--- create_user_activity_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_activity" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "activity_key" VARCHAR,
-  "channel_id" VARCHAR,
-  "schema_id" VARCHAR,
-  "user_identifiers" STRUCT("type" VARCHAR, "registry_type" VARCHAR, "registry_id" VARCHAR, "compartment_id" VARCHAR, "value" VARCHAR)[],
-  "expiration_ts" TIMESTAMP,
-  "schema_error" BOOLEAN,
-  "data" VARCHAR USING COMPRESSION zstd,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_activity_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_activity";
-
--- list_new_user_activity
-INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch", "key_hash", "day")
-SELECT DISTINCT 'user_activity' AS "table_name", "user_point_id", "batch", "key_hash", "day"
-FROM (
-  SELECT r."ts", r."op", r."user_point_id", r."activity_key", r."channel_id", r."user_identifiers", r."expiration_ts", r."data",
-    CAST(1 AS BIGINT) AS "batch",
-    CAST(NULL AS BIGINT) AS "reconcile_run",
-    make_timestamp(LEAST(GREATEST(epoch_us(r."ts"), 1260748800000000), 2355609600000000) - MOD(LEAST(GREATEST(epoch_us(r."ts"), 1260748800000000), 2355609600000000), CASE WHEN epoch_us(r."ts") >= 1703116800000000 AND epoch_us(r."ts") < 2023833600000000 THEN 86400000000 ELSE 2764800000000 END)) AS "day",
-    CAST(md5_number_lower(r."activity_key") >> 1 AS BIGINT) AS "key_hash"
-  FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."activity_key") AS "activity_key", l."channel_id" AS "channel_id", CAST(CAST(l."user_identifiers" AS JSON) AS VARCHAR) AS "user_identifiers", l."expiration_ts" AS "expiration_ts", l."data" AS "data"
-    FROM (SELECT * FROM "martsync_internal"."records_user_activity"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserActivityOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_activity
-INSERT INTO "martsync_internal"."memory_by_day_user_activity" ("ts", "op", "user_point_id", "activity_key", "channel_id", "user_identifiers", "expiration_ts", "data", "batch", "reconcile_run", "day", "key_hash")
-SELECT r."ts", r."op", r."user_point_id", r."activity_key", r."channel_id", r."user_identifiers", r."expiration_ts", r."data",
-  CAST(1 AS BIGINT) AS "batch",
-  CAST(NULL AS BIGINT) AS "reconcile_run",
-  make_timestamp(LEAST(GREATEST(epoch_us(r."ts"), 1260748800000000), 2355609600000000) - MOD(LEAST(GREATEST(epoch_us(r."ts"), 1260748800000000), 2355609600000000), CASE WHEN epoch_us(r."ts") >= 1703116800000000 AND epoch_us(r."ts") < 2023833600000000 THEN 86400000000 ELSE 2764800000000 END)) AS "day",
-  CAST(md5_number_lower(r."activity_key") >> 1 AS BIGINT) AS "key_hash"
-FROM (
-  SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."activity_key") AS "activity_key", l."channel_id" AS "channel_id", CAST(CAST(l."user_identifiers" AS JSON) AS VARCHAR) AS "user_identifiers", l."expiration_ts" AS "expiration_ts", l."data" AS "data"
-  FROM (SELECT * FROM "martsync_internal"."records_user_activity"
-  WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserActivityOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-) AS r;
-
--- record_progress_user_activity
-INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserActivityOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//10"]');
-
+-- create_user_profile_log 5c7332ffdf86d0d4
+-- create_user_profile_log 08e516fe1612e66e
+-- create_user_profile_log 67b0a4523c1ab925
+-- create_user_profile_log 68168b94a69db200
+-- list_new_user_profile 55f2af5d7e3597d7
+-- reduce_user_profile 58671728b367d818
+-- record_progress_user_profile 50049d5d1fe6691a
+-- create_user_account_log 5c7332ffdf86d0d4
+-- create_user_account_log 08e516fe1612e66e
+-- create_user_account_log ea98baa78f7b8e38
+-- create_user_account_log daae7d29d6d40284
+-- list_new_user_account 32a992d2e3b6d961
+-- reduce_user_account b374ea2e48c98cc8
+-- record_progress_user_account eaf8807441be38f4
+-- create_user_email_log 5c7332ffdf86d0d4
+-- create_user_email_log 08e516fe1612e66e
+-- create_user_email_log 582553c68c15fe17
+-- create_user_email_log 998c5acd3a16748b
+-- list_new_user_email 40339414eab8bdb5
+-- reduce_user_email 8e0f7ca8d05ae033
+-- record_progress_user_email 7c0f8f32a6a2e4d4
+-- create_user_device_point_log 5c7332ffdf86d0d4
+-- create_user_device_point_log 08e516fe1612e66e
+-- create_user_device_point_log dddff4afbf5da90c
+-- create_user_device_point_log 31300f964274dd83
+-- list_new_user_device_point 872fa5360ad2077d
+-- reduce_user_device_point dd6763d4e3c29f96
+-- record_progress_user_device_point 104c6f8a349307d0
+-- create_user_device_technical_id_log 5c7332ffdf86d0d4
+-- create_user_device_technical_id_log 08e516fe1612e66e
+-- create_user_device_technical_id_log eade1318a265adef
+-- create_user_device_technical_id_log d7c8a3babdfb8a2b
+-- list_new_user_device_technical_id db769e59dd2bad8f
+-- reduce_user_device_technical_id d4855bdaa912a869
+-- record_progress_user_device_technical_id 0d10a4eeef13cdcb
+-- create_user_agent_log 5c7332ffdf86d0d4
+-- create_user_agent_log 08e516fe1612e66e
+-- create_user_agent_log f3386d4026c1019b
+-- create_user_agent_log fb6a29c2e81aa10f
+-- list_new_user_agent 66ca063f9037a5dc
+-- reduce_user_agent 305d8b8d13778f3d
+-- record_progress_user_agent d99be22578fcf8e4
+-- create_user_activity_log 5c7332ffdf86d0d4
+-- create_user_activity_log 08e516fe1612e66e
+-- create_user_activity_log 5139a37ff47bc204
+-- create_user_activity_log 55488506cffb9a6c
+-- list_new_user_activity fcf3a6b873fcb11f
+-- reduce_user_activity dd82373b1a2fb12d
+-- record_progress_user_activity ffef9638ab256371
 -- create_user_event_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_user_event_log
 CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
+-- create_user_event_log
 CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_event" (
   "ts" TIMESTAMP,
   "op" VARCHAR,
@@ -3695,8 +1111,8 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_event" (
   "data" VARCHAR USING COMPRESSION zstd,
   file_id BIGINT
 );
+-- create_user_event_log
 CREATE VIEW IF NOT EXISTS "main"."user_event_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_event";
-
 -- list_new_user_event
 INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch", "key_hash", "day")
 SELECT DISTINCT 'user_event' AS "table_name", "user_point_id", "batch", "key_hash", "day"
@@ -3712,7 +1128,6 @@ FROM (
     WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserEventOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
   ) AS r
 ) AS m;
-
 -- reduce_user_event
 INSERT INTO "martsync_internal"."memory_by_day_user_event" ("ts", "op", "user_point_id", "activity_key", "event_id", "channel_id", "event_name", "user_identifiers", "expiration_ts", "data", "batch", "reconcile_run", "day", "key_hash")
 SELECT r."ts", r."op", r."user_point_id", r."activity_key", r."event_id", r."channel_id", r."event_name", r."user_identifiers", r."expiration_ts", r."data",
@@ -3725,120 +1140,24 @@ FROM (
   FROM (SELECT * FROM "martsync_internal"."records_user_event"
   WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserEventOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
 ) AS r;
-
 -- record_progress_user_event
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
 VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//11"]');
-
--- create_user_computed_field_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_computed_field" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "plugin_instance_id" BIGINT,
-  "last_modified_ts" TIMESTAMP,
-  "data" VARCHAR USING COMPRESSION zstd,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_computed_field_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_computed_field";
-
--- list_new_user_computed_field
-INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_computed_field' AS "table_name", "user_point_id", "batch"
-FROM (
-  SELECT r."ts", r."op", r."user_point_id", r."plugin_instance_id", r."last_modified_ts", r."data",
-    CAST(1 AS BIGINT) AS "batch",
-    CAST(NULL AS BIGINT) AS "reconcile_run"
-  FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."plugin_instance_id" AS "plugin_instance_id", l."last_modified_ts" AS "last_modified_ts", l."data" AS "data"
-    FROM (SELECT * FROM "martsync_internal"."records_user_computed_field"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserComputedFieldOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_computed_field
-INSERT INTO "martsync_internal"."memory_user_computed_field" ("ts", "op", "user_point_id", "plugin_instance_id", "last_modified_ts", "data", "batch", "reconcile_run")
-SELECT r."ts", r."op", r."user_point_id", r."plugin_instance_id", r."last_modified_ts", r."data",
-  CAST(1 AS BIGINT) AS "batch",
-  CAST(NULL AS BIGINT) AS "reconcile_run"
-FROM (
-  SELECT l.* FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."plugin_instance_id" AS "plugin_instance_id", l."last_modified_ts" AS "last_modified_ts", l."data" AS "data"
-    FROM (SELECT * FROM "martsync_internal"."records_user_computed_field"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserComputedFieldOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS l
-  JOIN (
-    SELECT "user_point_id", "plugin_instance_id", "op", MAX("ts") AS "ts" FROM (
-      SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."plugin_instance_id" AS "plugin_instance_id", l."last_modified_ts" AS "last_modified_ts", l."data" AS "data"
-      FROM (SELECT * FROM "martsync_internal"."records_user_computed_field"
-      WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserComputedFieldOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-    ) AS r GROUP BY "user_point_id", "plugin_instance_id", "op"
-  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."plugin_instance_id" = newest."plugin_instance_id" AND l."op" = newest."op" AND l."ts" = newest."ts"
-) AS r;
-
--- record_progress_user_computed_field
-INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserComputedFieldOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//12"]');
-
--- create_user_ml_function_log
-CREATE SCHEMA IF NOT EXISTS "martsync_internal";
-CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
-CREATE TABLE IF NOT EXISTS "martsync_internal"."records_user_ml_function" (
-  "ts" TIMESTAMP,
-  "op" VARCHAR,
-  "user_point_id" VARCHAR,
-  "ml_function_id" BIGINT,
-  "field_type_name" VARCHAR,
-  "data" VARCHAR USING COMPRESSION zstd,
-  file_id BIGINT
-);
-CREATE VIEW IF NOT EXISTS "main"."user_ml_function_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_user_ml_function";
-
--- list_new_user_ml_function
-INSERT INTO "martsync_internal"."new_ids" ("table_name", "user_point_id", "batch")
-SELECT DISTINCT 'user_ml_function' AS "table_name", "user_point_id", "batch"
-FROM (
-  SELECT r."ts", r."op", r."user_point_id", r."ml_function_id", r."field_type_name", r."data",
-    CAST(1 AS BIGINT) AS "batch",
-    CAST(NULL AS BIGINT) AS "reconcile_run"
-  FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."ml_function_id" AS "ml_function_id", l."field_type_name" AS "field_type_name", l."data" AS "data"
-    FROM (SELECT * FROM "martsync_internal"."records_user_ml_function"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserMlFunctionOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS r
-) AS m;
-
--- reduce_user_ml_function
-INSERT INTO "martsync_internal"."memory_user_ml_function" ("ts", "op", "user_point_id", "ml_function_id", "field_type_name", "data", "batch", "reconcile_run")
-SELECT r."ts", r."op", r."user_point_id", r."ml_function_id", r."field_type_name", r."data",
-  CAST(1 AS BIGINT) AS "batch",
-  CAST(NULL AS BIGINT) AS "reconcile_run"
-FROM (
-  SELECT l.* FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."ml_function_id" AS "ml_function_id", l."field_type_name" AS "field_type_name", l."data" AS "data"
-    FROM (SELECT * FROM "martsync_internal"."records_user_ml_function"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserMlFunctionOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS l
-  JOIN (
-    SELECT "user_point_id", "ml_function_id", "field_type_name", "op", MAX("ts") AS "ts" FROM (
-      SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."ml_function_id" AS "ml_function_id", l."field_type_name" AS "field_type_name", l."data" AS "data"
-      FROM (SELECT * FROM "martsync_internal"."records_user_ml_function"
-      WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserMlFunctionOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-    ) AS r GROUP BY "user_point_id", "ml_function_id", "field_type_name", "op"
-  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."ml_function_id" = newest."ml_function_id" AND l."field_type_name" = newest."field_type_name" AND l."op" = newest."op" AND l."ts" = newest."ts"
-) AS r;
-
--- record_progress_user_ml_function
-INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
-VALUES ('UserMlFunctionOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//13"]');
-
--- count_link_changes
-SELECT COUNT(*) AS "total" FROM (SELECT "user_point_id" FROM "martsync_internal"."memory_user_point_parent" WHERE "batch" > 0
-UNION ALL SELECT "parent_user_point_id" FROM "martsync_internal"."memory_user_point_parent" WHERE "batch" > 0
-UNION ALL SELECT "user_point_id" FROM "martsync_internal"."memory_user_point" WHERE "batch" > 0 AND "op" = 'DELETE') AS changed;
-
+-- create_user_computed_field_log 5c7332ffdf86d0d4
+-- create_user_computed_field_log 08e516fe1612e66e
+-- create_user_computed_field_log 69e3339892b5369d
+-- create_user_computed_field_log 9e015fd8ef10d0f2
+-- list_new_user_computed_field 5fb6c0b5bab0966c
+-- reduce_user_computed_field b72094a9640eede4
+-- record_progress_user_computed_field 603df991465abac7
+-- create_user_ml_function_log 5c7332ffdf86d0d4
+-- create_user_ml_function_log 08e516fe1612e66e
+-- create_user_ml_function_log 3852023fe5a26900
+-- create_user_ml_function_log 8187bdac2db5f869
+-- list_new_user_ml_function f8364ad55a40b102
+-- reduce_user_ml_function afc2cbb1b63d7929
+-- record_progress_user_ml_function 1489b1eb7a489c62
+-- count_link_changes memory_user_point_parent 9cc4e9fd1410a840
 -- find_linked_families
 CREATE OR REPLACE TEMP TABLE temp."work_run_linked" AS
 SELECT DISTINCT COALESCE(m."user_point_id", t."survivor_id") AS "user_point_id"
@@ -3853,7 +1172,6 @@ FROM (
 ) AS t
 CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
 LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS m ON m."survivor_id" = CASE WHEN NOT side."itself" THEN t."survivor_id" END;
-
 -- start_tree
 CREATE OR REPLACE TEMP TABLE temp."work_run_tree" AS
 SELECT l."user_point_id", l."parent_user_point_id" AS "parent_id", l."ts" AS "link_ts",
@@ -3871,7 +1189,6 @@ FROM (
   WHERE "place" = 1
 ) AS l
 JOIN temp."work_run_linked" AS f ON f."user_point_id" = l."user_point_id";
-
 -- climb_tree
 MERGE INTO temp."work_run_tree" AS t
 USING (
@@ -3887,7 +1204,6 @@ USING (
 ON t."user_point_id" = s."user_point_id"
 WHEN MATCHED THEN
   UPDATE SET "top_id" = s."top_id", "lowest_id" = s."lowest_id", "depth" = s."depth", "height" = s."height";
-
 -- start_paths
 CREATE OR REPLACE TEMP TABLE temp."work_run_paths" AS
 SELECT "user_point_id", "exit_id" AS "ancestor_id", "exit_ts" AS "since_ts", CAST(1 AS BIGINT) AS "steps",
@@ -3895,7 +1211,6 @@ SELECT "user_point_id", "exit_id" AS "ancestor_id", "exit_ts" AS "since_ts", CAS
 FROM (SELECT "user_point_id", "top_id" AS "survivor_id", "link_ts", "depth", "height", "parent_id" AS "exit_id", "link_ts" AS "exit_ts",
    CASE WHEN "height" >= 8 THEN "user_point_id" END AS "chain_id"
  FROM temp."work_run_tree") AS c;
-
 -- apply_links
 MERGE INTO "martsync_internal"."links" AS t
 USING (
@@ -3983,85 +1298,11 @@ WHEN MATCHED THEN
 WHEN NOT MATCHED AND NOT s."gone" THEN
   INSERT ("user_point_id", "ancestor_id", "since_ts", "relay", "survivor_id", "link_ts", "deleted_ts", "family_deleted_ts", "batch", "reread_batch")
   VALUES (s."user_point_id", s."ancestor_id", s."since_ts", s."relay", s."survivor_id", s."link_ts", s."deleted_ts", s."family_deleted_ts", s."batch", s."reread_batch");
-
 -- read_batches
 SELECT "table_name", MAX("batch") AS "batch" FROM "martsync_internal"."new_ids" GROUP BY "table_name"
 UNION ALL SELECT 'links', COALESCE(MAX("batch"), -1) FROM "martsync_internal"."links";
-
--- count_crossings
-SELECT 'memory_user_point' AS "name", COUNT(*) AS "all_rows",
-  0 AS "expired",
-  0 AS "aged"
-FROM "martsync_internal"."memory_user_point"
-UNION ALL SELECT 'memory_user_point_parent' AS "name", COUNT(*) AS "all_rows",
-  0 AS "expired",
-  0 AS "aged"
-FROM "martsync_internal"."memory_user_point_parent"
-UNION ALL SELECT 'memory_user_segment' AS "name", COUNT(*) AS "all_rows",
-  COUNT(CASE WHEN "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000' THEN 1 END) AS "expired",
-  0 AS "aged"
-FROM "martsync_internal"."memory_user_segment"
-UNION ALL SELECT 'versions_user_segment' AS "name", COUNT(*) AS "all_rows",
-  COUNT(CASE WHEN "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000' THEN 1 END) AS "expired",
-  0 AS "aged"
-FROM "martsync_internal"."versions_user_segment"
-UNION ALL SELECT 'memory_user_profile' AS "name", COUNT(*) AS "all_rows",
-  COUNT(CASE WHEN "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000' THEN 1 END) AS "expired",
-  0 AS "aged"
-FROM "martsync_internal"."memory_user_profile"
-UNION ALL SELECT 'memory_user_account' AS "name", COUNT(*) AS "all_rows",
-  COUNT(CASE WHEN "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000' THEN 1 END) AS "expired",
-  0 AS "aged"
-FROM "martsync_internal"."memory_user_account"
-UNION ALL SELECT 'memory_user_email' AS "name", COUNT(*) AS "all_rows",
-  COUNT(CASE WHEN "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000' THEN 1 END) AS "expired",
-  0 AS "aged"
-FROM "martsync_internal"."memory_user_email"
-UNION ALL SELECT 'memory_user_device_point' AS "name", COUNT(*) AS "all_rows",
-  0 AS "expired",
-  0 AS "aged"
-FROM "martsync_internal"."memory_user_device_point"
-UNION ALL SELECT 'memory_user_device_technical_id' AS "name", COUNT(*) AS "all_rows",
-  COUNT(CASE WHEN "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000' THEN 1 END) AS "expired",
-  0 AS "aged"
-FROM "martsync_internal"."memory_user_device_technical_id"
-UNION ALL SELECT 'memory_user_agent' AS "name", COUNT(*) AS "all_rows",
-  0 AS "expired",
-  0 AS "aged"
-FROM "martsync_internal"."memory_user_agent"
-UNION ALL SELECT 'memory_by_day_user_activity' AS "name", COUNT(*) AS "all_rows",
-  COUNT(CASE WHEN "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000' THEN 1 END) AS "expired",
-  0 AS "aged"
-FROM "martsync_internal"."memory_by_day_user_activity"
-UNION ALL SELECT 'memory_by_day_user_event' AS "name", COUNT(*) AS "all_rows",
-  COUNT(CASE WHEN "expiration_ts" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000' THEN 1 END) AS "expired",
-  0 AS "aged"
-FROM "martsync_internal"."memory_by_day_user_event"
-UNION ALL SELECT 'memory_user_computed_field' AS "name", COUNT(*) AS "all_rows",
-  0 AS "expired",
-  0 AS "aged"
-FROM "martsync_internal"."memory_user_computed_field"
-UNION ALL SELECT 'memory_user_ml_function' AS "name", COUNT(*) AS "all_rows",
-  0 AS "expired",
-  0 AS "aged"
-FROM "martsync_internal"."memory_user_ml_function";
-
--- write_meta
-MERGE INTO "martsync_internal"."meta" AS t
-USING (
-  SELECT 'table:user_segment' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_profile' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_account' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_email' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_device_technical_id' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_activity' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_event' AS "name", '{"batch":0,"clock":["1782820800000000","1782820800000000","1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'changes' AS "name", '{"latest":1782907200000,"days":[20635]}' AS "value"
-) AS s
-ON t."name" = s."name"
-WHEN MATCHED THEN UPDATE SET "value" = s."value"
-WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
-
+-- count_crossings memory_user_point 3463a0358400b6cd
+-- write_meta 0912841217d085e7
 -- find_changed_families
 CREATE OR REPLACE TEMP TABLE temp."work_run_families" AS
 SELECT DISTINCT t."table_name", COALESCE(m."user_point_id", t."survivor_id") AS "user_point_id"
@@ -4105,102 +1346,11 @@ FROM (
 ) AS t
 CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
 LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS m ON m."survivor_id" = CASE WHEN NOT side."itself" THEN t."survivor_id" END;
-
 -- find_family_links
 CREATE OR REPLACE TEMP TABLE temp."work_run_family_links" AS
 SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM temp."work_run_families");
-
--- merge_user_point
-MERGE INTO "main"."user_point" AS t
-USING (
-  WITH family AS (
-    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_point'
-  ), records_user_point AS (
-    SELECT * FROM "martsync_internal"."memory_user_point" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), living_user_point AS (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_point AS m
-    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-  ), newest AS (
-    WITH candidates AS NOT MATERIALIZED (
-      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_point AS m
-      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-    ), contested AS (
-      SELECT hash(l."survivor_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-    )
-    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id")
-    UNION ALL
-    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id")
-    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id" ORDER BY l."ts" DESC) = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE TRUE
-  ), wanted AS (
-    SELECT w."survivor_id" AS "user_point_id",
-      w."ts" AS "ts"
-    FROM winners AS w
-  )
-  SELECT c."address",
-    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    w."ts",
-    (w."user_point_id" IS NULL) AS "gone"
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.rowid AS "address", c.* FROM "main"."user_point" AS c
-    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
-  ) AS c ON w."user_point_id" = c."user_point_id"
-  WHERE w."user_point_id" IS NULL
-    OR c."user_point_id" IS NULL
-    OR w."ts" IS DISTINCT FROM c."ts"
-) AS s
-ON t.rowid = s."address"
-WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET "ts" = s."ts"
-WHEN NOT MATCHED AND NOT s."gone" THEN
-  INSERT ("user_point_id", "ts")
-  VALUES (s."user_point_id", s."ts");
-
--- merge_user_point_parent
-MERGE INTO "main"."user_point_parent" AS t
-USING (
-  WITH family AS (
-    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_point_parent'
-  ), family_links AS (
-    SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), winners AS (
-    SELECT s."user_point_id" AS "survivor_id", s."survivor_id" AS "parent_user_point_id", s."link_ts" AS "ts"
-    FROM (SELECT * FROM family_links WHERE "ancestor_id" = "survivor_id") AS s
-    WHERE s."link_ts" IS NOT NULL AND (s."deleted_ts" IS NULL OR s."link_ts" > s."deleted_ts")
-  ), wanted AS (
-    SELECT w."survivor_id" AS "user_point_id",
-      w."parent_user_point_id" AS "parent_user_point_id",
-      w."ts" AS "ts"
-    FROM winners AS w
-  )
-  SELECT c."address",
-    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    w."parent_user_point_id",
-    w."ts",
-    (w."user_point_id" IS NULL) AS "gone"
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.rowid AS "address", c.* FROM "main"."user_point_parent" AS c
-    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
-  ) AS c ON w."user_point_id" = c."user_point_id"
-  WHERE w."user_point_id" IS NULL
-    OR c."user_point_id" IS NULL
-    OR w."parent_user_point_id" IS DISTINCT FROM c."parent_user_point_id"
-    OR w."ts" IS DISTINCT FROM c."ts"
-) AS s
-ON t.rowid = s."address"
-WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET "parent_user_point_id" = s."parent_user_point_id", "ts" = s."ts"
-WHEN NOT MATCHED AND NOT s."gone" THEN
-  INSERT ("user_point_id", "parent_user_point_id", "ts")
-  VALUES (s."user_point_id", s."parent_user_point_id", s."ts");
-
+-- merge_user_point 2d0d6bdf3c22031b
+-- merge_user_point_parent d5bc0c0fd8fe1fa0
 -- merge_user_segment
 MERGE INTO "main"."user_segment" AS t
 USING (
@@ -4278,7 +1428,6 @@ WHEN MATCHED THEN
 WHEN NOT MATCHED AND NOT s."gone" THEN
   INSERT ("user_point_id", "segment_id", "ts")
   VALUES (s."user_point_id", s."segment_id", s."ts");
-
 -- history_lives_user_segment
 CREATE OR REPLACE TEMP TABLE temp."work_run_lives_user_segment" AS
 WITH family AS (
@@ -4370,7 +1519,6 @@ FROM (
   LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
   WHERE m."op" = 'UPDATE' AND (d."killed" IS NULL OR d."killed" > m."ts")
 ) AS m;
-
 -- history_merge_user_segment
 MERGE INTO "main"."user_segment_history" AS t
 USING (
@@ -4441,548 +1589,12 @@ WHEN MATCHED THEN
 WHEN NOT MATCHED AND NOT s."gone" THEN
   INSERT ("user_point_id", "segment_id", "valid_from", "valid_to", "end_reason")
   VALUES (s."user_point_id", s."segment_id", s."valid_from", s."valid_to", s."end_reason");
-
--- merge_user_profile
-MERGE INTO "main"."user_profile" AS t
-USING (
-  WITH family AS (
-    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_profile'
-  ), records_user_profile AS (
-    SELECT * FROM "martsync_internal"."memory_user_profile" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deleted_user_profile AS (
-    SELECT "user_point_id", "compartment_id", "user_account_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM records_user_profile WHERE "op" = 'DELETE'
-      UNION ALL SELECT m."user_point_id", m."compartment_id", m."user_account_id", d."ts"
-      FROM records_user_profile AS m
-      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-      JOIN (
-        SELECT "user_point_id", "compartment_id", "user_account_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."compartment_id", d."user_account_id", d."ts"
-          FROM (
-            SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM records_user_profile WHERE "op" = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id", "compartment_id", "user_account_id"
-      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."compartment_id" = m."compartment_id" AND COALESCE(d."user_account_id", '') = COALESCE(m."user_account_id", '') AND (d."user_account_id" IS NULL) = (m."user_account_id" IS NULL)
-      WHERE d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id", "compartment_id", "user_account_id"
-  ), living_user_profile AS (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_profile AS m
-    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_profile ON deleted_user_profile."user_point_id" = m."user_point_id" AND deleted_user_profile."compartment_id" = m."compartment_id" AND COALESCE(deleted_user_profile."user_account_id", '') = COALESCE(m."user_account_id", '') AND (deleted_user_profile."user_account_id" IS NULL) = (m."user_account_id" IS NULL)
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_profile."ts" IS NULL OR m."ts" > deleted_user_profile."ts")
-  ), newest AS (
-    WITH candidates AS NOT MATERIALIZED (
-      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_profile AS m
-      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-      LEFT JOIN deleted_user_profile ON deleted_user_profile."user_point_id" = m."user_point_id" AND deleted_user_profile."compartment_id" = m."compartment_id" AND COALESCE(deleted_user_profile."user_account_id", '') = COALESCE(m."user_account_id", '') AND (deleted_user_profile."user_account_id" IS NULL) = (m."user_account_id" IS NULL)
-      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-        AND (deleted_user_profile."ts" IS NULL OR m."ts" > deleted_user_profile."ts")
-    ), contested AS (
-      SELECT hash(l."survivor_id", l."compartment_id", l."user_account_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-    )
-    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."compartment_id", l."user_account_id")
-    UNION ALL
-    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."compartment_id", l."user_account_id")
-    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."compartment_id", l."user_account_id" ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC) = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > TIMESTAMP '2026-07-01 12:00:00.000')
-  ), wanted AS (
-    SELECT w."survivor_id" AS "user_point_id",
-      w."compartment_id" AS "compartment_id",
-      w."user_account_id" AS "user_account_id",
-      TRY_CAST(w."data" AS JSON) AS "data",
-      w."ts" AS "ts"
-    FROM winners AS w
-  )
-  SELECT c."address",
-    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    COALESCE(w."compartment_id", c."compartment_id") AS "compartment_id",
-    COALESCE(w."user_account_id", c."user_account_id") AS "user_account_id",
-    w."data",
-    w."ts",
-    (w."user_point_id" IS NULL) AS "gone"
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.rowid AS "address", c.* FROM "main"."user_profile" AS c
-    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
-  ) AS c ON w."user_point_id" = c."user_point_id" AND w."compartment_id" = c."compartment_id" AND COALESCE(w."user_account_id", '') = COALESCE(c."user_account_id", '') AND (w."user_account_id" IS NULL) = (c."user_account_id" IS NULL)
-  WHERE w."user_point_id" IS NULL
-    OR c."user_point_id" IS NULL
-    OR CAST(CAST(w."data" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."data" AS JSON) AS VARCHAR)
-    OR w."ts" IS DISTINCT FROM c."ts"
-) AS s
-ON t.rowid = s."address"
-WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET "data" = s."data", "ts" = s."ts"
-WHEN NOT MATCHED AND NOT s."gone" THEN
-  INSERT ("user_point_id", "compartment_id", "user_account_id", "data", "ts")
-  VALUES (s."user_point_id", s."compartment_id", s."user_account_id", s."data", s."ts");
-
--- merge_user_account
-MERGE INTO "main"."user_account" AS t
-USING (
-  WITH family AS (
-    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_account'
-  ), records_user_account AS (
-    SELECT * FROM "martsync_internal"."memory_user_account" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deleted_user_account AS (
-    SELECT "user_point_id", "compartment_id", "user_account_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM records_user_account WHERE "op" = 'DELETE'
-      UNION ALL SELECT m."user_point_id", m."compartment_id", m."user_account_id", d."ts"
-      FROM records_user_account AS m
-      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-      JOIN (
-        SELECT "user_point_id", "compartment_id", "user_account_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."compartment_id", d."user_account_id", d."ts"
-          FROM (
-            SELECT "user_point_id", "compartment_id", "user_account_id", "ts" FROM records_user_account WHERE "op" = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id", "compartment_id", "user_account_id"
-      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."compartment_id" = m."compartment_id" AND d."user_account_id" = m."user_account_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id", "compartment_id", "user_account_id"
-  ), living_user_account AS (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_account AS m
-    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_account ON deleted_user_account."user_point_id" = m."user_point_id" AND deleted_user_account."compartment_id" = m."compartment_id" AND deleted_user_account."user_account_id" = m."user_account_id"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_account."ts" IS NULL OR m."ts" > deleted_user_account."ts")
-  ), newest AS (
-    WITH candidates AS NOT MATERIALIZED (
-      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_account AS m
-      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-      LEFT JOIN deleted_user_account ON deleted_user_account."user_point_id" = m."user_point_id" AND deleted_user_account."compartment_id" = m."compartment_id" AND deleted_user_account."user_account_id" = m."user_account_id"
-      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-        AND (deleted_user_account."ts" IS NULL OR m."ts" > deleted_user_account."ts")
-    ), contested AS (
-      SELECT hash(l."survivor_id", l."compartment_id", l."user_account_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-    )
-    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."compartment_id", l."user_account_id")
-    UNION ALL
-    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."compartment_id", l."user_account_id")
-    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."compartment_id", l."user_account_id" ORDER BY l."ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-')) DESC) = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > TIMESTAMP '2026-07-01 12:00:00.000')
-  ), wanted AS (
-    SELECT w."survivor_id" AS "user_point_id",
-      w."compartment_id" AS "compartment_id",
-      w."user_account_id" AS "user_account_id",
-      w."ts" AS "ts"
-    FROM winners AS w
-  )
-  SELECT c."address",
-    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    COALESCE(w."compartment_id", c."compartment_id") AS "compartment_id",
-    COALESCE(w."user_account_id", c."user_account_id") AS "user_account_id",
-    w."ts",
-    (w."user_point_id" IS NULL) AS "gone"
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.rowid AS "address", c.* FROM "main"."user_account" AS c
-    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
-  ) AS c ON w."user_point_id" = c."user_point_id" AND w."compartment_id" = c."compartment_id" AND w."user_account_id" = c."user_account_id"
-  WHERE w."user_point_id" IS NULL
-    OR c."user_point_id" IS NULL
-    OR w."ts" IS DISTINCT FROM c."ts"
-) AS s
-ON t.rowid = s."address"
-WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET "ts" = s."ts"
-WHEN NOT MATCHED AND NOT s."gone" THEN
-  INSERT ("user_point_id", "compartment_id", "user_account_id", "ts")
-  VALUES (s."user_point_id", s."compartment_id", s."user_account_id", s."ts");
-
--- merge_user_email
-MERGE INTO "main"."user_email" AS t
-USING (
-  WITH family AS (
-    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_email'
-  ), records_user_email AS (
-    SELECT * FROM "martsync_internal"."memory_user_email" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deleted_user_email AS (
-    SELECT "user_point_id", "email_hash", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "email_hash", "ts" FROM records_user_email WHERE "op" = 'DELETE'
-      UNION ALL SELECT m."user_point_id", m."email_hash", d."ts"
-      FROM records_user_email AS m
-      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-      JOIN (
-        SELECT "user_point_id", "email_hash", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."email_hash", d."ts"
-          FROM (
-            SELECT "user_point_id", "email_hash", "ts" FROM records_user_email WHERE "op" = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id", "email_hash"
-      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."email_hash" = m."email_hash"
-      WHERE d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id", "email_hash"
-  ), living_user_email AS (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_email AS m
-    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_email ON deleted_user_email."user_point_id" = m."user_point_id" AND deleted_user_email."email_hash" = m."email_hash"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_email."ts" IS NULL OR m."ts" > deleted_user_email."ts")
-  ), newest AS (
-    WITH candidates AS NOT MATERIALIZED (
-      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_email AS m
-      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-      LEFT JOIN deleted_user_email ON deleted_user_email."user_point_id" = m."user_point_id" AND deleted_user_email."email_hash" = m."email_hash"
-      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-        AND (deleted_user_email."ts" IS NULL OR m."ts" > deleted_user_email."ts")
-    ), contested AS (
-      SELECT hash(l."survivor_id", l."email_hash") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-    )
-    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."email_hash")
-    UNION ALL
-    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."email_hash")
-    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."email_hash" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."email", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-')) DESC) = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > TIMESTAMP '2026-07-01 12:00:00.000')
-  ), wanted AS (
-    SELECT w."survivor_id" AS "user_point_id",
-      w."email_hash" AS "email_hash",
-      w."email" AS "email",
-      w."ts" AS "ts"
-    FROM winners AS w
-  )
-  SELECT c."address",
-    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    COALESCE(w."email_hash", c."email_hash") AS "email_hash",
-    w."email",
-    w."ts",
-    (w."user_point_id" IS NULL) AS "gone"
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.rowid AS "address", c.* FROM "main"."user_email" AS c
-    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
-  ) AS c ON w."user_point_id" = c."user_point_id" AND w."email_hash" = c."email_hash"
-  WHERE w."user_point_id" IS NULL
-    OR c."user_point_id" IS NULL
-    OR w."email" IS DISTINCT FROM c."email"
-    OR w."ts" IS DISTINCT FROM c."ts"
-) AS s
-ON t.rowid = s."address"
-WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET "email" = s."email", "ts" = s."ts"
-WHEN NOT MATCHED AND NOT s."gone" THEN
-  INSERT ("user_point_id", "email_hash", "email", "ts")
-  VALUES (s."user_point_id", s."email_hash", s."email", s."ts");
-
--- merge_user_device_point
-MERGE INTO "main"."user_device_point" AS t
-USING (
-  WITH family AS (
-    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_device_point'
-  ), records_user_device_point AS (
-    SELECT * FROM "martsync_internal"."memory_user_device_point" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deleted_user_device_point AS (
-    SELECT "user_point_id", "user_device_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "user_device_point_id", "ts" FROM records_user_device_point WHERE "op" = 'DELETE'
-      UNION ALL SELECT m."user_point_id", m."user_device_point_id", d."ts"
-      FROM records_user_device_point AS m
-      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-      JOIN (
-        SELECT "user_point_id", "user_device_point_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."user_device_point_id", d."ts"
-          FROM (
-            SELECT "user_point_id", "user_device_point_id", "ts" FROM records_user_device_point WHERE "op" = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id", "user_device_point_id"
-      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."user_device_point_id" = m."user_device_point_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id", "user_device_point_id"
-  ), living_user_device_point AS (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_device_point AS m
-    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_device_point ON deleted_user_device_point."user_point_id" = m."user_point_id" AND deleted_user_device_point."user_device_point_id" = m."user_device_point_id"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_device_point."ts" IS NULL OR m."ts" > deleted_user_device_point."ts")
-  ), newest AS (
-    WITH candidates AS NOT MATERIALIZED (
-      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_device_point AS m
-      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-      LEFT JOIN deleted_user_device_point ON deleted_user_device_point."user_point_id" = m."user_point_id" AND deleted_user_device_point."user_device_point_id" = m."user_device_point_id"
-      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-        AND (deleted_user_device_point."ts" IS NULL OR m."ts" > deleted_user_device_point."ts")
-    ), contested AS (
-      SELECT hash(l."survivor_id", l."user_device_point_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-    )
-    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."user_device_point_id")
-    UNION ALL
-    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."user_device_point_id")
-    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."user_device_point_id" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."form_factor", '-') || '|' || COALESCE('=' || l."os_family", '-') || '|' || COALESCE('=' || l."browser_family", '-') || '|' || COALESCE('=' || l."brand", '-') || '|' || COALESCE('=' || l."model", '-') || '|' || COALESCE('=' || l."agent_type", '-')) DESC) = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE TRUE
-  ), wanted AS (
-    SELECT w."survivor_id" AS "user_point_id",
-      w."user_device_point_id" AS "user_device_point_id",
-      w."brand" AS "brand",
-      w."model" AS "model",
-      w."agent_type" AS "agent_type",
-      w."browser_family" AS "browser_family",
-      w."form_factor" AS "form_factor",
-      w."os_family" AS "os_family",
-      w."ts" AS "ts"
-    FROM winners AS w
-  )
-  SELECT c."address",
-    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    COALESCE(w."user_device_point_id", c."user_device_point_id") AS "user_device_point_id",
-    w."brand",
-    w."model",
-    w."agent_type",
-    w."browser_family",
-    w."form_factor",
-    w."os_family",
-    w."ts",
-    (w."user_point_id" IS NULL) AS "gone"
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.rowid AS "address", c.* FROM "main"."user_device_point" AS c
-    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
-  ) AS c ON w."user_point_id" = c."user_point_id" AND w."user_device_point_id" = c."user_device_point_id"
-  WHERE w."user_point_id" IS NULL
-    OR c."user_point_id" IS NULL
-    OR w."brand" IS DISTINCT FROM c."brand"
-    OR w."model" IS DISTINCT FROM c."model"
-    OR w."agent_type" IS DISTINCT FROM c."agent_type"
-    OR w."browser_family" IS DISTINCT FROM c."browser_family"
-    OR w."form_factor" IS DISTINCT FROM c."form_factor"
-    OR w."os_family" IS DISTINCT FROM c."os_family"
-    OR w."ts" IS DISTINCT FROM c."ts"
-) AS s
-ON t.rowid = s."address"
-WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET "brand" = s."brand", "model" = s."model", "agent_type" = s."agent_type", "browser_family" = s."browser_family", "form_factor" = s."form_factor", "os_family" = s."os_family", "ts" = s."ts"
-WHEN NOT MATCHED AND NOT s."gone" THEN
-  INSERT ("user_point_id", "user_device_point_id", "brand", "model", "agent_type", "browser_family", "form_factor", "os_family", "ts")
-  VALUES (s."user_point_id", s."user_device_point_id", s."brand", s."model", s."agent_type", s."browser_family", s."form_factor", s."os_family", s."ts");
-
--- merge_user_device_technical_id
-MERGE INTO "main"."user_device_technical_id" AS t
-USING (
-  WITH family AS (
-    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_device_technical_id'
-  ), records_user_device_technical_id AS (
-    SELECT * FROM "martsync_internal"."memory_user_device_technical_id" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), records_user_device_point AS (
-    SELECT * FROM "martsync_internal"."memory_user_device_point" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deleted_user_device_technical_id AS (
-    SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", "ts" FROM records_user_device_technical_id WHERE "op" = 'DELETE'
-      UNION ALL SELECT m."user_point_id", m."user_device_point_id", m."registry_type", m."registry_id", m."user_device_technical_id_value", d."ts"
-      FROM records_user_device_technical_id AS m
-      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-      JOIN (
-        SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."user_device_point_id", d."registry_type", d."registry_id", d."user_device_technical_id_value", d."ts"
-          FROM (
-            SELECT "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value", "ts" FROM records_user_device_technical_id WHERE "op" = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value"
-      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."user_device_point_id" = m."user_device_point_id" AND d."registry_type" = m."registry_type" AND d."registry_id" = m."registry_id" AND d."user_device_technical_id_value" = m."user_device_technical_id_value"
-      WHERE d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id", "user_device_point_id", "registry_type", "registry_id", "user_device_technical_id_value"
-  ), deleted_owner AS (
-    SELECT "user_point_id", "user_device_point_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "user_device_point_id", "ts" FROM records_user_device_point WHERE "op" = 'DELETE'
-      UNION ALL SELECT m."user_point_id", m."user_device_point_id", d."ts"
-      FROM records_user_device_technical_id AS m
-      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-      JOIN (
-        SELECT "user_point_id", "user_device_point_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."user_device_point_id", d."ts"
-          FROM (
-            SELECT "user_point_id", "user_device_point_id", "ts" FROM records_user_device_point WHERE "op" = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id", "user_device_point_id"
-      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."user_device_point_id" = m."user_device_point_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id", "user_device_point_id"
-  ), living_user_device_technical_id AS (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_device_technical_id AS m
-    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id."user_point_id" = m."user_point_id" AND deleted_user_device_technical_id."user_device_point_id" = m."user_device_point_id" AND deleted_user_device_technical_id."registry_type" = m."registry_type" AND deleted_user_device_technical_id."registry_id" = m."registry_id" AND deleted_user_device_technical_id."user_device_technical_id_value" = m."user_device_technical_id_value"
-    LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."user_device_point_id" = m."user_device_point_id"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_device_technical_id."ts" IS NULL OR m."ts" > deleted_user_device_technical_id."ts")
-      AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
-  ), newest AS (
-    WITH candidates AS NOT MATERIALIZED (
-      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_device_technical_id AS m
-      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-      LEFT JOIN deleted_user_device_technical_id ON deleted_user_device_technical_id."user_point_id" = m."user_point_id" AND deleted_user_device_technical_id."user_device_point_id" = m."user_device_point_id" AND deleted_user_device_technical_id."registry_type" = m."registry_type" AND deleted_user_device_technical_id."registry_id" = m."registry_id" AND deleted_user_device_technical_id."user_device_technical_id_value" = m."user_device_technical_id_value"
-      LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."user_device_point_id" = m."user_device_point_id"
-      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-        AND (deleted_user_device_technical_id."ts" IS NULL OR m."ts" > deleted_user_device_technical_id."ts")
-        AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
-    ), contested AS (
-      SELECT hash(l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-    )
-    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value")
-    UNION ALL
-    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value")
-    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."user_device_point_id", l."registry_type", l."registry_id", l."user_device_technical_id_value" ORDER BY l."ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_seen_ts") AS VARCHAR), '-')) DESC) = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > TIMESTAMP '2026-07-01 12:00:00.000')
-  ), wanted AS (
-    SELECT w."survivor_id" AS "user_point_id",
-      (CASE WHEN w."registry_type" = 'INSTALLATION_ID' THEN 'ins:' || CAST(w."registry_id" AS VARCHAR) || ':' WHEN w."registry_type" = 'NETWORK_DEVICE_ID' THEN 'net:' || CAST(w."registry_id" AS VARCHAR) || ':' WHEN w."registry_type" = 'CUSTOM_DEVICE_ID' THEN 'dev:' || CAST(w."registry_id" AS VARCHAR) || ':' WHEN w."registry_type" = 'TV_ADVERTISING_ID' THEN 'tv:' || CAST(w."registry_id" AS VARCHAR) || ':' WHEN w."registry_type" = 'MUM_ID' AND SUBSTR(w."user_device_technical_id_value", 1, 5) = 'tech:' THEN '' WHEN w."registry_type" = 'MUM_ID' AND SUBSTR(w."user_device_technical_id_value", 1, 4) = 'web:' THEN '' WHEN w."registry_type" = 'MUM_ID' THEN 'mum:' WHEN w."registry_type" = 'MOBILE_ADVERTISING_ID' THEN 'mob:' WHEN w."registry_type" = 'MOBILE_VENDOR_ID' THEN 'mov:' WHEN w."registry_type" = 'IP_V4_ADDRESS_ID' THEN 'ip4:' WHEN w."registry_type" = 'IP_V6_ADDRESS_ID' THEN 'ip6:' END) || w."user_device_technical_id_value" AS "user_device_technical_id",
-      w."registry_type" AS "registry_type",
-      w."registry_id" AS "registry_id",
-      w."user_device_technical_id_value" AS "id",
-      w."user_device_point_id" AS "user_device_point_id",
-      w."last_seen_ts" AS "last_seen_ts",
-      w."expiration_ts" AS "expiration_ts",
-      w."ts" AS "ts"
-    FROM winners AS w
-  )
-  SELECT c."address",
-    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    COALESCE(w."registry_type", c."registry_type") AS "registry_type",
-    COALESCE(w."registry_id", c."registry_id") AS "registry_id",
-    COALESCE(w."id", c."id") AS "id",
-    COALESCE(w."user_device_point_id", c."user_device_point_id") AS "user_device_point_id",
-    w."user_device_technical_id",
-    w."last_seen_ts",
-    w."expiration_ts",
-    w."ts",
-    (w."user_point_id" IS NULL) AS "gone"
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.rowid AS "address", c.* FROM "main"."user_device_technical_id" AS c
-    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
-  ) AS c ON w."user_point_id" = c."user_point_id" AND w."registry_type" = c."registry_type" AND w."registry_id" = c."registry_id" AND w."id" = c."id" AND w."user_device_point_id" = c."user_device_point_id"
-  WHERE w."user_point_id" IS NULL
-    OR c."user_point_id" IS NULL
-    OR w."user_device_technical_id" IS DISTINCT FROM c."user_device_technical_id"
-    OR w."last_seen_ts" IS DISTINCT FROM c."last_seen_ts"
-    OR w."expiration_ts" IS DISTINCT FROM c."expiration_ts"
-    OR w."ts" IS DISTINCT FROM c."ts"
-) AS s
-ON t.rowid = s."address"
-WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET "user_device_technical_id" = s."user_device_technical_id", "last_seen_ts" = s."last_seen_ts", "expiration_ts" = s."expiration_ts", "ts" = s."ts"
-WHEN NOT MATCHED AND NOT s."gone" THEN
-  INSERT ("user_point_id", "user_device_technical_id", "registry_type", "registry_id", "id", "user_device_point_id", "last_seen_ts", "expiration_ts", "ts")
-  VALUES (s."user_point_id", s."user_device_technical_id", s."registry_type", s."registry_id", s."id", s."user_device_point_id", s."last_seen_ts", s."expiration_ts", s."ts");
-
--- merge_user_agent
-MERGE INTO "main"."user_agent" AS t
-USING (
-  WITH family AS (
-    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_agent'
-  ), records_user_agent AS (
-    SELECT * FROM "martsync_internal"."memory_user_agent" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deleted_user_agent AS (
-    SELECT "user_point_id", "vector_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "vector_id", "ts" FROM records_user_agent WHERE "op" = 'DELETE'
-      UNION ALL SELECT m."user_point_id", m."vector_id", d."ts"
-      FROM records_user_agent AS m
-      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-      JOIN (
-        SELECT "user_point_id", "vector_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."vector_id", d."ts"
-          FROM (
-            SELECT "user_point_id", "vector_id", "ts" FROM records_user_agent WHERE "op" = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id", "vector_id"
-      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."vector_id" = m."vector_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id", "vector_id"
-  ), living_user_agent AS (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_agent AS m
-    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_agent ON deleted_user_agent."user_point_id" = m."user_point_id" AND deleted_user_agent."vector_id" = m."vector_id"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_agent."ts" IS NULL OR m."ts" > deleted_user_agent."ts")
-  ), newest AS (
-    WITH candidates AS NOT MATERIALIZED (
-      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_agent AS m
-      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-      LEFT JOIN deleted_user_agent ON deleted_user_agent."user_point_id" = m."user_point_id" AND deleted_user_agent."vector_id" = m."vector_id"
-      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-        AND (deleted_user_agent."ts" IS NULL OR m."ts" > deleted_user_agent."ts")
-    ), contested AS (
-      SELECT hash(l."survivor_id", l."vector_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-    )
-    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."vector_id")
-    UNION ALL
-    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."vector_id")
-    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."vector_id" ORDER BY l."ts" DESC, md5(CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC) = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE TRUE
-  ), wanted AS (
-    SELECT w."survivor_id" AS "user_point_id",
-      w."vector_id" AS "vector_id",
-      TRY_CAST(w."data" AS JSON) AS "data",
-      w."ts" AS "ts"
-    FROM winners AS w
-  )
-  SELECT c."address",
-    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    COALESCE(w."vector_id", c."vector_id") AS "vector_id",
-    w."data",
-    w."ts",
-    (w."user_point_id" IS NULL) AS "gone"
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.rowid AS "address", c.* FROM "main"."user_agent" AS c
-    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
-  ) AS c ON w."user_point_id" = c."user_point_id" AND w."vector_id" = c."vector_id"
-  WHERE w."user_point_id" IS NULL
-    OR c."user_point_id" IS NULL
-    OR CAST(CAST(w."data" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."data" AS JSON) AS VARCHAR)
-    OR w."ts" IS DISTINCT FROM c."ts"
-) AS s
-ON t.rowid = s."address"
-WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET "data" = s."data", "ts" = s."ts"
-WHEN NOT MATCHED AND NOT s."gone" THEN
-  INSERT ("user_point_id", "vector_id", "data", "ts")
-  VALUES (s."user_point_id", s."vector_id", s."data", s."ts");
-
+-- merge_user_profile 75116edd99386873
+-- merge_user_account 00dfc05b0cd9631b
+-- merge_user_email e98c0c37df19c2bd
+-- merge_user_device_point a9a5624274ba24b5
+-- merge_user_device_technical_id 07fb44e375fd51ad
+-- merge_user_agent 38148ff583eee894
 -- find_activity_keys
 CREATE OR REPLACE TEMP TABLE temp."work_run_activity_keys" AS
 WITH every_key AS (
@@ -5008,130 +1620,10 @@ WITH every_key AS (
 )
 SELECT DISTINCT "key_hash", "day" FROM every_key
 WHERE "key_hash" IN (SELECT "key_hash" FROM changed);
-
 -- read_activity_days
 SELECT DISTINCT epoch_us("day") AS "micros" FROM temp."work_run_activity_keys";
-
--- merge_user_activity
-MERGE INTO "martsync_internal"."base_user_activity" AS t
-USING (
-  WITH records_user_activity AS (
-    SELECT * FROM "martsync_internal"."memory_by_day_user_activity"
-    WHERE ("day" >= TIMESTAMP '2026-07-01 00:00:00.000' AND "day" < TIMESTAMP '2026-07-02 00:00:00.000')
-      AND "key_hash" IN (SELECT "key_hash" FROM temp."work_run_activity_keys")
-  ), deleted_user_activity AS (
-    SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "activity_key", "ts" FROM records_user_activity WHERE "op" = 'DELETE'
-      UNION ALL SELECT m."user_point_id", m."activity_key", d."ts"
-      FROM records_user_activity AS m
-      JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-      JOIN (
-        SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."activity_key", d."ts"
-          FROM (
-            SELECT "user_point_id", "activity_key", "ts" FROM records_user_activity WHERE "op" = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id", "activity_key"
-      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."activity_key" = m."activity_key"
-      WHERE d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id", "activity_key"
-  ), living_user_activity AS (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_activity AS m
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_activity ON deleted_user_activity."user_point_id" = m."user_point_id" AND deleted_user_activity."activity_key" = m."activity_key"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_activity."ts" IS NULL OR m."ts" > deleted_user_activity."ts")
-  ), newest AS (
-    WITH candidates AS NOT MATERIALIZED (
-      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_activity AS m
-      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-      LEFT JOIN deleted_user_activity ON deleted_user_activity."user_point_id" = m."user_point_id" AND deleted_user_activity."activity_key" = m."activity_key"
-      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-        AND (deleted_user_activity."ts" IS NULL OR m."ts" > deleted_user_activity."ts")
-    ), contested AS (
-      SELECT hash(l."survivor_id", l."activity_key") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-    )
-    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key")
-    UNION ALL
-    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key")
-    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."activity_key" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."channel_id", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) || md5(COALESCE('=' || l."user_identifiers", '-')) DESC) = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > TIMESTAMP '2026-07-01 12:00:00.000')
-  ), wanted AS (
-    SELECT w."survivor_id" AS "user_point_id",
-      w."activity_key" AS "activity_key",
-      w."channel_id" AS "channel_id",
-      TRY_CAST(w."user_identifiers" AS JSON) AS "user_identifiers",
-      w."expiration_ts" AS "expiration_ts",
-      TRY_CAST(w."data" AS JSON) AS "data",
-      w."ts" AS "ts"
-    FROM winners AS w
-  )
-  SELECT c."address",
-    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    COALESCE(w."activity_key", c."activity_key") AS "activity_key",
-    COALESCE(w."ts", c."ts") AS "ts",
-    w."channel_id",
-    w."user_identifiers",
-    w."expiration_ts",
-    w."data",
-    (w."user_point_id" IS NULL) AS "gone"
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.rowid AS "address", c.* FROM "martsync_internal"."base_user_activity" AS c
-    WHERE (c."ts" >= TIMESTAMP '2026-07-01 00:00:00.000' AND c."ts" < TIMESTAMP '2026-07-02 00:00:00.000')
-      AND c."activity_key" IN (SELECT "activity_key" FROM records_user_activity)
-  ) AS c ON w."user_point_id" = c."user_point_id" AND w."activity_key" = c."activity_key" AND w."ts" = c."ts"
-  WHERE w."user_point_id" IS NULL
-    OR c."user_point_id" IS NULL
-    OR w."channel_id" IS DISTINCT FROM c."channel_id"
-    OR CAST(CAST(w."user_identifiers" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."user_identifiers" AS JSON) AS VARCHAR)
-    OR w."expiration_ts" IS DISTINCT FROM c."expiration_ts"
-    OR CAST(CAST(w."data" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."data" AS JSON) AS VARCHAR)
-) AS s
-ON t.rowid = s."address"
-WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET "channel_id" = s."channel_id", "user_identifiers" = s."user_identifiers", "expiration_ts" = s."expiration_ts", "data" = s."data"
-WHEN NOT MATCHED AND NOT s."gone" THEN
-  INSERT ("user_point_id", "activity_key", "channel_id", "user_identifiers", "expiration_ts", "data", "ts")
-  VALUES (s."user_point_id", s."activity_key", s."channel_id", s."user_identifiers", s."expiration_ts", s."data", s."ts");
-
--- overlay_user_activity
-MERGE INTO "martsync_internal"."overlay_user_activity" AS t
-USING (
-  WITH wanted AS (
-    SELECT "user_point_id", "survivor_id", "family_deleted_ts" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-    WHERE "user_point_id" <> "survivor_id" OR "family_deleted_ts" IS NOT NULL
-  )
-  SELECT c."address",
-    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    w."survivor_id",
-    w."family_deleted_ts",
-    (w."user_point_id" IS NULL) AS "gone"
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.rowid AS "address", c.* FROM "martsync_internal"."overlay_user_activity" AS c
-    WHERE TRUE
-  ) AS c ON w."user_point_id" = c."user_point_id"
-  WHERE w."user_point_id" IS NULL
-    OR c."user_point_id" IS NULL
-    OR w."survivor_id" IS DISTINCT FROM c."survivor_id"
-    OR w."family_deleted_ts" IS DISTINCT FROM c."family_deleted_ts"
-) AS s
-ON t.rowid = s."address"
-WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET "survivor_id" = s."survivor_id", "family_deleted_ts" = s."family_deleted_ts"
-WHEN NOT MATCHED AND NOT s."gone" THEN
-  INSERT ("user_point_id", "survivor_id", "family_deleted_ts")
-  VALUES (s."user_point_id", s."survivor_id", s."family_deleted_ts");
-
+-- merge_user_activity b65ed7fe02c8b501
+-- overlay_user_activity 723c9448cbc73690
 -- find_newest_activities
 CREATE OR REPLACE TEMP TABLE temp."work_run_newest_activities" AS
 WITH records_user_event AS (
@@ -5172,7 +1664,6 @@ WITH records_user_event AS (
 )
 SELECT "survivor_id", "activity_key", MAX("ts") AS "ts" FROM living_user_activity
 GROUP BY "survivor_id", "activity_key";
-
 -- merge_user_event
 MERGE INTO "martsync_internal"."base_user_event" AS t
 USING (
@@ -5300,7 +1791,6 @@ WHEN MATCHED THEN
 WHEN NOT MATCHED AND NOT s."gone" THEN
   INSERT ("user_point_id", "event_id", "activity_key", "channel_id", "event_name", "user_identifiers", "expiration_ts", "data", "ts")
   VALUES (s."user_point_id", s."event_id", s."activity_key", s."channel_id", s."event_name", s."user_identifiers", s."expiration_ts", s."data", s."ts");
-
 -- overlay_user_event
 MERGE INTO "martsync_internal"."overlay_user_event" AS t
 USING (
@@ -5330,171 +1820,8 @@ WHEN MATCHED THEN
 WHEN NOT MATCHED AND NOT s."gone" THEN
   INSERT ("user_point_id", "survivor_id", "family_deleted_ts")
   VALUES (s."user_point_id", s."survivor_id", s."family_deleted_ts");
-
--- merge_user_computed_field
-MERGE INTO "main"."user_computed_field" AS t
-USING (
-  WITH family AS (
-    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_computed_field'
-  ), records_user_computed_field AS (
-    SELECT * FROM "martsync_internal"."memory_user_computed_field" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deleted_user_computed_field AS (
-    SELECT "user_point_id", "plugin_instance_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "plugin_instance_id", "ts" FROM records_user_computed_field WHERE "op" = 'DELETE'
-      UNION ALL SELECT m."user_point_id", m."plugin_instance_id", d."ts"
-      FROM records_user_computed_field AS m
-      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-      JOIN (
-        SELECT "user_point_id", "plugin_instance_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."plugin_instance_id", d."ts"
-          FROM (
-            SELECT "user_point_id", "plugin_instance_id", "ts" FROM records_user_computed_field WHERE "op" = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id", "plugin_instance_id"
-      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."plugin_instance_id" = m."plugin_instance_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id", "plugin_instance_id"
-  ), living_user_computed_field AS (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_computed_field AS m
-    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field."user_point_id" = m."user_point_id" AND deleted_user_computed_field."plugin_instance_id" = m."plugin_instance_id"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_computed_field."ts" IS NULL OR m."ts" > deleted_user_computed_field."ts")
-  ), newest AS (
-    WITH candidates AS NOT MATERIALIZED (
-      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_computed_field AS m
-      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-      LEFT JOIN deleted_user_computed_field ON deleted_user_computed_field."user_point_id" = m."user_point_id" AND deleted_user_computed_field."plugin_instance_id" = m."plugin_instance_id"
-      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-        AND (deleted_user_computed_field."ts" IS NULL OR m."ts" > deleted_user_computed_field."ts")
-    ), contested AS (
-      SELECT hash(l."survivor_id", l."plugin_instance_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-    )
-    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."plugin_instance_id")
-    UNION ALL
-    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."plugin_instance_id")
-    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."plugin_instance_id" ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC) = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE TRUE
-  ), wanted AS (
-    SELECT w."survivor_id" AS "user_point_id",
-      w."plugin_instance_id" AS "plugin_instance_id",
-      TRY_CAST(w."data" AS JSON) AS "data",
-      w."ts" AS "ts"
-    FROM winners AS w
-  )
-  SELECT c."address",
-    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    COALESCE(w."plugin_instance_id", c."plugin_instance_id") AS "plugin_instance_id",
-    w."data",
-    w."ts",
-    (w."user_point_id" IS NULL) AS "gone"
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.rowid AS "address", c.* FROM "main"."user_computed_field" AS c
-    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
-  ) AS c ON w."user_point_id" = c."user_point_id" AND w."plugin_instance_id" = c."plugin_instance_id"
-  WHERE w."user_point_id" IS NULL
-    OR c."user_point_id" IS NULL
-    OR CAST(CAST(w."data" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."data" AS JSON) AS VARCHAR)
-    OR w."ts" IS DISTINCT FROM c."ts"
-) AS s
-ON t.rowid = s."address"
-WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET "data" = s."data", "ts" = s."ts"
-WHEN NOT MATCHED AND NOT s."gone" THEN
-  INSERT ("user_point_id", "plugin_instance_id", "data", "ts")
-  VALUES (s."user_point_id", s."plugin_instance_id", s."data", s."ts");
-
--- merge_user_ml_function
-MERGE INTO "main"."user_ml_function" AS t
-USING (
-  WITH family AS (
-    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_ml_function'
-  ), records_user_ml_function AS (
-    SELECT * FROM "martsync_internal"."memory_user_ml_function" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deleted_user_ml_function AS (
-    SELECT "user_point_id", "ml_function_id", "field_type_name", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "ml_function_id", "field_type_name", "ts" FROM records_user_ml_function WHERE "op" = 'DELETE'
-      UNION ALL SELECT m."user_point_id", m."ml_function_id", m."field_type_name", d."ts"
-      FROM records_user_ml_function AS m
-      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-      JOIN (
-        SELECT "user_point_id", "ml_function_id", "field_type_name", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ml_function_id", d."field_type_name", d."ts"
-          FROM (
-            SELECT "user_point_id", "ml_function_id", "field_type_name", "ts" FROM records_user_ml_function WHERE "op" = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id", "ml_function_id", "field_type_name"
-      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."ml_function_id" = m."ml_function_id" AND d."field_type_name" = m."field_type_name"
-      WHERE d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id", "ml_function_id", "field_type_name"
-  ), living_user_ml_function AS (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_ml_function AS m
-    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function."user_point_id" = m."user_point_id" AND deleted_user_ml_function."ml_function_id" = m."ml_function_id" AND deleted_user_ml_function."field_type_name" = m."field_type_name"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_ml_function."ts" IS NULL OR m."ts" > deleted_user_ml_function."ts")
-  ), newest AS (
-    WITH candidates AS NOT MATERIALIZED (
-      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_ml_function AS m
-      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-      LEFT JOIN deleted_user_ml_function ON deleted_user_ml_function."user_point_id" = m."user_point_id" AND deleted_user_ml_function."ml_function_id" = m."ml_function_id" AND deleted_user_ml_function."field_type_name" = m."field_type_name"
-      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-        AND (deleted_user_ml_function."ts" IS NULL OR m."ts" > deleted_user_ml_function."ts")
-    ), contested AS (
-      SELECT hash(l."survivor_id", l."ml_function_id", l."field_type_name") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-    )
-    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."ml_function_id", l."field_type_name")
-    UNION ALL
-    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."ml_function_id", l."field_type_name")
-    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."ml_function_id", l."field_type_name" ORDER BY l."ts" DESC, md5(CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) DESC) = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE TRUE
-  ), wanted AS (
-    SELECT w."survivor_id" AS "user_point_id",
-      w."ml_function_id" AS "ml_function_id",
-      w."field_type_name" AS "field_type_name",
-      TRY_CAST(w."data" AS JSON) AS "data",
-      w."ts" AS "ts"
-    FROM winners AS w
-  )
-  SELECT c."address",
-    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    COALESCE(w."ml_function_id", c."ml_function_id") AS "ml_function_id",
-    COALESCE(w."field_type_name", c."field_type_name") AS "field_type_name",
-    w."data",
-    w."ts",
-    (w."user_point_id" IS NULL) AS "gone"
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.rowid AS "address", c.* FROM "main"."user_ml_function" AS c
-    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
-  ) AS c ON w."user_point_id" = c."user_point_id" AND w."ml_function_id" = c."ml_function_id" AND w."field_type_name" = c."field_type_name"
-  WHERE w."user_point_id" IS NULL
-    OR c."user_point_id" IS NULL
-    OR CAST(CAST(w."data" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."data" AS JSON) AS VARCHAR)
-    OR w."ts" IS DISTINCT FROM c."ts"
-) AS s
-ON t.rowid = s."address"
-WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET "data" = s."data", "ts" = s."ts"
-WHEN NOT MATCHED AND NOT s."gone" THEN
-  INSERT ("user_point_id", "ml_function_id", "field_type_name", "data", "ts")
-  VALUES (s."user_point_id", s."ml_function_id", s."field_type_name", s."data", s."ts");
-
+-- merge_user_computed_field c4c456dc744964e9
+-- merge_user_ml_function 7552bbe4f7de1ae4
 -- name_changes
 INSERT INTO "main"."martsync_changes" ("table_name", "user_point_id", "merged_at")
 SELECT DISTINCT t."table_name", COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id",
@@ -5541,114 +1868,45 @@ FROM (
 ) AS t
 CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
 LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = CASE WHEN NOT side."itself" THEN t."user_point_id" END;
-
--- write_meta
-MERGE INTO "martsync_internal"."meta" AS t
-USING (
-  SELECT 'views' AS "name", '{"owned":["martsync_changes","martsync_freshness","martsync_names","user_account_live","user_activity_live","user_agent_live","user_computed_field_live","user_device_point_live","user_device_technical_id_live","user_email_live","user_event_live","user_identity","user_ml_function_live","user_point_live","user_point_parent_live","user_profile_live","user_segment_daily","user_segment_history","user_segment_live"],"definitions":{"user_activity":"b96f29e1d630","user_event":"a3bd9cb57ade","user_point":"e90bec636c06","user_point_live":"3af80a46cf2e","user_point_parent":"a8e6d8593cab","user_point_parent_live":"f6462630a823","user_segment":"716506a422ee","user_segment_live":"1e5dc6667c8d","user_profile":"fbf7f05e7021","user_profile_live":"3b4529c8f7c4","user_account":"681839a54812","user_account_live":"ca1af91c6b76","user_email":"f7ed1379adec","user_email_live":"8d17530f6941","user_device_point":"eb98cac97556","user_device_point_live":"9a0ccdae56a4","user_device_technical_id":"f14a48566de0","user_device_technical_id_live":"26846edf86cd","user_agent":"e0b3468ff167","user_agent_live":"13116371edbd","user_activity_live":"a0e7c45262be","user_event_live":"cfa501ec4a77","user_computed_field":"b7618d110bb8","user_computed_field_live":"fed47d87a312","user_ml_function":"0774edbb340b","user_ml_function_live":"a9c959293fe0","user_segment_history":"2412d972d7c6","user_segment_daily":"c76df7f8cdef","user_identity":"1f0c5a268d19","martsync_changes":"2f7380614c14","martsync_names":"1fa5ae5ec3e3","martsync_freshness":"cafe98d42352"},"log_read_at":1782906300000}' AS "value"
-  UNION ALL SELECT 'table:user_point' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_point_parent' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_segment' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_profile' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_account' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_email' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_device_point' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_device_technical_id' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_agent' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_activity' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_event' AS "name", '{"batch":1,"clock":["1782907200000000"],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_computed_field' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:user_ml_function' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'merge' AS "name", '{"batch":1,"finished_at":"2026-07-01T12:00:00.000Z","prefixes":"[[{\"prefix\":\"ins\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"net\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"dev\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tv\",\"sign\":\"none\",\"registry\":true}],[{\"prefix\":\"tech\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"web\",\"sign\":\"kept_prefix\",\"registry\":false},{\"prefix\":\"mum\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mob\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"mov\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip4\",\"sign\":\"none\",\"registry\":false}],[{\"prefix\":\"ip6\",\"sign\":\"none\",\"registry\":false}]]"}' AS "value"
-  UNION ALL SELECT 'table:user_segment_history' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'table:links' AS "name", '{"batch":1,"clock":[null],"retained":[null]}' AS "value"
-  UNION ALL SELECT 'merged_at:user_point' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_point_parent' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_segment' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_profile' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_account' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_email' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_device_point' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_device_technical_id' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_agent' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_activity' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_event' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_computed_field' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'merged_at:user_ml_function' AS "name", '1782907200000000' AS "value"
-  UNION ALL SELECT 'memory:user_point' AS "name", '{"counted":0,"added":0}' AS "value"
-  UNION ALL SELECT 'memory:user_point_parent' AS "name", '{"counted":0,"added":0}' AS "value"
-  UNION ALL SELECT 'memory:user_profile' AS "name", '{"counted":0,"added":0}' AS "value"
-  UNION ALL SELECT 'memory:user_account' AS "name", '{"counted":0,"added":0}' AS "value"
-  UNION ALL SELECT 'memory:user_email' AS "name", '{"counted":0,"added":0}' AS "value"
-  UNION ALL SELECT 'memory:user_device_point' AS "name", '{"counted":0,"added":0}' AS "value"
-  UNION ALL SELECT 'memory:user_device_technical_id' AS "name", '{"counted":0,"added":0}' AS "value"
-  UNION ALL SELECT 'memory:user_agent' AS "name", '{"counted":0,"added":0}' AS "value"
-  UNION ALL SELECT 'memory:user_activity' AS "name", '{"counted":0,"added":0}' AS "value"
-  UNION ALL SELECT 'memory:user_event' AS "name", '{"counted":0,"added":0}' AS "value"
-  UNION ALL SELECT 'memory:user_computed_field' AS "name", '{"counted":0,"added":0}' AS "value"
-  UNION ALL SELECT 'memory:user_ml_function' AS "name", '{"counted":0,"added":0}' AS "value"
-) AS s
-ON t."name" = s."name"
-WHEN MATCHED THEN UPDATE SET "value" = s."value"
-WHEN NOT MATCHED THEN INSERT ("name", "value") VALUES (s."name", s."value");
-
+-- write_meta 128f82a6331f3176
 -- drop_work_table
 DROP TABLE IF EXISTS temp."work_run_linked";
-
 -- drop_work_table
 DROP TABLE IF EXISTS temp."work_run_tree";
-
 -- drop_work_table
 DROP TABLE IF EXISTS temp."work_run_paths";
-
 -- drop_work_table
 DROP TABLE IF EXISTS temp."work_run_families";
-
 -- drop_work_table
 DROP TABLE IF EXISTS temp."work_run_family_links";
-
 -- drop_work_table
 DROP TABLE IF EXISTS temp."work_run_lives_user_segment";
-
 -- drop_work_table
 DROP TABLE IF EXISTS temp."work_run_activity_keys";
-
 -- drop_work_table
 DROP TABLE IF EXISTS temp."work_run_newest_activities";
-
--- index_new_keys
-INSERT INTO "martsync_internal"."activity_days" ("key_hash", "user_hash", "day")
-SELECT s."key_hash", s."user_hash", s."day"
-FROM (
-  SELECT DISTINCT "key_hash", CAST(md5_number_lower("user_point_id") >> 1 AS BIGINT) AS "user_hash", "day"
-  FROM (
-    SELECT "key_hash", "user_point_id", "day" FROM "martsync_internal"."new_ids"
-  ) AS m
-  WHERE "key_hash" IS NOT NULL
-) AS s;
-
+-- index_new_keys user_hash 1423e9ce34597844
 -- clear_new_ids
 DELETE FROM "martsync_internal"."new_ids" WHERE TRUE;
-
 -- read_meta
 SELECT "name", "value" FROM "martsync_internal"."meta";
-
 -- create_event_tables
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_event_tables
 CREATE TABLE IF NOT EXISTS "martsync_internal"."event_tables" (
   "schema_name" VARCHAR,
   "table_name" VARCHAR,
   "made_by" VARCHAR
 );
-
 -- read_fingerprints
 SELECT "record_name", "folder", SUM("file_count") AS "file_count", SUM("checksum") AS "checksum"
 FROM "martsync_internal"."merged_files"
 GROUP BY "record_name", "folder";
-
 -- create_tracking_event_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
+-- create_tracking_event_log
 CREATE TABLE IF NOT EXISTS "martsync_internal"."log_files" (id BIGINT, name VARCHAR, identity VARCHAR);
+-- create_tracking_event_log
 CREATE TABLE IF NOT EXISTS "martsync_internal"."records_tracking_event" (
   "ts" TIMESTAMP,
   "type" VARCHAR,
@@ -5675,14 +1933,13 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."records_tracking_event" (
   "consent_categories" VARCHAR USING COMPRESSION zstd,
   file_id BIGINT
 );
+-- create_tracking_event_log
 CREATE VIEW IF NOT EXISTS "main"."tracking_event_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_tracking_event";
-
 -- gather_events
 CREATE OR REPLACE TEMP TABLE temp."events_work_run_batch" AS
 SELECT l."ts", l."type", l."table_stem", l."undated", l."id", l."workspace_id", l."write_key_id", l."write_key_name", l."user_id", l."anonymous_id", l."event", l."properties", l."traits", l."context", l."received_at", l."sent_at", l."group_id", l."name", l."category", l."server_ip", l."consent_string", l."us_privacy", l."consent_categories"
 FROM (SELECT * FROM "martsync_internal"."records_tracking_event"
 WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('TrackingEventRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l;
-
 -- read_source_hours
 SELECT "write_key_id", MIN("micros") AS "first_micros", MAX("micros") AS "last_micros"
 FROM (
@@ -5690,7 +1947,6 @@ FROM (
   FROM temp."events_work_run_batch" AS b
 ) AS d
 GROUP BY "write_key_id", FLOOR("micros" / 3600000000);
-
 -- read_event_days
 SELECT "write_key_id", "table_stem",
   MIN("micros") AS "first_micros", MAX("micros") AS "last_micros", MAX("undated") AS "any_undated",
@@ -5702,17 +1958,15 @@ FROM (
   FROM temp."events_work_run_batch" AS b
 ) AS d
 GROUP BY "write_key_id", "table_stem", "day_number", "failed_filter";
-
 -- read_event_tables
 SELECT "schema_name", "table_name", MIN("made_by") AS "made_by" FROM "martsync_internal"."event_tables"
 GROUP BY "schema_name", "table_name"
 ORDER BY "schema_name", "table_name";
-
 -- register_event_table
 INSERT INTO "martsync_internal"."event_tables" ("schema_name", "table_name", "made_by") VALUES ('signalsmith_events', 'tracks', '{}');
-
 -- create_event_table
 CREATE SCHEMA IF NOT EXISTS "signalsmith_events";
+-- create_event_table
 CREATE TABLE IF NOT EXISTS "signalsmith_events"."tracks" (
   "id" VARCHAR,
   "workspace_id" VARCHAR,
@@ -5735,55 +1989,50 @@ CREATE TABLE IF NOT EXISTS "signalsmith_events"."tracks" (
   "us_privacy" VARCHAR,
   "consent_categories" JSON USING COMPRESSION zstd
 );
-
 -- describe_event_table
 COMMENT ON TABLE "signalsmith_events"."tracks" IS 'A tracking call.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."id" IS 'The messageId of the call, or a generated UUID.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."workspace_id" IS 'The workspace, from the configuration.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."write_key_id" IS 'The id of the source that sent it.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."write_key_name" IS 'The name of the source that sent it.';
-COMMENT ON COLUMN "signalsmith_events"."tracks"."user_id" IS 'The id of a known user.';
+-- describe_event_table user_id 2f2fbd799b0c546e
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."anonymous_id" IS 'The id that the SDK gave the browser or device.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."event" IS 'The name of the event, or else of a custom type of call.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."properties" IS 'The properties of the call, as JSON.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."traits" IS 'The traits of the user or group, as JSON.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."context" IS 'The context of the call and of its batch, as JSON.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."timestamp" IS 'When it happened, in UTC.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."received_at" IS 'When martsync received it, in UTC.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."sent_at" IS 'When the SDK sent it, by its own clock, in UTC.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."group_id" IS 'The group.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."name" IS 'The name of the page or screen.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."category" IS 'The category of the page or screen.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."server_ip" IS 'The address that the request came from.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."consent_string" IS 'The consent string that came with the call.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."us_privacy" IS 'The US privacy string that came with the call.';
+-- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."consent_categories" IS 'Whether each category of consent was granted, as JSON.';
-
--- insert_events
-INSERT INTO "signalsmith_events"."tracks" ("id", "workspace_id", "write_key_id", "write_key_name", "user_id", "anonymous_id", "event", "properties", "traits", "context", "timestamp", "received_at", "sent_at", "group_id", "name", "category", "server_ip", "consent_string", "us_privacy", "consent_categories")
-SELECT s."id", s."workspace_id", s."write_key_id", s."write_key_name", s."user_id", s."anonymous_id", s."event", TRY_CAST(s."properties" AS JSON), TRY_CAST(s."traits" AS JSON), TRY_CAST(s."context" AS JSON), s."ts", s."received_at", s."sent_at", s."group_id", s."name", s."category", s."server_ip", s."consent_string", s."us_privacy", TRY_CAST(s."consent_categories" AS JSON)
-FROM (
-  SELECT b.*, epoch_us(b."ts") AS "micros", CASE WHEN b."undated" AND (b."ts" = b."received_at" OR b."context" LIKE '%"original_timestamp":%') THEN 1 ELSE 0 END AS "any_day",
-    LAG(epoch_us(b."ts")) OVER (
-      PARTITION BY b."write_key_id", b."id" ORDER BY b."ts", b."received_at"
-    ) AS "previous_micros"
-  FROM temp."events_work_run_batch" AS b
-  WHERE b."ts" BETWEEN TIMESTAMP '2026-07-01 12:00:00.000' AND TIMESTAMP '2026-07-01 12:00:00.000'
-    AND b."table_stem" IN ('tracks')
-) AS s
-LEFT JOIN (
-  SELECT e."write_key_id", e."id", epoch_us(e."timestamp") AS "micros"
-  FROM "signalsmith_events"."tracks" AS e
-  WHERE "timestamp" BETWEEN TIMESTAMP '2026-06-30 12:00:00.000' AND TIMESTAMP '2026-07-02 12:00:00.000'
-) AS t
-  ON t."write_key_id" = s."write_key_id" AND t."id" = s."id"
-  AND ABS(t."micros" - s."micros") * (1 - s."any_day") <= 86400000000
-WHERE t."id" IS NULL
-  AND (s."previous_micros" IS NULL OR (s."any_day" = 0 AND s."micros" - s."previous_micros" > 86400000000));
-
+-- insert_events user_id 67ad9b307e6341ce
 -- drop_work_table
 DROP TABLE IF EXISTS temp."events_work_run_batch";
-
 -- record_progress_tracking_event
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
 VALUES ('TrackingEventRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//14"]');
