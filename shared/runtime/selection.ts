@@ -19,11 +19,18 @@ function namesOf({ selected }: Selection): string[] {
   return selected.map((type) => type.docType);
 }
 
-/** The types that the configuration adds to those on record. Throws if it drops one. */
-function addedTo(recorded: Recorded, selection: Selection): string[] {
+/** The types that the configuration adds to those on record. Throws if it drops one, or adds one without naming it. */
+function addedTo(recorded: Recorded, { config, selection }: Context): string[] {
   const [before, now] = [namesOf(selectTypes(recorded.documents ?? undefined)), namesOf(selection)];
+  const added = now.filter((name) => !before.includes(name));
+  if (added.length > 0 && !config.replication.documents) {
+    throw new UsageError(
+      `this replication has only [${before.join(", ")}], and replication.documents is missing. ` +
+        "Give the replication's own configuration with --config. To add a type for good, list it there",
+    );
+  }
   const dropped = before.filter((name) => !now.includes(name));
-  if (dropped.length === 0) return now.filter((name) => !before.includes(name));
+  if (dropped.length === 0) return added;
   throw new UsageError(
     `a type can't be removed from a replication, and replication.documents drops ${dropped.join(", ")}. ` +
       "Its tables would miss their deletes. " +
@@ -32,10 +39,10 @@ function addedTo(recorded: Recorded, selection: Selection): string[] {
   );
 }
 
-/** Throws if the replication has a type that the configuration lacks. Returns whether it has recorded any. */
-export async function compareSelection({ selection, lake }: Context): Promise<boolean> {
-  const recorded = await new ControlObject(lake, NAME, recordedSelection).read();
-  if (recorded) addedTo(recorded, selection);
+/** Throws what `requireSameSelection` would, and writes nothing. Returns whether any types are recorded. */
+export async function compareSelection(context: Context): Promise<boolean> {
+  const recorded = await new ControlObject(context.lake, NAME, recordedSelection).read();
+  if (recorded) addedTo(recorded, context);
   return recorded !== undefined;
 }
 
@@ -51,7 +58,7 @@ export async function requireSameSelection(context: Context & Pick<Runtime, "log
   await new ControlObject(lake, NAME, recordedSelection).update(async (recorded) => {
     // First, since nobody comes here again once the types are recorded.
     if (!recorded) await startErasureList(lake);
-    added = recorded ? addedTo(recorded, selection) : [];
+    added = recorded ? addedTo(recorded, context) : [];
     return !recorded || added.length > 0 ? { documents } : undefined;
   });
   if (added.length > 0)

@@ -59,6 +59,16 @@ test("an added type starts from what the log has, leaves the other tables alone,
   await expect(merge(await selecting(["UserEmail"], dir))).rejects.toThrow("drops UserPoint, UserSegment");
 });
 
+test("a forgotten configuration doesn't widen a narrowed replication", async () => {
+  const dir = tempDir();
+  await requireSameSelection(await selecting(["UserSegment"], dir));
+  const forgotten = await selecting(undefined, dir);
+  const reason = /has only \[UserSegment\].*--config/;
+  await expect(ingest(forgotten, [update("UserProfile", `${A}:1`)])).rejects.toThrow(reason);
+  await expect(merge(forgotten)).rejects.toThrow(reason);
+  expect(await merge(await selecting(["UserSegment"], dir))).toMatchObject({ complete: true });
+});
+
 test("order and spelling are no change, and a process reads the record once", async () => {
   const dir = tempDir();
   await requireSameSelection(await selecting(["UserSegment", "UserEmail"], dir));
