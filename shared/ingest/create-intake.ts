@@ -59,7 +59,7 @@ export async function createIntake({
     }
   };
   async function checkDecoded(): Promise<void> {
-    evidence.requireNoContradiction();
+    await evidence.requireProof(lake);
     await used.record(lake);
   }
   return { decode, checkDecoded, writer: new LakeWriter(lake, clock), clock, logger };

@@ -2,6 +2,7 @@ import type { Acknowledger } from "../../connectors/pubsub/acknowledger.js";
 import type { DrainSettings } from "../../connectors/pubsub/settings.js";
 import type { Message } from "../../model/messages/message.js";
 import { addCounts, Batch, type Counts, type Intake, noCounts } from "../intake.js";
+import { UnprovenSchema } from "../operations/op-evidence.js";
 import type { WithSchema } from "../topic-schemas.js";
 
 export interface AckableMessage {
@@ -139,7 +140,8 @@ export class DrainWriter {
       await batch.commit();
     } catch (error) {
       intake.logger.error({ event: "batch_failed", messages, err: error }, "could not write a batch");
-      this.break(error);
+      if (error instanceof UnprovenSchema) this.failure ??= error;
+      else this.break(error);
       return this.handBack(ackIds);
     }
     addCounts(this.counts, batch.counts);
