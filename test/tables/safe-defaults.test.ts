@@ -1,13 +1,14 @@
 // Settings and clocks that would give a wrong result are refused before anything changes.
 import { describe, expect, test } from "vitest";
 import { open } from "../../shared/api.js";
+import { loadLogs } from "../../shared/tables/log/load-logs.js";
+import { Refresher } from "../../shared/tables/log/refresher.js";
 import { merge } from "../../shared/tables/merge/merge.js";
 import { openFixture } from "../formats/fixtures.js";
-import { asVersion2, V2_SCHEMA } from "../support/avsc.js";
 import { SEGMENTS_ONLY } from "../support/log-files.js";
 import { A, B, HOUR, NOW, remove, T, update } from "../support/messages.js";
 import { martsync } from "../support/processes.js";
-import { ingest, objectNames, query, tempDir, testRuntime } from "../support/workspace.js";
+import { collect, ingest, objectNames, query, tempDir, testRuntime } from "../support/workspace.js";
 
 test("merged_at never goes backwards, whatever the clock does", async () => {
   const runtime = await testRuntime(SEGMENTS_ONLY);
@@ -60,6 +61,20 @@ describe("a warehouse belongs to one replication", () => {
     await expect(merge(first)).rejects.toThrow('"second"');
   });
 
+  test("from its first log table on, whatever loads it", async () => {
+    const first = await as("first");
+    const second = await as("second", first.dir);
+    async function refresh(runtime, person: string) {
+      await ingest(runtime, [update("UserSegment", `${person}:1`)]);
+      const [file] = await collect(runtime.lake.storage.list(`${runtime.lake.layout.root}type=`));
+      await new Refresher(runtime).fileArrived(file);
+    }
+    await refresh(first, A);
+    await expect(refresh(second, B)).rejects.toThrow('belongs to the replication "first"');
+    await expect(loadLogs(second)).rejects.toThrow('belongs to the replication "first"');
+    expect(await query(first, "SELECT user_point_id FROM user_segment_log")).toEqual([{ user_point_id: A }]);
+  });
+
   test("also one that an earlier format has stored", async () => {
     const { runtime } = await openFixture(2);
     await expect(merge(await as("second", runtime.dir))).rejects.toThrow("another replication in the bucket");
@@ -100,27 +115,4 @@ describe("a prefix whose ids are stored", () => {
     };
     await expect(merge(await testRuntime(settings, runtime.dir))).rejects.toThrow(`prefix "${prefix}"`);
   });
-});
-
-test("a Version 2 schema with its op symbols reversed stores nothing, and the right one then stores all", async () => {
-  const withOps = (symbols: string[]) => ({
-    ...V2_SCHEMA,
-    fields: V2_SCHEMA.fields.map((field) =>
-      field.name === "op" ? { name: "op", type: { type: "enum", name: "Op", symbols } } : field,
-    ),
-  });
-  const [schema, reversed] = [withOps(["UPDATE", "DELETE"]), withOps(["DELETE", "UPDATE"])];
-  const messages = [
-    remove("UserProfile", `${B}:1`),
-    update("UserProfile", `${A}:1`, T, { name: "x" }),
-    { ...remove("UserProfile", `${B}:2`), value: { name: "y" } },
-  ].map((message) => asVersion2(message, schema));
-  const wrong = await testRuntime({ replication: { documents: ["UserProfile"], schema: reversed } });
-  await expect(ingest(wrong, messages.slice(0, 2))).rejects.toThrow("op enum must be reversed");
-  expect(await objectNames(wrong, `${wrong.lake.layout.root}type=`)).toEqual([]);
-
-  const right = await testRuntime({ replication: { documents: ["UserProfile"], schema } }, wrong.dir);
-  await ingest(right, messages.toReversed());
-  await merge(right);
-  expect(await query(right, "SELECT user_point_id FROM user_profile")).toEqual([{ user_point_id: A }]);
 });

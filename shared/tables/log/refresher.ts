@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import type { Warehouse } from "../../connectors/warehouse/warehouse.js";
 import { notifiedFile } from "../../lake/lake.js";
 import type { LogFile } from "../../lake/layout.js";
 import type { StoredObject } from "../../lake/storage/storage.js";
@@ -7,7 +8,10 @@ import type { RecordType } from "../../model/documents/fields.js";
 import { type Runtime, withWarehouse } from "../../runtime/runtime.js";
 import { type Checkpoints, readCheckpoints } from "../run/checkpoints.js";
 import { requireListAsNew } from "../run/erasure-copy.js";
+import { recordOwner, refuseIfAnothers } from "../run/owner.js";
+import { Run } from "../run/run.js";
 import { loadFiles, screenFiles } from "../run/screen-files.js";
+import { createTable, MERGED_FILES, META } from "../run/tables.js";
 import { showFirstFiles, typesWithoutLog } from "../views/first-files.js";
 
 // Screening holds a decoded block of each file, and a thousand events can be in flight.
@@ -28,6 +32,18 @@ interface Batch {
   erasureVersion: number;
 }
 
+/** Refuses a newer format and another replication's warehouse. A new one becomes ours before it gets a row. */
+async function claimWarehouse(runtime: Runtime, warehouse: Warehouse): Promise<Checkpoints> {
+  const run = new Run(runtime, warehouse, {});
+  const existing = await warehouse.listTables("internal");
+  run.checkpoints = await readCheckpoints(warehouse, existing);
+  await refuseIfAnothers(run);
+  for (const table of [META, MERGED_FILES])
+    if (!existing.includes(table.name)) await run.execute(createTable(run.dialect, table));
+  await recordOwner(run);
+  return run.checkpoints;
+}
+
 /**
  * Keeps log tables up to date as files arrive, once an interval at most. No request waits for a table's turn,
  * since an instance is billed while it holds one. A file that comes too soon goes with the next that doesn't.
@@ -42,7 +58,7 @@ export class Refresher {
   private readonly screening = pLimit(SCREENED_AT_ONCE);
   /** The types that are known to have a log table, or that no live view reads. */
   private readonly loaded = new Set<RecordType>([trackingEvent]);
-  private checkpoints: Checkpoints | undefined;
+  private claimed: Promise<Checkpoints> | undefined;
 
   constructor(private readonly runtime: Runtime) {}
 
@@ -120,11 +136,14 @@ export class Refresher {
     const counts = { table: type.table, files: files.size };
     try {
       await withWarehouse(runtime, async (warehouse) => {
-        // Reading it refuses a warehouse in a newer format.
-        this.checkpoints ??= await readCheckpoints(warehouse);
+        this.claimed ??= claimWarehouse(runtime, warehouse);
+        const checkpoints = await this.claimed.catch((error: unknown) => {
+          this.claimed = undefined;
+          throw error;
+        });
         // A fresh look: after an erasure, merges watch the log table only for as long as a COPY can take.
         const list = await runtime.erasures.refresh();
-        await requireListAsNew(runtime.lake, list, this.checkpoints);
+        await requireListAsNew(runtime.lake, list, checkpoints);
         const outdated = list.version > erasureVersion;
         const good = outdated
           ? (await screenFiles(runtime, type, [...files.values()])).good

@@ -131,10 +131,12 @@ test("a broken file that got into the cache leaves it with its quarantine", asyn
 test.each([{ connection: undefined }, { metadata_cache: false }])(
   "with %j there is no cache, and a later file costs no job",
   async (warehouse) => {
-    const { runtime, arrive, ids } = await setUp(warehouse);
+    const { runtime, arrive, ids, refreshes } = await setUp(warehouse);
     await arrive(1);
+    expect(refreshes()).toEqual([]);
+    runtime.server.statements.length = 0;
     await arrive(2);
-    expect(runtime.server.statements).toEqual(Array(2).fill(expect.stringMatching(/^CREATE EXTERNAL TABLE/)));
+    expect(runtime.server.statements).toEqual([]);
     expect(await ids()).toEqual([1, 2]);
   },
 );
