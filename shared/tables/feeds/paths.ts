@@ -11,8 +11,10 @@ export const ITEMS = "[]";
 const MAX_DEPTH = 8;
 const MAX_ITEMS = 20;
 const MAX_KEYS = 500;
-/** A key is a field's name once so many people's records have it. */
-const PEOPLE_FOR_A_NAME = 3;
+/** A household or a few friends can share a key that is data. So a field's name takes this many people's records. */
+const PEOPLE_FOR_A_NAME = 10;
+/** Or half of the people in a small sample, but never fewer than this. */
+export const FEWEST_PEOPLE = 3;
 /** An object with this many keys, none of them usual, is a map. */
 const KEYS_OF_A_MAP = 12;
 
@@ -93,7 +95,7 @@ export function findPaths(
 ): Map<string, Sighting> {
   const sightings = new Map<string, Sighting>();
   const peopleIn = (found: readonly Sampled[]): number => new Set(found.map(({ person }) => person)).size;
-  const needed = Math.max(2, Math.min(PEOPLE_FOR_A_NAME, peopleIn(sample)));
+  const needed = Math.max(FEWEST_PEOPLE, Math.min(PEOPLE_FOR_A_NAME, peopleIn(sample) / 2));
 
   function note(path: string, found: readonly Found[]): void {
     const sighting: Sighting = { records: new Map(), fractions: false, floats: false, text: false };

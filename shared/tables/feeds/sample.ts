@@ -18,7 +18,7 @@ import {
 } from "./catalogue.js";
 import { beginDay, noticeDrift } from "./drift.js";
 import { NewestRecords } from "./newest-records.js";
-import { ANY, mayBeName } from "./paths.js";
+import { ANY, FEWEST_PEOPLE, mayBeName } from "./paths.js";
 import { arrivalOf, recentFiles } from "./recent-files.js";
 
 // The budget of one type, for each day's new files.
@@ -115,6 +115,25 @@ async function pick(
   return picked;
 }
 
+/** A name such as "Wrote to Ann Lee" has the form of any other. What tells it is that few people send it. */
+function poolRareNames(
+  byEvent: Map<string | null, LogRecord[]>,
+  isKnown: (event: string) => boolean,
+  { personOf }: Reading,
+): Map<string | null, LogRecord[]> {
+  const pooled = new Map<string | null, LogRecord[]>();
+  for (const [event, records] of byEvent) {
+    const isName =
+      event === null ||
+      event.startsWith("$") ||
+      isKnown(event) ||
+      new Set(records.map(personOf)).size >= FEWEST_PEOPLE;
+    const name = isName ? event : ANY;
+    pooled.set(name, [...(pooled.get(name) ?? []), ...records]);
+  }
+  return pooled;
+}
+
 /** The files that came since the last sample, by day. The days are in order, and each one's newest file is first. */
 async function newFiles(
   runtime: Runtime,
@@ -156,8 +175,10 @@ async function sampleType(
       arrived: Math.max(arrived, ...files.map(arrivalOf)),
     };
     forgetOldGroups(catalogue, Math.min(day, runtime.wallClock() / DAY_MS));
-    for (const [table, byEvent] of await pick(reader.read(files), reading))
-      for (const [event, records] of byEvent) {
+    for (const [table, byEvent] of await pick(reader.read(files), reading)) {
+      const isKnown = (event: string): boolean =>
+        catalogue.groups.some((group) => group.table === table && group.event === event);
+      for (const [event, records] of poolRareNames(byEvent, isKnown, reading)) {
         const group = groupFor(catalogue, table, event, day);
         // An erasure writes old files again, and they don't show what is sent now.
         if (!group || day < group.day) continue;
@@ -168,6 +189,7 @@ async function sampleType(
         addSample(catalogue, group, sample, isEventTable(table));
         noticeDrift(group, sample.length, runtime.clock());
       }
+    }
   }
 }
 

@@ -3,7 +3,7 @@ import { findSilentFeeds } from "../../../shared/tables/feeds/arrivals.js";
 import { listFields } from "../../../shared/tables/feeds/field-list.js";
 import { mergeEverything } from "../../../shared/tables/merge-everything.js";
 import { call, collected, DAY, MOBILE, WEB, write } from "../../support/calls.js";
-import { A, B, micros, NOW, T, update } from "../../support/messages.js";
+import { A, B, C, micros, NOW, T, update } from "../../support/messages.js";
 import { ingest } from "../../support/workspace.js";
 import { bigqueryRuntime } from "../bigquery/runtime.js";
 import { translatedRuntime } from "../translation/runtime.js";
@@ -27,7 +27,7 @@ test.each([
   }
   await ingest(
     runtime,
-    [A, B].map((id) => update("UserProfile", `${id}:1`, T, { tier: "gold" })),
+    [A, B, C].map((id) => update("UserProfile", `${id}:1`, T, { tier: "gold" })),
   );
   expect(await mergeEverything(runtime)).toMatchObject({ complete: true });
   expect(await findSilentFeeds(runtime)).toMatchObject([{ name: "mobile", since: NOW + 2 * DAY }]);

@@ -94,6 +94,7 @@ test("the catalogue has no value, and no key or event name that is someone's dat
     `secret${[...index.toString(26)].map((digit) => String.fromCharCode(103 + (parseInt(digit, 26) % 20))).join("")}`;
   await day(runtime, (index) => ({
     email: "secret@example.com",
+    family: { size: 1, ...(index < 9 && { "Ann secret": true }) },
     contacts: { "secret@example.com": { opted_in: true } },
     orders: { [`secret_${10_000 + (index % 2)}`]: 1 },
     friends: { [nameOf(index % 15)]: 1 },
@@ -111,11 +112,12 @@ test("the catalogue has no value, and no key or event name that is someone's dat
       ),
     ),
   );
+  await write(runtime, [collected(call("own", { userId: "u1", event: "Wrote to Ann secret" }))]);
   await watchFeeds(runtime, {});
   const stored = await runtime.lake.storage.read(runtime.lake.layout.control("fields.json"));
   expect(String(stored.bytes)).not.toMatch(/secret|00000000-/);
   expect((await paths(runtime, "UserProfile")).join(" ")).toBe(
-    "contacts contacts.* contacts.*.opted_in email friends friends.* notes notes.* notes.kind orders orders.*",
+    "contacts contacts.* contacts.*.opted_in email family family.* family.size friends friends.* notes notes.* notes.kind orders orders.*",
   );
   expect((await listFields(runtime, "tracks")).fields).toContainEqual(
     expect.objectContaining({

@@ -3,7 +3,7 @@ import { readGroups } from "../../../shared/tables/feeds/field-list.js";
 import { suggestViews } from "../../../shared/tables/typed/suggest.js";
 import { dbtSources } from "../../../shared/tables/views/dbt-sources.js";
 import { call, collected, write } from "../../support/calls.js";
-import { A, B, iso, T, update } from "../../support/messages.js";
+import { A, B, C, iso, T, update } from "../../support/messages.js";
 import { ingest, query, testRuntime, withOneConnection } from "../../support/workspace.js";
 import { checkValues, checkViews, merged, VALUE_SETTINGS, VIEW_SETTINGS } from "./checks.js";
 
@@ -105,11 +105,11 @@ test("suggested views work, and lose no sampled value", async () => {
   const properties = { total: 5, name: "x", products: [{ name: "p", price: 0.5 }] };
   await ingest(
     runtime,
-    [A, B].map((id) => update("UserProfile", `${id}:1`, T, profile)),
+    [A, B, C].map((id) => update("UserProfile", `${id}:1`, T, profile)),
   );
   await write(
     runtime,
-    [A, B].map((userId) => collected(call(userId, { userId, event: "Order Completed", properties }))),
+    [A, B, C].map((userId) => collected(call(userId, { userId, event: "Order Completed", properties }))),
   );
   await merged(runtime);
   const views = suggestViews(await readGroups(runtime));
