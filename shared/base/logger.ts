@@ -1,4 +1,5 @@
 import { type DestinationStream, type Logger, pino } from "pino";
+import { messageOf } from "./errors.js";
 import { describeError, withoutSecrets } from "./redact.js";
 
 export type { Logger };
@@ -25,10 +26,17 @@ function safeFields(fields: object, depth = 0): Record<string, unknown> {
   );
 }
 
+/** A text may repeat the words of its entry's `err`, which are then cut short there too. */
+function safeText(fields: object | null, text: string): string {
+  const { err } = Object(fields) as { err?: unknown };
+  const words = err === undefined ? "" : messageOf(err);
+  return words ? text.replace(words, () => describeError(err).message) : text;
+}
+
 /**
  * Writes Cloud Logging's JSON. Each entry has an `event` field, which log-based metrics filter on.
- * Entries hold counts, codes and object names, never a message's content. Pass a failure as `err`
- * and not as text: only an error is cut short where it may quote data.
+ * Entries hold counts, codes and object names, never a message's content. Pass a failure as `err`,
+ * since only an error is cut short where it may quote data.
  */
 export function createLogger(destination: DestinationStream): Logger {
   return pino(
@@ -44,8 +52,8 @@ export function createLogger(destination: DestinationStream): Logger {
       hooks: {
         logMethod(args, write) {
           // Given no text, pino would take the error's own.
-          const [first, text] = args as unknown[];
-          if (typeof first === "object" && text === undefined) write.call(this, first, "");
+          const [first, text = ""] = args as unknown[];
+          if (typeof first === "object") write.call(this, first, safeText(first, String(text)));
           else write.apply(this, args);
         },
       },

@@ -102,6 +102,7 @@ test.each(["CAST('PRIVATE' AS INT)", "error('no such thing as PRIVATE')"])(
 test.each<[string, (logger: Logger) => void]>([
   ["as the only argument", (logger) => logger.error(new Error("'PRIVATE'"))],
   ["without a text", (logger) => logger.error({ err: new Error("'PRIVATE'") })],
+  ["repeated in the text", (logger) => logger.warn({ err: new Error("bad 'PRIVATE'") }, "x: bad 'PRIVATE'")],
   ["under another key", (logger) => logger.error({ all: [new Error("'PRIVATE'")] }, "x")],
   ["as an address in the text", (logger) => logger.error({}, "for PRIVATE@example.com")],
   ["as an address in a field", (logger) => logger.error({ a: { b: "PRIVATE@example.com" } }, "x")],

@@ -1,7 +1,6 @@
 // What every view needs when it is defined, whoever keeps it.
 import { hash } from "node:crypto";
 import { messageOf } from "../../base/errors.js";
-import { withoutData } from "../../base/redact.js";
 import type { Sql } from "../../base/sql.js";
 import type { Described, TableRef } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
@@ -53,7 +52,7 @@ export async function triedToSet(run: Run, table: string, work: Promise<void>): 
   if (err)
     run.runtime.logger.warn(
       { event: "definition_failed", table, err },
-      `${table} or its description could not be set, and the next merge tries again: ${withoutData(messageOf(err))}`,
+      `${table} or its description could not be set, and the next merge tries again: ${messageOf(err)}`,
     );
   return !err;
 }
