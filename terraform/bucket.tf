@@ -4,6 +4,7 @@ locals {
   replication_id = coalesce(var.replication.id, var.name)
   path           = var.replication.path == null ? "replication=${local.replication_id}" : trimsuffix(var.replication.path, "/")
   root           = local.path == "" ? "" : "${local.path}/"
+  bucket_url     = "${var.storage.type == "s3" ? "s3" : "gs"}://${local.bucket}/${local.root}"
 
   # The account that the warehouse reads the files as.
   warehouse_account = (
@@ -19,6 +20,20 @@ locals {
   )
 
   deletion_policy = var.delete_data_on_destroy ? "DELETE" : "ABANDON"
+}
+
+# In another bucket or folder, the functions would start without the log, the dead letters and the erasure list.
+resource "terraform_data" "log_location" {
+  input = local.bucket_url
+
+  lifecycle {
+    ignore_changes = [input]
+
+    postcondition {
+      condition     = self.input == local.bucket_url
+      error_message = "The replication's files are in ${self.input}, and another storage.bucket, replication.id or replication.path would leave them behind. Set it back, or pause, copy the whole folder, and apply with -replace for terraform_data.log_location."
+    }
+  }
 }
 
 resource "google_storage_bucket" "lake" {

@@ -68,13 +68,14 @@ locals {
 
   function_config = jsonencode(local.config)
 
-  job_prefix = "projects/${var.project_id}/locations/${var.region}/jobs/${var.name}"
+  job_prefix     = "projects/${var.project_id}/locations/${var.region}/jobs/${var.name}"
+  pausing_upkeep = [for name, job in local.upkeep_jobs : name if job.pauses]
 
   command_config = jsonencode(merge(local.config, {
     pubsub = { for key, value in merge(local.config.pubsub, { push = local.push_config }) : key => value if value != null }
     scheduler = {
       merge_job  = "${local.job_prefix}-merge"
-      other_jobs = [for job in concat(local.drain_jobs, keys(local.merge_jobs), ["logs"], local.forwarders, local.compacts ? ["compact"] : []) : "${local.job_prefix}-${job}" if job != "merge"]
+      other_jobs = [for job in concat(local.drain_jobs, keys(local.merge_jobs), local.pausing_upkeep, local.forwarders) : "${local.job_prefix}-${job}" if job != "merge"]
     }
   }))
 }

@@ -74,8 +74,7 @@ resource "google_cloud_scheduler_job" "forward" {
   schedule         = var.forward.schedule
   time_zone        = var.schedules.time_zone
   attempt_deadline = "${local.functions["forward"].timeout}s"
-  # As the merge is now, or adding it would leave a replication half paused.
-  paused = google_cloud_scheduler_job.merge["merge"].paused
+  paused           = local.paused_now
 
   http_target {
     http_method = "POST"

@@ -63,7 +63,7 @@ output "collect_command" {
 
 output "bucket_url" {
   description = "Where the replication's files are."
-  value       = "${var.storage.type == "s3" ? "s3" : "gs"}://${local.bucket}/${local.root}"
+  value       = local.bucket_url
 }
 
 output "warehouse_service_account" {

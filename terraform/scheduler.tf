@@ -10,6 +10,23 @@ locals {
     local.has_events ? { events = { query = "?only=events", schedule = var.schedules.events } } : {},
   )
 
+  upkeep_jobs = merge(
+    # It loads the last files of a burst, which refresh leaves, and every file of a bucket that sends no events.
+    { log-load = { only = "logs", schedule = var.schedules.logs, pauses = true } },
+    # It is compact that expires the log, so it then runs even if it is off.
+    var.schedules.compact == "off" && local.log_expiry_days == null ? {} : {
+      compaction = { only = "compact", schedule = replace(var.schedules.compact, "off", "15 * * * *"), pauses = true }
+    },
+    # Each goes on with unfinished erasures, on an instance of its own. A lower limit leaves the merge an instance.
+    {
+      for n in range(max(1, min(var.parallel_erasures, local.functions["merge"].max_instances - 1))) :
+      "erase-${n + 1}" => { only = "erase", schedule = "*/15 * * * *", pauses = false }
+    },
+  )
+
+  # A job that is added later starts as the merge is by then, or it would leave the replication half paused.
+  paused_now = google_cloud_scheduler_job.merge["merge"].paused
+
   drain_jobs = [for n in range(1, var.parallel_drains + 1) : n == 1 ? "drain" : "drain-${n}"]
 }
 
@@ -51,17 +68,18 @@ resource "google_cloud_scheduler_job" "merge" {
   depends_on = [google_cloud_run_service_iam_member.invoker]
 }
 
-# It loads the last files of a burst, which refresh leaves, and every file of a bucket that sends no events.
-resource "google_cloud_scheduler_job" "logs" {
+resource "google_cloud_scheduler_job" "upkeep" {
+  for_each = local.upkeep_jobs
+
   project          = var.project_id
   region           = var.region
-  name             = "${var.name}-logs"
-  schedule         = var.schedules.logs
+  name             = "${var.name}-${each.key}"
+  schedule         = each.value.schedule
   time_zone        = var.schedules.time_zone
   attempt_deadline = google_cloud_scheduler_job.merge["merge"].attempt_deadline
-  # As the merge is now, and not as initial_status says, or an upgrade would leave a replication half paused.
-  paused = google_cloud_scheduler_job.merge["merge"].paused
+  paused           = each.value.pauses && local.paused_now
 
+  # 503 means that there is more to do.
   retry_config {
     retry_count          = 1
     min_backoff_duration = "300s"
@@ -69,7 +87,7 @@ resource "google_cloud_scheduler_job" "logs" {
 
   http_target {
     http_method = "POST"
-    uri         = "${local.urls["merge"]}/?only=logs"
+    uri         = "${local.urls["merge"]}/?only=${each.value.only}"
 
     oidc_token {
       service_account_email = google_service_account.account["invoker"].email
@@ -82,12 +100,6 @@ resource "google_cloud_scheduler_job" "logs" {
   }
 }
 
-# Without it an upgrade would make the job while deleting one of the same name, and could fail.
-moved {
-  from = google_cloud_scheduler_job.merge["logs"]
-  to   = google_cloud_scheduler_job.logs
-}
-
 resource "google_cloud_scheduler_job" "drain" {
   for_each = toset(local.drain_jobs)
 
@@ -96,7 +108,7 @@ resource "google_cloud_scheduler_job" "drain" {
   name      = "${var.name}-${each.key}"
   schedule  = coalesce(var.schedules.drain, local.push ? "0 * * * *" : "*/15 * * * *")
   time_zone = var.schedules.time_zone
-  paused    = local.paused
+  paused    = local.paused_now
 
   retry_config {
     retry_count = 3

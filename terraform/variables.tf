@@ -141,7 +141,7 @@ variable "analysts" {
   }
   validation {
     condition     = length(var.analysts) == 0 || (var.snowflake == null && var.databricks == null)
-    error_message = "analysts is for BigQuery. In Snowflake or Databricks, grant SELECT on the schemas there."
+    error_message = "analysts is for BigQuery. Use snowflake.analysts or databricks.analysts."
   }
 }
 

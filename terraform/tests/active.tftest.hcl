@@ -96,17 +96,17 @@ run "a_later_apply_does_not_pause" {
   }
 
   assert {
-    condition     = !google_cloud_scheduler_job.logs.paused && endswith(google_cloud_scheduler_job.logs.http_target[0].uri, "/?only=logs")
+    condition     = !google_cloud_scheduler_job.upkeep["log-load"].paused && endswith(google_cloud_scheduler_job.upkeep["log-load"].http_target[0].uri, "/?only=logs")
     error_message = "A scheduled load picks up what refresh leaves."
   }
 
   assert {
-    condition     = google_cloud_scheduler_job.compact[0].paused == false && endswith(google_cloud_scheduler_job.compact[0].http_target[0].uri, "/?only=compact")
+    condition     = google_cloud_scheduler_job.upkeep["compaction"].paused == false && endswith(google_cloud_scheduler_job.upkeep["compaction"].http_target[0].uri, "/?only=compact")
     error_message = "Compaction that is added to an active replication runs at once."
   }
 
   assert {
-    condition     = google_cloud_scheduler_job.compact[0].schedule == "45 */2 * * *"
+    condition     = google_cloud_scheduler_job.upkeep["compaction"].schedule == "45 */2 * * *"
     error_message = "Compaction keeps the schedule that it is given."
   }
 }

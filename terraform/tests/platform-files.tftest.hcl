@@ -54,7 +54,7 @@ run "platform_files" {
   assert {
     condition = (
       length(google_storage_bucket.lake[0].lifecycle_rule) == 0 &&
-      length(google_cloud_scheduler_job.compact) == 1 &&
+      google_cloud_scheduler_job.upkeep["compaction"].schedule == "15 * * * *" &&
       contains(keys(google_monitoring_alert_policy.alert), "log_expiry_late")
     )
     error_message = "Expiry is compact's work, with an alert, and no lifecycle rule."

@@ -84,8 +84,10 @@ run "pull_from_an_existing_topic" {
   assert {
     condition = (
       google_cloud_scheduler_job.merge["merge"].schedule == "30 5 * * *" &&
-      google_cloud_scheduler_job.compact[0].schedule == "15 * * * *" &&
-      endswith(one(google_cloud_scheduler_job.erase).http_target[0].uri, "/?only=erase") &&
+      google_cloud_scheduler_job.upkeep["compaction"].schedule == "15 * * * *" &&
+      endswith(google_cloud_scheduler_job.upkeep["erase-1"].http_target[0].uri, "/?only=erase") &&
+      !google_cloud_scheduler_job.upkeep["erase-1"].paused &&
+      !contains(keys(google_cloud_scheduler_job.upkeep), "erase-2") &&
       google_cloud_scheduler_job.merge["merge"].time_zone == "Europe/Paris"
     )
     error_message = "The merge keeps the given schedule."

@@ -17,7 +17,7 @@ run "another_name_is_refused" {
     name = "renamed"
   }
 
-  expect_failures = [google_pubsub_subscription.dead_letters]
+  expect_failures = [google_pubsub_subscription.dead_letters, terraform_data.log_location]
 }
 
 run "another_topic_is_refused" {
@@ -28,4 +28,22 @@ run "another_topic_is_refused" {
   }
 
   expect_failures = [google_pubsub_subscription.feed]
+}
+
+run "another_folder_is_refused" {
+  command = plan
+
+  variables {
+    replication = { id = "renamed" }
+  }
+
+  expect_failures = [terraform_data.log_location]
+}
+
+run "another_id_in_the_same_folder_is_not" {
+  command = plan
+
+  variables {
+    replication = { id = "renamed", path = "replication=martsync" }
+  }
 }

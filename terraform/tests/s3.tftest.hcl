@@ -36,8 +36,8 @@ run "snowflake_on_s3" {
 
   assert {
     condition = (
-      google_cloud_scheduler_job.logs.http_target[0].uri == "https://merge.example/?only=logs" &&
-      google_cloud_scheduler_job.logs.schedule == "*/30 * * * *" &&
+      google_cloud_scheduler_job.upkeep["log-load"].http_target[0].uri == "https://merge.example/?only=logs" &&
+      google_cloud_scheduler_job.upkeep["log-load"].schedule == "*/30 * * * *" &&
       google_cloud_scheduler_job.merge["events"].schedule == "*/10 * * * *" &&
       google_cloud_scheduler_job.drain["drain"].schedule == "0 */2 * * *"
     )

@@ -261,8 +261,10 @@ it.each([
   }
   const jobs = ofType(deployments[run], "google_cloud_scheduler_job");
   for (const [job, every] of Object.entries(everySeconds)) {
-    const [, minutes] =
-      /^(\S+) \* \* \* \*$/.exec(jobs.find(({ name }) => name === `martsync-${job}`)?.schedule) ?? [];
+    const { schedule } = jobs.find(
+      ({ name, http_target }) => name === `martsync-${job}` || http_target?.[0]?.uri.endsWith(`=${job}`),
+    );
+    const [, minutes] = /^(\S+) \* \* \* \*$/.exec(schedule) ?? [];
     const apart = minutes.startsWith("*/") ? Number(minutes.slice(2)) : 60 / minutes.split(",").length;
     expect(apart * 60, job).toBe(every[delivery] ?? every);
   }
