@@ -86,11 +86,14 @@ export function peakOf(usages: readonly Usage[]): number {
   return Math.max(...usages.map(({ peakMb }) => peakMb));
 }
 
-/** A fresh copy of a folder. It is on the disk already, so that a measured process doesn't wait for its bytes. */
+/**
+ * A fresh copy of a folder. Its files keep their times, by which martsync tells what has just arrived. It is on the
+ * disk already, so that a measured process doesn't wait for its bytes.
+ */
 export async function copyOf(base: string): Promise<string> {
   const copy = `${base}-copy`;
   await rm(copy, { recursive: true, force: true });
-  await cp(base, copy, { recursive: true });
+  await cp(base, copy, { recursive: true, preserveTimestamps: true });
   for (const name of (await readdir(copy)).filter((name) => name.endsWith(".duckdb"))) {
     const file = await open(join(copy, name), "r+");
     await file.sync().finally(() => file.close());

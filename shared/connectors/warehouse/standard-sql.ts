@@ -49,12 +49,15 @@ export function insertRows(dialect: Dialect, table: TableDefinition, rows: Sql):
     ) AS s`;
 }
 
-/** The MERGE finds the table's rows again by their key, or by `address`: a column that tells them apart. */
-export function standardSyncRows(dialect: Dialect, sync: RowSync, address?: Sql): Sql {
+function isValue({ key }: RowSync, { name }: { name: string }): boolean {
+  return !key.some((part) => part.name === name);
+}
+
+/** A query for the rows to write, and for those to take out, which are `gone`. `address` is a column of the table to add. */
+export function differingRows(dialect: Dialect, sync: RowSync, address?: Sql): Sql {
   const sql = sqlTemplate(dialect);
   const { table, key, ctes, decided, within } = sync;
-  const isValue = ({ name }: { name: string }): boolean => !key.some((part) => part.name === name);
-  const values = table.columns.filter(isValue);
+  const values = table.columns.filter((one) => isValue(sync, one));
   const comparable = (alias: string, { name, type }: Column): Sql =>
     type === "json" ? dialect.jsonText(column(dialect, alias, name)) : column(dialect, alias, name);
   const [gone, added] = [sql`w."user_point_id" IS NULL`, sql`c."user_point_id" IS NULL`];
@@ -68,31 +71,35 @@ export function standardSyncRows(dialect: Dialect, sync: RowSync, address?: Sql)
     ...key.map(either),
     ...values.map(({ name }) => column(dialect, "w", name)),
   ];
-  const matches = [
-    address ? sql`t.${address} = s."address"` : sameKey(dialect, "t", "s", key),
-    ...(within && !address ? [within("t")] : []),
-  ];
+  return sql`
+    WITH ${cteList(ctes)}
+    SELECT ${joined(selected, ",\n  ")},
+      (${gone}) AS "gone"
+    FROM wanted AS w
+    FULL JOIN (
+      SELECT ${address ? fragment`c.${address} AS ${dialect.identifier("address")}, ` : ""}c.* FROM ${table} AS c
+      WHERE ${joined([...(within ? [within("c")] : []), decided], "\n  AND ")}
+    ) AS c ON ${sameKey(dialect, "w", "c", key)}
+    WHERE ${joined(sync.removeOnly ? [gone] : [gone, added, ...differs], "\n  OR ")}`;
+}
+
+function standardSyncRows(dialect: Dialect, sync: RowSync): Sql {
+  const sql = sqlTemplate(dialect);
+  const { table, key, within } = sync;
   const columns = written(dialect, table);
+  const values = columns.filter((one) => isValue(sync, one));
   const writes = sql`
     WHEN MATCHED THEN
-      UPDATE SET ${columns.filter(isValue).map(({ name, value }) => sql`${dialect.identifier(name)} = ${value}`)}
+      UPDATE SET ${values.map(({ name, value }) => sql`${dialect.identifier(name)} = ${value}`)}
     WHEN NOT MATCHED AND NOT s."gone" THEN
       INSERT (${columnList(dialect, undefined, columns)})
       VALUES (${columns.map(({ value }) => value)})`;
   return sql`
     MERGE INTO ${table} AS t
     USING (
-      WITH ${cteList(ctes)}
-      SELECT ${joined(selected, ",\n  ")},
-        (${gone}) AS "gone"
-      FROM wanted AS w
-      FULL JOIN (
-        SELECT ${address ? fragment`c.${address} AS ${dialect.identifier("address")}, ` : ""}c.* FROM ${table} AS c
-        WHERE ${joined([...(within ? [within("c")] : []), decided], "\n  AND ")}
-      ) AS c ON ${sameKey(dialect, "w", "c", key)}
-      WHERE ${joined(sync.removeOnly ? [gone] : [gone, added, ...differs], "\n  OR ")}
+      ${differingRows(dialect, sync)}
     ) AS s
-    ON ${joined(matches, "\n  AND ")}
+    ON ${joined([sameKey(dialect, "t", "s", key), ...(within ? [within("t")] : [])], "\n  AND ")}
     WHEN MATCHED AND s."gone" THEN DELETE
     ${sync.removeOnly ? "" : writes}`;
 }

@@ -3,7 +3,7 @@ import { fragment, type Sql } from "../../../base/sql.js";
 import { columnList, sameKey } from "../columns.js";
 import type { Dialect, KeyColumn, RowSync } from "../dialect.js";
 import { cteList, sqlTemplate } from "../sql.js";
-import { insertRows, standardSyncRows } from "../standard-sql.js";
+import { differingRows, insertRows } from "../standard-sql.js";
 
 export function latestRows(dialect: Dialect, rows: Sql, key: readonly KeyColumn[]): Sql {
   const columns = columnList(dialect, undefined, key);
@@ -33,8 +33,17 @@ export function winningRows(dialect: Dialect, rows: Sql, key: readonly KeyColumn
     QUALIFY ROW_NUMBER() OVER (PARTITION BY ${columns} ORDER BY ${order}) = 1`;
 }
 
+/**
+ * A changed row is deleted and added again, in the script's one transaction. After an UPDATE of a few scattered rows,
+ * DuckDB would pack the whole of each updated column anew. The last statement's count is the script's.
+ */
 export function syncRows(dialect: Dialect, sync: RowSync): Sql {
-  // A row's id saves reading the key's columns a second time.
-  if (!sync.isEmpty) return standardSyncRows(dialect, sync, fragment`rowid`);
-  return insertRows(dialect, sync.table, fragment`WITH ${cteList(sync.ctes)}\nSELECT * FROM wanted`);
+  const { table, ctes, isEmpty } = sync;
+  if (isEmpty) return insertRows(dialect, table, fragment`WITH ${cteList(ctes)}\nSELECT * FROM wanted`);
+  return sqlTemplate(dialect)`
+    CREATE OR REPLACE TEMP TABLE differing AS
+    ${differingRows(dialect, sync, fragment`rowid`)};
+    DELETE FROM ${table} WHERE rowid IN (SELECT "address" FROM differing);
+    ${insertRows(dialect, table, fragment`SELECT * FROM differing WHERE NOT "gone"`)};
+    DELETE FROM differing`;
 }
