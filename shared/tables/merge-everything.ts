@@ -8,7 +8,7 @@ import { loadEvents } from "./events/load.js";
 import { watchFeeds } from "./feeds/watch.js";
 import { loadLogs } from "./log/load-logs.js";
 import { merge } from "./merge/merge.js";
-import type { MergeOptions, MergeReport, TableReport } from "./run/run.js";
+import { howItEnded, type MergeOptions, type MergeReport, type TableReport } from "./run/run.js";
 
 async function mergeAndLoadEvents(runtime: Runtime, options: MergeOptions): Promise<MergeReport> {
   const state = await merge(runtime, options);
@@ -54,7 +54,7 @@ async function mergeAndRecord(runtime: Runtime, options: MergeOptions): Promise<
   await recordMergeRun(lake, {
     started_at,
     seconds: (wallClock() - started) / 1000,
-    outcome: report.failures.length > 0 ? "failed" : report.complete ? "complete" : "unfinished",
+    outcome: howItEnded(report),
     files_read: total("files_read"),
     rows_changed: total("rows_changed"),
     bytes_billed: total("bytes_billed"),

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { LastingError } from "../../base/lasting.js";
 import type { Area, Dialect, TableRef } from "./dialect.js";
 import type { LogLoader } from "./log-loader.js";
@@ -49,6 +50,10 @@ export interface Tracking {
   readonly waitMs: number;
 }
 
+export function newTag(step: string): string {
+  return `martsync_${step.replace(/\W/g, "_")}_${randomBytes(12).toString("hex")}`;
+}
+
 export interface TrackedStatement extends Statement {
   readonly tracking?: Tracking;
 }
@@ -56,9 +61,24 @@ export interface TrackedStatement extends Statement {
 /** A statement that another process has sent, or was about to. */
 export interface LeftStatement extends Tracking {
   readonly step: string;
-  readonly sentAt: number;
+  /** The earliest time at which the warehouse can have got it, by its own clock. */
+  readonly notBefore: number;
   /** Until it reaches its time-out. */
   readonly leftMs: number;
+}
+
+/** On the driver's clock: when a statement reaches its time-out, and when its caller leaves it running. */
+export interface Limits {
+  readonly deadline: number;
+  readonly leaveAt: number;
+}
+
+export function limitsOfNew({ tracking }: TrackedStatement, timeoutSeconds: number, now: number): Limits {
+  return { deadline: now + timeoutSeconds * 1000, leaveAt: now + (tracking?.waitMs ?? Infinity) };
+}
+
+export function limitsOfLeft({ leftMs, waitMs }: LeftStatement, now: number): Limits {
+  return { deadline: now + leftMs, leaveAt: now + waitMs };
 }
 
 /** For a warehouse whose statements outlive the process that sent them. */
@@ -90,6 +110,8 @@ export interface TableAdmin {
   restrictions(table: TableRef): Promise<string[]>;
   /** Those that were made on the table or view itself, and that a view can have. */
   grants(table: TableRef): Promise<Grant[]>;
+  /** Who may read it by a grant on its schema or catalog, which its owner can't take back. */
+  inheritedReaders?(table: TableRef): Promise<string[]>;
   grant(view: TableRef, grants: readonly Grant[]): Promise<void>;
   /** Whether a view could not be replaced for want of a right that dropping and creating it doesn't take. */
   refusedToReplace?(error: unknown): boolean;

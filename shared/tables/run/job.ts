@@ -1,6 +1,5 @@
 // The one loop that consumes new log files. A job says only what to do with a slice, and how to finish.
 
-import pLimit from "p-limit";
 import type { TableDefinition } from "../../connectors/warehouse/dialect.js";
 import { dropTable } from "../../connectors/warehouse/sql.js";
 import { StillRunning, type Warehouse } from "../../connectors/warehouse/warehouse.js";
@@ -16,7 +15,14 @@ import { recordOwner, refuseIfAnothers } from "./owner.js";
 import { Progress } from "./progress.js";
 import { recordFiles } from "./progress-statements.js";
 import { Diverged, type Keeper, Round } from "./round.js";
-import { type LeaseName, type MergeOptions, type MergeReport, Run, WORK_PREFIXES } from "./run.js";
+import {
+  howItEnded,
+  type LeaseName,
+  type MergeOptions,
+  type MergeReport,
+  Run,
+  WORK_PREFIXES,
+} from "./run.js";
 import { createTable, MERGED_FILES, META } from "./tables.js";
 import { takeBackUndoneRuns } from "./undone-runs.js";
 
@@ -157,8 +163,7 @@ async function runRound(
     runtime.clock(),
     ({ ended }) => !full && !fromScratch && (deadline !== undefined || ended.length > 0),
   );
-  const inTurn = pLimit(1);
-  const execute: Warehouse["execute"] = (statement) => inTurn(() => round.execute(statement, keeper));
+  const execute: Warehouse["execute"] = (statement) => round.execute(statement, keeper);
   const run = new Run(runtime, { ...keeper.warehouse, execute }, options, job.lease, round);
   const { report } = run;
   report.tables.push(...(earlier?.tables ?? []));
@@ -194,7 +199,7 @@ export async function runJob(runtime: Runtime, job: Job, options: MergeOptions):
   });
   if (job.logsTables)
     for (const line of report.tables) logger.info({ event: "table_merged", ...line }, "merged a table");
-  const outcome = report.failures.length > 0 ? "failed" : report.complete ? "complete" : "unfinished";
+  const outcome = howItEnded(report);
   logger.info(
     { event: job.event, outcome, running: report.running, seconds: (wallClock() - started) / 1000 },
     `${job.name} ${outcome}`,

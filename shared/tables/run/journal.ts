@@ -1,12 +1,12 @@
 // A cloud warehouse's statement outlives the process that sent it. So each is noted on the lease before it is sent,
 // and whoever takes the lease next waits for its end before changing anything.
 
-import { randomBytes } from "node:crypto";
 import * as z from "zod";
 import { messageOf } from "../../base/errors.js";
 import { isLasting } from "../../base/lasting.js";
 import { withoutData } from "../../base/redact.js";
 import {
+  newTag,
   type StatementResult,
   StillRunning,
   TimedOut,
@@ -17,7 +17,7 @@ import {
 import { type Lease, LeaseHeld } from "../../lake/lease.js";
 import type { Runtime } from "../../runtime/runtime.js";
 
-// A statement that was sent shows within this time, and one that reached its time-out has stopped.
+// A statement that was sent shows within this time, one that reached its time-out has stopped, and clocks differ less.
 const GRACE_MS = 300_000;
 // Even past the deadline, so that a short statement isn't left for the next call.
 const LEAST_WAIT_MS = 60_000;
@@ -119,7 +119,7 @@ export class Journal {
       result = await finder.rejoin({
         tag,
         step,
-        sentAt,
+        notBefore: sentAt - GRACE_MS,
         waitMs: this.waitMs,
         leftMs: stopsAt - wallClock(),
       });
@@ -178,7 +178,7 @@ export class Journal {
     const limit_seconds = this.runtime.config.merge.statement_timeout_seconds;
     const open = {
       // Under two leases, both note the same tag.
-      tag: tracking?.tag ?? `martsync_${step.replace(/\W/g, "_")}_${randomBytes(12).toString("hex")}`,
+      tag: tracking?.tag ?? newTag(step),
       step,
       sent_at: this.runtime.wallClock(),
       limit_seconds,

@@ -40,7 +40,7 @@ export async function restoreGrants(run: Run, names: readonly string[]): Promise
       if (endsTheRun(error)) throw error;
       const owed = grants.map(({ privilege, grantee }) => `${privilege} to ${grantee}`).join(", ");
       run.runtime.logger.warn(
-        { event: "grants_not_copied", table: name },
+        { event: "grants_not_copied", table: name, err: error },
         `${name} was made anew, and may lack its grants of ${owed}; the next merge tries again: ${messageOf(error)}`,
       );
       continue;

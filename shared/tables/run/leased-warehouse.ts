@@ -1,4 +1,3 @@
-import pLimit from "p-limit";
 import { UnsettledStatement, type Warehouse } from "../../connectors/warehouse/warehouse.js";
 import { Lease, LeaseLost, RENEW_EVERY_MS } from "../../lake/lease.js";
 import { type Runtime, withWarehouse } from "../../runtime/runtime.js";
@@ -12,8 +11,6 @@ export function endsTheRun(error: unknown): boolean {
 }
 
 function under(lease: Lease, journal: Journal, warehouse: Warehouse): Warehouse {
-  // The journal knows of one open statement.
-  const inTurn = pLimit(1);
   return {
     ...warehouse,
     logs: {
@@ -23,7 +20,7 @@ function under(lease: Lease, journal: Journal, warehouse: Warehouse): Warehouse 
         return warehouse.logs.load(type, files, options);
       },
     },
-    execute: (statement) => inTurn(() => journal.send(statement)),
+    execute: (statement) => journal.send(statement),
   };
 }
 

@@ -59,6 +59,10 @@ export interface MergeReport {
   events_turned_away?: number;
 }
 
+export function howItEnded({ failures, complete }: MergeReport): "failed" | "complete" | "unfinished" {
+  return failures.length > 0 ? "failed" : complete ? "complete" : "unfinished";
+}
+
 /** Each lease has its own, because a run drops the work tables that it finds under it. */
 export const WORK_PREFIXES = { merge: "work_", events: "events_work_" } as const;
 export type LeaseName = keyof typeof WORK_PREFIXES;

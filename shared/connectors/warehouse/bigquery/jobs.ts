@@ -1,10 +1,13 @@
-import { randomBytes } from "node:crypto";
 import { messageOf } from "../../../base/errors.js";
 import { type RetryOptions, retry } from "../../../base/retry.js";
 import type { WarehouseContext } from "../context.js";
 import type { Statement } from "../sql.js";
 import {
   type LeftStatement,
+  type Limits,
+  limitsOfLeft,
+  limitsOfNew,
+  newTag,
   StillRunning,
   TimedOut,
   type TrackedStatement,
@@ -30,13 +33,6 @@ interface JobStatement extends TrackedStatement {
   readonly kmsKeyName?: string;
 }
 
-/** When a statement reaches its time-out, and when its caller leaves it running. */
-interface Limits {
-  readonly step: string;
-  readonly deadline: number;
-  readonly leaveAt: number;
-}
-
 function isDone(job: Job | undefined): job is Job {
   return job?.status?.state === "DONE";
 }
@@ -57,22 +53,16 @@ export class Jobs {
 
   /** A script that fails may have done half its work, so it is tried again only if it is `repeatable`. */
   async run(statement: JobStatement, { repeatable = false } = {}): Promise<Job> {
-    const deadline = this.pacing.now() + this.context.statementTimeoutSeconds * 1000;
-    const limits = {
-      step: statement.step,
-      deadline,
-      leaveAt: this.pacing.now() + (statement.tracking?.waitMs ?? Infinity),
-    };
-    const name =
-      statement.tracking?.tag ??
-      `martsync_${statement.step.replace(/\W/g, "_")}_${randomBytes(12).toString("hex")}`;
+    const { step, tracking } = statement;
+    const limits = limitsOfNew(statement, this.context.statementTimeoutSeconds, this.pacing.now());
+    const name = tracking?.tag ?? newTag(step);
     let retryable: { id: string; failure: JobFailed } | undefined;
     const runJob = async (attempt: number): Promise<Job> => {
       if (retryable) {
         this.context.logger.warn(
           {
             event: "job_retried",
-            step: statement.step,
+            step,
             job_id: retryable.id,
             reason: retryable.failure.reason,
           },
@@ -81,15 +71,15 @@ export class Jobs {
       }
       // Each attempt needs a new id, since a failed job keeps its own.
       const id = `${name}_${attempt}`;
-      const job = await this.follow(id, await this.start(id, statement, deadline), limits);
-      const failure = this.failureOf(id, job, limits);
+      const job = await this.follow(step, id, await this.start(id, statement, limits.deadline), limits);
+      const failure = this.failureOf(step, id, job, limits);
       if (!failure) return job;
       const atomic = repeatable || job.statistics?.query?.statementType !== "SCRIPT";
       if (failure instanceof JobFailed && failure.transient && atomic) retryable = { id, failure };
       throw failure;
     };
     return retry(runJob, {
-      ...this.retriesUntil(deadline),
+      ...this.retriesUntil(limits.deadline),
       attempts: MAX_JOBS,
       shouldRetry: (error) => error === retryable?.failure,
     });
@@ -107,8 +97,9 @@ export class Jobs {
   }
 
   /** Waits for the last job that was started under a tag, if any was. */
-  async rejoin({ step, tag, waitMs, leftMs }: LeftStatement): Promise<Job | undefined> {
-    const limits = { step, deadline: this.pacing.now() + leftMs, leaveAt: this.pacing.now() + waitMs };
+  async rejoin(statement: LeftStatement): Promise<Job | undefined> {
+    const { step, tag } = statement;
+    const limits = limitsOfLeft(statement, this.pacing.now());
     let last: { id: string; job: Job } | undefined;
     for (let attempt = 1; !last || last.job.status?.errorResult; attempt++) {
       const id = `${tag}_${attempt}`;
@@ -117,8 +108,8 @@ export class Jobs {
       last = { id, job };
     }
     if (!last) return undefined;
-    const job = await this.follow(last.id, last.job, limits);
-    const failure = this.failureOf(last.id, job, limits);
+    const job = await this.follow(step, last.id, last.job, limits);
+    const failure = this.failureOf(step, last.id, job, limits);
     if (failure) throw failure;
     return job;
   }
@@ -132,14 +123,19 @@ export class Jobs {
     }
   }
 
-  private async follow(id: string, seen: Job | undefined, { step, deadline, leaveAt }: Limits): Promise<Job> {
+  private async follow(
+    step: string,
+    id: string,
+    seen: Job | undefined,
+    { deadline, leaveAt }: Limits,
+  ): Promise<Job> {
     const job = isDone(seen) ? seen : await this.awaitEnd(id, Math.min(deadline, leaveAt));
     if (job) return job;
     if (leaveAt < deadline) throw new StillRunning(step);
     return this.cancel(id);
   }
 
-  private failureOf(id: string, { status }: Job, { step, deadline }: Limits): Error | undefined {
+  private failureOf(step: string, id: string, { status }: Job, { deadline }: Limits): Error | undefined {
     const error = status?.errorResult;
     if (!error) return undefined;
     if (["stopped", "timeout"].includes(error.reason ?? "") && this.pacing.now() >= deadline)

@@ -4,7 +4,15 @@ import type { WarehouseContext } from "../context.js";
 import { lostTrack, onlyReads, type Sent, StatementFailed, withoutData } from "../remote/failures.js";
 import { BACKOFF, describe, isTransient, type Reply, send, type Timer, withRetries } from "../remote/http.js";
 import { tagComment, taggedText } from "../remote/tags.js";
-import { type LeftStatement, StillRunning, TimedOut, type TrackedStatement } from "../warehouse.js";
+import {
+  type LeftStatement,
+  type Limits,
+  limitsOfLeft,
+  limitsOfNew,
+  StillRunning,
+  TimedOut,
+  type TrackedStatement,
+} from "../warehouse.js";
 import type { ColumnInfo } from "./cells.js";
 import { OAuthTokens } from "./oauth.js";
 import type { DatabricksSettings } from "./settings.js";
@@ -35,15 +43,8 @@ interface History {
   readonly next_page_token?: string;
 }
 
-/** When a statement reaches its time-out, and when its caller leaves it running. */
-interface Limits {
-  readonly deadline: number;
-  readonly leaveAt: number;
-}
-
 const PATH = "/api/2.0/sql/statements";
 const HISTORY_PATH = "/api/2.0/sql/history/queries";
-const CLOCK_SKEW_MS = 300_000;
 // The history's words for how a statement ended.
 const ENDED: Record<string, string> = { FINISHED: "SUCCEEDED", FAILED: "FAILED", CANCELED: "CANCELED" };
 const GIVE_UP_AFTER_MS = 60_000;
@@ -78,11 +79,7 @@ export class StatementApi {
   }
 
   run(statement: TrackedStatement): Promise<Execution> {
-    const now = this.timer.now();
-    const limits = {
-      deadline: now + this.context.statementTimeoutSeconds * 1000,
-      leaveAt: now + (statement.tracking?.waitMs ?? Infinity),
-    };
+    const limits = limitsOfNew(statement, this.context.statementTimeoutSeconds, this.timer.now());
     return retry(() => this.execute(statement, "INLINE", limits), {
       timer: this.timer,
       backoff: CONFLICT_BACKOFF,
@@ -94,8 +91,7 @@ export class StatementApi {
 
   /** Waits for the last statement that was sent with a tag, if any was. One that had ended comes without its result. */
   async rejoin(statement: LeftStatement): Promise<Execution | undefined> {
-    const now = this.timer.now();
-    const limits = { deadline: now + statement.leftMs, leaveAt: now + statement.waitMs };
+    const limits = limitsOfLeft(statement, this.timer.now());
     const found = await this.find(statement).catch((error: unknown) =>
       Promise.reject(lostTrack("Databricks", statement, messageOf(error))),
     );
@@ -103,9 +99,9 @@ export class StatementApi {
   }
 
   /** The history lists the newest first. It outlasts the statement API, which forgets a statement after hours. */
-  private async find({ tag, sentAt }: LeftStatement): Promise<Execution | undefined> {
+  private async find({ tag, notBefore }: LeftStatement): Promise<Execution | undefined> {
     let page: Record<string, string> | undefined = {
-      "filter_by.query_start_time_range.start_time_ms": String(sentAt - CLOCK_SKEW_MS),
+      "filter_by.query_start_time_range.start_time_ms": String(notBefore),
     };
     while (page) {
       const query = new URLSearchParams({ ...page, max_results: "999" });

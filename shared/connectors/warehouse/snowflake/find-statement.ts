@@ -7,7 +7,6 @@ import { quoted, storedName } from "./names.js";
 import type { SnowflakeSettings } from "./settings.js";
 import { queryTag } from "./sql-api.js";
 
-const CLOCK_SKEW_MS = 300_000;
 const MAX_LISTED = 10_000;
 
 /** The query id of a tagged statement. Unlike the account's, this history has no delay. */
@@ -20,7 +19,7 @@ export async function findStatement(
   const isIt = fragment`QUERY_TAG = ${string(queryTag(statement.step))} AND CONTAINS(QUERY_TEXT, ${string(tagComment(statement.tag))})`;
   const sql = fragment`SELECT MAX(CASE WHEN ${isIt} THEN QUERY_ID END) AS ID, COUNT(*) AS LISTED
 FROM TABLE(${quoted(storedName(database))}.INFORMATION_SCHEMA.QUERY_HISTORY(
-  END_TIME_RANGE_START => TO_TIMESTAMP_LTZ(${statement.sentAt - CLOCK_SKEW_MS}, 3), RESULT_LIMIT => ${MAX_LISTED}))`;
+  END_TIME_RANGE_START => TO_TIMESTAMP_LTZ(${statement.notBefore}, 3), RESULT_LIMIT => ${MAX_LISTED}))`;
   const [id, listed] = await queryRows(connection, { step: "find_statement", sql }).then(
     (rows) => rows.flat(),
     (error: unknown) => Promise.reject(lostTrack("Snowflake", statement, messageOf(error))),

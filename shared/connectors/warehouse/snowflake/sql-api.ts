@@ -4,7 +4,15 @@ import type { WarehouseContext } from "../context.js";
 import { lostTrack, type Sent, StatementFailed, withoutData } from "../remote/failures.js";
 import { BACKOFF, describe, isTransient, type Reply, send, type Timer, withRetries } from "../remote/http.js";
 import { taggedText } from "../remote/tags.js";
-import { type LeftStatement, StillRunning, TimedOut, type TrackedStatement } from "../warehouse.js";
+import {
+  type LeftStatement,
+  type Limits,
+  limitsOfLeft,
+  limitsOfNew,
+  StillRunning,
+  TimedOut,
+  type TrackedStatement,
+} from "../warehouse.js";
 import { keyPairTokens } from "./key-pair.js";
 import { storedName } from "./names.js";
 import type { SnowflakeSettings } from "./settings.js";
@@ -61,17 +69,15 @@ export class SqlApi {
   }
 
   async run(statement: TrackedStatement): Promise<ResultSet> {
-    const deadline = this.timer.now() + this.context.statementTimeoutSeconds * 1000;
-    const leaveAt = this.timer.now() + (statement.tracking?.waitMs ?? Infinity);
+    const limits = limitsOfNew(statement, this.context.statementTimeoutSeconds, this.timer.now());
     const reply = await this.submit(statement);
     const handle = reply.status === 202 ? (reply.body as Status).statementHandle : undefined;
-    return this.resultOf(statement, handle ? await this.follow(statement, handle, deadline, leaveAt) : reply);
+    return this.resultOf(statement, handle ? await this.follow(statement, handle, limits) : reply);
   }
 
   /** Waits for a statement that another process has sent. */
   async rejoin(statement: LeftStatement, handle: string): Promise<ResultSet> {
-    const now = this.timer.now();
-    const reply = await this.follow(statement, handle, now + statement.leftMs, now + statement.waitMs);
+    const reply = await this.follow(statement, handle, limitsOfLeft(statement, this.timer.now()));
     return this.resultOf(statement, reply);
   }
 
@@ -132,8 +138,7 @@ export class SqlApi {
   private async follow(
     statement: Sent,
     statementHandle: string,
-    deadline: number,
-    leaveAt: number,
+    { deadline, leaveAt }: Limits,
   ): Promise<Reply> {
     let cancelled = false;
     for (let polls = 1; ; polls++) {
