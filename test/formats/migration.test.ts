@@ -30,6 +30,15 @@ test("state that format 1 had left marked is recomputed", async () => {
   await expectTables(/user_event$/);
 });
 
+test("events that format 2 had from both the queue and the platform's files are there once", async () => {
+  const { runtime, expectTables } = await openFixture(2);
+  const copy = (table: string) =>
+    `INSERT INTO ${table} SELECT * REPLACE (event_id[:14] || '4' || event_id[16:] AS event_id) FROM ${table}`;
+  await query(runtime, `${copy("martsync_internal.memory_by_day_user_event")}; ${copy("user_event")}`);
+  await merge(runtime);
+  await expectTables(/user_event$/);
+});
+
 test("verify reads a format 1 warehouse as it is", async () => {
   const { runtime } = await openFixture(1);
   expect(countDifferences(await verify(runtime))).toBe(0);

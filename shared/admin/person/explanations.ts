@@ -17,7 +17,7 @@ const DELETED_WITH = ["", "of the same key", "of the user point", "of its owner"
 function loss({ by, rule, reconcile_run, table }: Facts): string {
   const other = by === undefined ? "a record of another user point" : `record ${by}`;
   if (rule === undefined) return `superseded by ${other}`;
-  if (rule === 4) return `superseded by ${other}, a newer version of its activity (rule 4)`;
+  if (rule === 4) return `superseded by ${other}, which has its activity's current events (rule 4)`;
   const whose = reconcile_run === undefined ? "a DELETE" : `reconcile run ${reconcile_run}'s DELETE`;
   const holds = table === "user_point_parent" ? "; the merge still holds" : "";
   return `deleted by ${other}, ${whose} ${DELETED_WITH[rule]} (rule ${rule})${holds}`;

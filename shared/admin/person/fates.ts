@@ -37,6 +37,14 @@ export interface Verdict {
   readonly rule?: number;
 }
 
+function timeOf({ record }: Judged): bigint {
+  return record.ts as bigint;
+}
+
+function isDerived({ record }: Judged): boolean {
+  return String(record.event_id)[14] === "5";
+}
+
 function digestOf({ type, record, listText }: Judged): string {
   const parts = rememberedFields(type)
     .filter((field) => field.type !== "list" && !type.key.includes(field))
@@ -58,6 +66,9 @@ export class Fates {
   readonly links: Links;
   private readonly deletions: Deletions<Judged>;
   private readonly winners = new Map<string, Judged>();
+  /** Each activity's newest event of either kind. */
+  private readonly newestDerived = new Map<string, Judged>();
+  private readonly newestFromFiles = new Map<string, Judged>();
 
   constructor(
     records: readonly Judged[],
@@ -68,6 +79,11 @@ export class Fates {
     );
     this.deletions = new Deletions(this.links);
     for (const held of records) this.deletions.add(held.type, held);
+    for (const event of records.filter(({ type, record }) => type === userEvent && record.op === "UPDATE"))
+      (isDerived(event) ? this.newestDerived : this.newestFromFiles).set(
+        this.groupOf(userActivity, event),
+        event,
+      );
     for (const held of records) {
       if (!this.competes(held)) continue;
       const group = this.groupOf(held.type, held);
@@ -86,21 +102,29 @@ export class Fates {
     const winner = this.winners.get(this.groupOf(type, held));
     if (winner !== held) return { fate: "superseded", by: winner };
 
-    const ts = record.ts as bigint;
-    const isDerived = type === userEvent && String(record.event_id)[14] === "5";
-    const activity = isDerived ? this.winners.get(this.groupOf(userActivity, held)) : undefined;
-    if (activity && (activity.record.ts as bigint) > ts) return { fate: "superseded", by: activity, rule: 4 };
+    const newer = type === userEvent ? this.supersederOf(held) : undefined;
+    if (newer) return { fate: "superseded", by: newer, rule: 4 };
     const { clock, retained } = this.cutoffsOf(type);
     const expiry = record.expiration_ts;
     if (clock !== undefined && typeof expiry === "bigint" && expiry <= clock)
       return { fate: "expired", rule: 5 };
-    return retained !== undefined && ts < retained ? { fate: "past_retention", rule: 6 } : { fate: "state" };
+    return retained !== undefined && timeOf(held) < retained
+      ? { fate: "past_retention", rule: 6 }
+      : { fate: "state" };
   }
 
   /** The user point that its row is under: the survivor, except for a link. */
   ownerOf({ type, record }: Judged): string {
     const id = String(record.user_point_id);
     return type === userPointParent ? id : this.links.survivorOf(id);
+  }
+
+  /** Rule 4. */
+  private supersederOf(event: Judged): Judged | undefined {
+    const group = this.groupOf(userActivity, event);
+    const other = (isDerived(event) ? this.newestFromFiles : this.newestDerived).get(group);
+    if (!isDerived(event)) return other && !this.supersederOf(other) ? other : undefined;
+    return [this.winners.get(group), other].find((held) => held && timeOf(held) > timeOf(event));
   }
 
   private isLink({ record }: Judged): boolean {

@@ -15,7 +15,7 @@ import type { Cutoffs } from "../../tables/memory/cutoffs.js";
 import { winnerFirst } from "../../tables/memory/digest.js";
 import { foldedMemory } from "../../tables/memory/statements.js";
 import { rememberedFields, USER_POINT } from "../../tables/memory/tables.js";
-import { winners } from "../../tables/state/winners.js";
+import { isDerived, winners } from "../../tables/state/winners.js";
 import { SLOTS, slotOf } from "../parts.js";
 
 export interface Source {
@@ -105,10 +105,11 @@ export function selectOperations({ dialect, cutoffs, events }: Source, type: Doc
 
 /** The activities that have current events, with how many of those came in other writers' files. */
 export function selectEventCounts({ dialect, cutoffs }: Omit<Source, "events">): Sql {
-  return sqlTemplate(dialect)`
+  const sql = sqlTemplate(dialect);
+  return sql`
     WITH ${cteList(winners(dialect, userEvent, WHOLE_MEMORY, cutoffs(userEvent)))}
     SELECT "survivor_id", "activity_key",
-      SUM(CASE WHEN SUBSTR("event_id", 15, 1) = '5' THEN 0 ELSE 1 END) AS "other_events"
+      SUM(CASE WHEN ${isDerived(sql`"event_id"`)} THEN 0 ELSE 1 END) AS "other_events"
     FROM winners
     GROUP BY "survivor_id", "activity_key"`;
 }

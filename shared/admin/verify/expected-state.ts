@@ -94,9 +94,26 @@ export function expectedRecords(
     retained === undefined ? unexpired : sql`${unexpired} AND e."ts" >= ${dialect.timestamp(retained)}`;
   if (type !== userEvent)
     return fragment`SELECT e.* FROM (${latestUpdates(dialect, type, sources)}) AS e WHERE ${current}`;
+  const isDerived = sql`SUBSTR("event_id", 15, 1) = '5'`;
+  const ofActivity = (alias: string): Sql =>
+    sameKey(dialect, alias, "e", [{ name: "survivor_id" }, ...userActivity.key]);
+  // Derived events show if the newest of them is as new as the activity and every other event. Else the others do.
+  const derivedShow = sql`COALESCE(k."derived_ts" >= k."ts" AND k."derived_ts" >= COALESCE(a."ts", k."ts"), FALSE)`;
   return sql`
     SELECT e.* FROM (${latestUpdates(dialect, type, sources)}) AS e
-    LEFT JOIN (${latestUpdates(dialect, userActivity, sources)}) AS a
-      ON a."survivor_id" = e."survivor_id" AND a."activity_key" = e."activity_key"
-    WHERE ${current} AND NOT (SUBSTR(e."event_id", 15, 1) = '5' AND COALESCE(a."ts" > e."ts", FALSE))`;
+    LEFT JOIN (${latestUpdates(dialect, userActivity, sources)}) AS a ON ${ofActivity("a")}
+    JOIN (
+      SELECT "survivor_id", "activity_key", MAX("ts") AS "ts",
+        MAX(CASE WHEN ${isDerived} THEN "ts" END) AS "derived_ts",
+        MAX(CASE WHEN NOT ${isDerived} THEN "ts" END) AS "other_ts"
+      FROM (
+        SELECT COALESCE(s."survivor_id", u."user_point_id") AS "survivor_id", u."activity_key", u."event_id", u."ts"
+        FROM ${sources.log(type)} AS u
+        LEFT JOIN ${survivorsFrom(dialect, sources)} AS s ON s."user_point_id" = u."user_point_id"
+        WHERE u."op" = 'UPDATE'
+      ) AS updates GROUP BY "survivor_id", "activity_key"
+    ) AS k ON ${ofActivity("k")}
+    WHERE ${current} AND CASE WHEN SUBSTR(e."event_id", 15, 1) = '5'
+      THEN e."ts" >= COALESCE(a."ts", e."ts") AND e."ts" >= COALESCE(k."other_ts", e."ts")
+      ELSE NOT ${derivedShow} END`;
 }

@@ -6,6 +6,7 @@ import { queryRows, type Warehouse } from "../../connectors/warehouse/warehouse.
 import { recordPrefix } from "../../lake/used-prefixes.js";
 import type { Selection } from "../../model/documents/registry.js";
 import { userDeviceTechnicalId } from "../../model/documents/types/user-device-technical-id.js";
+import { userEvent } from "../../model/documents/types/user-event.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { LINKS } from "../families/links.js";
 import { historyTable, POSSIBLE_HISTORY, versionsTable } from "../history/tables.js";
@@ -18,6 +19,7 @@ import { ownedNames, PublicNames } from "../run/public-names.js";
 import type { Run } from "../run/run.js";
 import { META } from "../run/tables.js";
 import { stateTable } from "../state/tables.js";
+import { isDerived } from "../state/winners.js";
 import { CHANGES, ChangeFeed } from "../views/changes.js";
 import { Publisher } from "../views/publisher.js";
 import { bytesFromFormat1, stepsFromFormat1 } from "./from-format-1.js";
@@ -89,6 +91,17 @@ async function rejoinPeriods(run: Run): Promise<void> {
   );
 }
 
+/** An activity that came by both the queue and the platform's files had its events twice. */
+async function undoubleEvents(run: Run): Promise<void> {
+  if (!run.runtime.selection.selected.includes(userEvent)) return;
+  const sql = sqlTemplate(run.dialect);
+  const kinds = await queryRows(run.warehouse, {
+    step: "read_event_kinds",
+    sql: sql`SELECT DISTINCT ${isDerived(sql`"event_id"`)} AS "derived" FROM ${memoryTable(userEvent)}`,
+  });
+  if (kinds.length > 1) await run.save(...unsettle([userEvent.table]));
+}
+
 async function adoptChangeFeed(run: Run): Promise<void> {
   if (ownedNames(run.checkpoints).includes(CHANGES.name) && (await exists(run, CHANGES)))
     await ChangeFeed.adopt(run);
@@ -112,6 +125,7 @@ function stepsFrom(run: Run, format: number): MigrationStep[] {
     { name: "live views", apply: () => redefineLiveViews(run) },
     ...run.runtime.selection.selected.filter(isKeptByDay).flatMap((type) => tableToViewSteps(run, type)),
     { name: "history", apply: () => rejoinPeriods(run) },
+    { name: "events", apply: () => undoubleEvents(run) },
     { name: "change feed", apply: () => adoptChangeFeed(run) },
     { name: "prefixes", apply: () => recordUsedPrefixes(run) },
     { name: "checkpoints", apply: () => dropOlderRows(run) },

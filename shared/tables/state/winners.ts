@@ -60,7 +60,32 @@ export function newestActivities(dialect: Dialect, sources: RuleSources, ctes: r
     GROUP BY "survivor_id", "activity_key"`;
 }
 
-/** Rule 4: an event that we derived from an earlier version of its activity has no row. */
+/** Whether martsync derived an event from its activity's message. The platform's own files have other ids. */
+export function isDerived(eventId: Sql): Sql {
+  return fragment`SUBSTR(${eventId}, 15, 1) = '5'`;
+}
+
+/** The activities that have events from both the queue and the platform's files, with the newest time of each kind. */
+function fedTwice(dialect: Dialect, sources: RuleSources): Cte {
+  const sql = sqlTemplate(dialect);
+  const derived = isDerived(sql`m."event_id"`);
+  return {
+    name: "fed_twice",
+    sql: sql`
+      SELECT * FROM (
+        SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m."activity_key",
+          MAX(CASE WHEN ${derived} THEN m."ts" END) AS "derived_ts",
+          MAX(CASE WHEN NOT ${derived} THEN m."ts" END) AS "other_ts"
+        FROM ${sources.records(userEvent)} AS m
+        LEFT JOIN ${standingsOf(dialect, sources)} AS s ON s."user_point_id" = m."user_point_id"
+        WHERE m."op" = 'UPDATE'
+        GROUP BY COALESCE(s."survivor_id", m."user_point_id"), m."activity_key"
+      ) AS kinds
+      WHERE "derived_ts" IS NOT NULL AND "other_ts" IS NOT NULL`,
+  };
+}
+
+/** Rule 4: a derived event has a row only while it is the newest word on its activity, and then the files' have none. */
 function notSuperseded(dialect: Dialect, sources: RuleSources): Cte {
   const sql = sqlTemplate(dialect);
   const activities =
@@ -69,12 +94,16 @@ function notSuperseded(dialect: Dialect, sources: RuleSources): Cte {
       (
         ${newestActivities(dialect, sources)}
       )`;
+  const isOvertaken = (ts: Sql): Sql =>
+    sql`COALESCE(a."ts" > ${ts}, FALSE) OR COALESCE(f."other_ts" > ${ts}, FALSE)`;
   return {
     name: "not_superseded",
     sql: sql`
       SELECT e.* FROM newest AS e
       LEFT JOIN ${activities} AS a ON a."survivor_id" = e."survivor_id" AND a."activity_key" = e."activity_key"
-      WHERE a."ts" IS NULL OR a."ts" <= e."ts" OR SUBSTR(e."event_id", 15, 1) <> '5'`,
+      LEFT JOIN fed_twice AS f ON f."survivor_id" = e."survivor_id" AND f."activity_key" = e."activity_key"
+      WHERE CASE WHEN ${isDerived(sql`e."event_id"`)} THEN NOT (${isOvertaken(sql`e."ts"`)})
+        ELSE f."derived_ts" IS NULL OR ${isOvertaken(sql`f."derived_ts"`)} END`,
   };
 }
 
@@ -115,7 +144,7 @@ export function winners(dialect: Dialect, type: DocumentType, sources: RuleSourc
   return [
     ...candidates,
     { name: "newest", sql: dialect.winningRows(rows, key, winnerFirst(dialect, type, "l")) },
-    ...(type === userEvent ? [notSuperseded(dialect, sources)] : []),
+    ...(type === userEvent ? [fedTwice(dialect, sources), notSuperseded(dialect, sources)] : []),
     current(dialect, type === userEvent ? fragment`not_superseded` : fragment`newest`, cutoffs),
   ];
 }

@@ -497,7 +497,7 @@ WHERE TO_HEX(SHA256(COALESCE('user_point:' || LOWER(`user_point_id`), ''))) NOT 
 -- define_views user_agent 53011fe4bd40b055
 -- define_views user_agent_live a833ad5157bdb7b6
 -- define_views user_activity_live 5a82b0ad51d0560d
--- define_views user_event_live 7ca623d36972e32c
+-- define_views user_event_live d93c04e4c55621ef
 -- define_views user_computed_field c9015acc025afa2a
 -- define_views user_computed_field d540f8ba2feddec3
 -- define_views user_computed_field_live 62a38f5eb25b1eba
@@ -629,7 +629,7 @@ SELECT 'user_ml_function' AS `table_name`, TIMESTAMP_MICROS((SELECT CAST(MAX(`va
 -- define_typed_view user_activity_detail 55e2c741b6f38a26
 -- define_typed_view user_event_detail aee376b9fcd52b4c
 -- define_typed_view user_event_item d8f7c32f5a664602
--- write_meta 9aeb10cb2111cace
+-- write_meta 5d35515c2744e400
 -- drop_work_table
 DROP TABLE IF EXISTS `my-project.martsync_internal.work_run_lives_user_segment`;
 -- index_new_keys user_hash 5929da1ad529e0cd
@@ -1423,10 +1423,23 @@ USING (
       ) AS l
     ) AS ranked
     WHERE `place` = 1
+  ), fed_twice AS (
+    SELECT * FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.`activity_key`,
+        MAX(CASE WHEN SUBSTR(m.`event_id`, 15, 1) = '5' THEN m.`ts` END) AS `derived_ts`,
+        MAX(CASE WHEN NOT SUBSTR(m.`event_id`, 15, 1) = '5' THEN m.`ts` END) AS `other_ts`
+      FROM records_user_event AS m
+      LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+      WHERE m.`op` = 'UPDATE'
+      GROUP BY COALESCE(s.`survivor_id`, m.`user_point_id`), m.`activity_key`
+    ) AS kinds
+    WHERE `derived_ts` IS NOT NULL AND `other_ts` IS NOT NULL
   ), not_superseded AS (
     SELECT e.* FROM newest AS e
     LEFT JOIN `my-project.martsync_internal.work_run_newest_activities` AS a ON a.`survivor_id` = e.`survivor_id` AND a.`activity_key` = e.`activity_key`
-    WHERE a.`ts` IS NULL OR a.`ts` <= e.`ts` OR SUBSTR(e.`event_id`, 15, 1) <> '5'
+    LEFT JOIN fed_twice AS f ON f.`survivor_id` = e.`survivor_id` AND f.`activity_key` = e.`activity_key`
+    WHERE CASE WHEN SUBSTR(e.`event_id`, 15, 1) = '5' THEN NOT (COALESCE(a.`ts` > e.`ts`, FALSE) OR COALESCE(f.`other_ts` > e.`ts`, FALSE))
+      ELSE f.`derived_ts` IS NULL OR COALESCE(a.`ts` > f.`derived_ts`, FALSE) OR COALESCE(f.`other_ts` > f.`derived_ts`, FALSE) END
   ), winners AS (
     SELECT * FROM not_superseded WHERE (`expiration_ts` IS NULL OR `expiration_ts` > TIMESTAMP '2026-07-01 12:00:00.000+00')
   ), of_any_time AS (
@@ -1685,10 +1698,10 @@ WHERE TO_HEX(SHA256(COALESCE('user_point:' || LOWER(`user_point_id`), ''))) NOT 
 -- define_views user_device_technical_id_live 49a985fe987695a5
 -- define_views user_agent_live b337eefe881a1d16
 -- define_views user_activity_live f157b1f59efde15b
--- define_views user_event_live 587fa4babb7c4ca6
+-- define_views user_event_live e70a7466eda85796
 -- define_views user_computed_field_live d141aded69723e33
 -- define_views user_ml_function_live 2a14d2a9c4166e4a
--- write_meta 7f34cef38a2c00a8
+-- write_meta 5f5ca705822cbc0f
 -- drop_work_table
 DROP TABLE IF EXISTS `my-project.martsync_internal.work_run_linked`;
 -- drop_work_table

@@ -594,7 +594,7 @@ WHERE sha2(COALESCE('user_point:' || LOWER(`user_point_id`), ''), 256) NOT IN (S
 -- define_views user_agent 5d1a82b8e875656d
 -- define_views user_agent_live cf9484ad204fe27c
 -- define_views user_activity_live 264476985b2167dc
--- define_views user_event_live b8cd75cb6ac1f94d
+-- define_views user_event_live e0cd2368b3a81849
 -- define_views user_computed_field 9ebe4c1ac95ee444
 -- define_views user_computed_field 8a182410b13be416
 -- define_views user_computed_field_live dc9ed2930856bd1f
@@ -726,7 +726,7 @@ SELECT 'user_ml_function' AS `table_name`, timestamp_micros((SELECT CAST(MAX(`va
 -- define_typed_view user_activity_detail ed67fc5a445b678a
 -- define_typed_view user_event_detail fe0857c21e85a931
 -- define_typed_view user_event_item 83898183a70de6c0
--- write_meta c674b2316b22637a
+-- write_meta 098b409dd70eaf02
 -- drop_work_table
 DROP TABLE IF EXISTS `my_catalog`.`martsync_internal`.`work_run_lives_user_segment`;
 -- index_new_keys user_hash 5cefb56d192f6cf8
@@ -1522,10 +1522,23 @@ USING (
       ) AS l
     ) AS ranked
     WHERE `place` = 1
+  ), fed_twice AS (
+    SELECT * FROM (
+      SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.`activity_key`,
+        MAX(CASE WHEN SUBSTR(m.`event_id`, 15, 1) = '5' THEN m.`ts` END) AS `derived_ts`,
+        MAX(CASE WHEN NOT SUBSTR(m.`event_id`, 15, 1) = '5' THEN m.`ts` END) AS `other_ts`
+      FROM records_user_event AS m
+      LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = m.`user_point_id`
+      WHERE m.`op` = 'UPDATE'
+      GROUP BY COALESCE(s.`survivor_id`, m.`user_point_id`), m.`activity_key`
+    ) AS kinds
+    WHERE `derived_ts` IS NOT NULL AND `other_ts` IS NOT NULL
   ), not_superseded AS (
     SELECT e.* FROM newest AS e
     LEFT JOIN `my_catalog`.`martsync_internal`.`work_run_newest_activities` AS a ON a.`survivor_id` = e.`survivor_id` AND a.`activity_key` = e.`activity_key`
-    WHERE a.`ts` IS NULL OR a.`ts` <= e.`ts` OR SUBSTR(e.`event_id`, 15, 1) <> '5'
+    LEFT JOIN fed_twice AS f ON f.`survivor_id` = e.`survivor_id` AND f.`activity_key` = e.`activity_key`
+    WHERE CASE WHEN SUBSTR(e.`event_id`, 15, 1) = '5' THEN NOT (COALESCE(a.`ts` > e.`ts`, FALSE) OR COALESCE(f.`other_ts` > e.`ts`, FALSE))
+      ELSE f.`derived_ts` IS NULL OR COALESCE(a.`ts` > f.`derived_ts`, FALSE) OR COALESCE(f.`other_ts` > f.`derived_ts`, FALSE) END
   ), winners AS (
     SELECT * FROM not_superseded WHERE (`expiration_ts` IS NULL OR `expiration_ts` > TIMESTAMP '2026-07-01T12:00:00.000Z')
   ), wanted AS (
@@ -1648,7 +1661,7 @@ FROM (
 ) AS t
 CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
 LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = CASE WHEN NOT side.`itself` THEN t.`user_point_id` END;
--- write_meta dc0b26cc4404f7d0
+-- write_meta 7346c8dcf6fbe796
 -- drop_work_table
 DROP TABLE IF EXISTS `my_catalog`.`martsync_internal`.`work_run_linked`;
 -- drop_work_table

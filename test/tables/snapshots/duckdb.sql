@@ -710,7 +710,7 @@ COMMENT ON COLUMN "main"."user_segment_live"."ts" IS 'When the platform made the
 -- define_views user_activity_live 88e81895d84e40b8
 -- define_views user_activity_live 1beeb65953f7f629
 -- define_views user_activity_live f8580ac7a04004b3
--- define_views user_event_live 514d3bc16946d7ea
+-- define_views user_event_live 003497513effdd97
 -- define_views user_event_live 431665a27618daaa
 -- define_views user_event_live 53ae4993adf0bac0
 -- define_views user_event_live afab026da309dfb7
@@ -950,7 +950,7 @@ COMMENT ON COLUMN "main"."martsync_freshness"."newest_ts" IS 'The greatest ts am
 -- define_typed_view user_event_item 8dc009bdc571c6f2
 -- define_typed_view user_event_item 4c105d2dd1672013
 -- define_typed_view user_event_item 394fb35280b19ed2
--- write_meta 10cf6557c3160891
+-- write_meta f063e50df87be6ad
 -- drop_work_table
 DROP TABLE IF EXISTS temp."work_run_lives_user_segment";
 -- index_new_keys user_hash 1423e9ce34597844
@@ -1212,92 +1212,93 @@ FROM (SELECT "user_point_id", "top_id" AS "survivor_id", "link_ts", "depth", "he
    CASE WHEN "height" >= 8 THEN "user_point_id" END AS "chain_id"
  FROM temp."work_run_tree") AS c;
 -- apply_links
-MERGE INTO "martsync_internal"."links" AS t
-USING (
-  WITH deleted_user_point AS (
-    SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-      SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-      FROM (
-        SELECT "user_point_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
-          FROM (
-            SELECT d."user_point_id", d."ts"
-            FROM "martsync_internal"."memory_user_point" AS d
-            LEFT JOIN (SELECT * FROM temp."work_run_paths" WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
-            WHERE d."op" = 'DELETE'
-              AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM temp."work_run_paths" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id"
-      ) AS d
-      CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-      LEFT JOIN (SELECT * FROM temp."work_run_paths" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-      WHERE side."itself" OR d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id"
-  ), people AS (
-    SELECT f."user_point_id", COALESCE(n."survivor_id", f."user_point_id") AS "survivor_id", x."ts" AS "deleted_ts",
-      COALESCE(o."survivor_id", f."user_point_id") AS "old_survivor_id", o."deleted_ts" AS "old_deleted_ts",
-      o."batch" AS "old_batch", o."reread_batch"
-    FROM temp."work_run_linked" AS f
-    LEFT JOIN (SELECT * FROM temp."work_run_paths" WHERE "ancestor_id" = "survivor_id") AS n ON n."user_point_id" = f."user_point_id"
-    LEFT JOIN deleted_user_point AS x ON x."user_point_id" = f."user_point_id"
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS o ON o."user_point_id" = f."user_point_id"
-  ), compared AS (
-    SELECT p.*,
-      CASE WHEN COUNT("deleted_ts") OVER (PARTITION BY "survivor_id") = COUNT(*) OVER (PARTITION BY "survivor_id")
-        THEN MIN("deleted_ts") OVER (PARTITION BY "survivor_id") END AS "family_deleted_ts",
-      MIN("survivor_id") OVER (PARTITION BY "old_survivor_id")
-        <> MAX("survivor_id") OVER (PARTITION BY "old_survivor_id") AS "split"
-    FROM people AS p
-  ), wanted AS (
-    SELECT c."user_point_id", COALESCE(p."ancestor_id", c."user_point_id") AS "ancestor_id", p."since_ts",
-      COALESCE(p."relay", FALSE) AS "relay", c."survivor_id", p."link_ts", c."deleted_ts", c."family_deleted_ts", 1 AS "batch",
-      CASE WHEN c."split" OR c."deleted_ts" IS DISTINCT FROM c."family_deleted_ts"
-          OR (c."old_deleted_ts" IS NOT NULL AND (c."deleted_ts" IS NULL OR c."deleted_ts" < c."old_deleted_ts"))
-        THEN 1 ELSE c."reread_batch" END AS "reread_batch"
-    FROM compared AS c
-    LEFT JOIN temp."work_run_paths" AS p ON p."user_point_id" = c."user_point_id"
-    WHERE p."user_point_id" IS NOT NULL OR c."deleted_ts" IS NOT NULL OR c."old_batch" IS NOT NULL OR c."split"
-  )
-  SELECT c."address",
-    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    COALESCE(w."ancestor_id", c."ancestor_id") AS "ancestor_id",
-    w."since_ts",
-    w."relay",
-    w."survivor_id",
-    w."link_ts",
-    w."deleted_ts",
-    w."family_deleted_ts",
-    w."batch",
-    w."reread_batch",
-    (w."user_point_id" IS NULL) AS "gone"
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.rowid AS "address", c.* FROM "martsync_internal"."links" AS c
-    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM temp."work_run_linked")
-  ) AS c ON w."user_point_id" = c."user_point_id" AND w."ancestor_id" = c."ancestor_id"
-  WHERE w."user_point_id" IS NULL
-    OR c."user_point_id" IS NULL
-    OR w."since_ts" IS DISTINCT FROM c."since_ts"
-    OR w."relay" IS DISTINCT FROM c."relay"
-    OR w."survivor_id" IS DISTINCT FROM c."survivor_id"
-    OR w."link_ts" IS DISTINCT FROM c."link_ts"
-    OR w."deleted_ts" IS DISTINCT FROM c."deleted_ts"
-    OR w."family_deleted_ts" IS DISTINCT FROM c."family_deleted_ts"
-    OR w."batch" IS DISTINCT FROM c."batch"
-    OR w."reread_batch" IS DISTINCT FROM c."reread_batch"
-) AS s
-ON t.rowid = s."address"
-WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET "since_ts" = s."since_ts", "relay" = s."relay", "survivor_id" = s."survivor_id", "link_ts" = s."link_ts", "deleted_ts" = s."deleted_ts", "family_deleted_ts" = s."family_deleted_ts", "batch" = s."batch", "reread_batch" = s."reread_batch"
-WHEN NOT MATCHED AND NOT s."gone" THEN
-  INSERT ("user_point_id", "ancestor_id", "since_ts", "relay", "survivor_id", "link_ts", "deleted_ts", "family_deleted_ts", "batch", "reread_batch")
-  VALUES (s."user_point_id", s."ancestor_id", s."since_ts", s."relay", s."survivor_id", s."link_ts", s."deleted_ts", s."family_deleted_ts", s."batch", s."reread_batch");
+CREATE OR REPLACE TEMP TABLE differing AS
+WITH deleted_user_point AS (
+  SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+    SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+    FROM (
+      SELECT "user_point_id", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
+        FROM (
+          SELECT d."user_point_id", d."ts"
+          FROM "martsync_internal"."memory_user_point" AS d
+          LEFT JOIN (SELECT * FROM temp."work_run_paths" WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+          WHERE d."op" = 'DELETE'
+            AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM temp."work_run_paths" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id"
+    ) AS d
+    CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+    LEFT JOIN (SELECT * FROM temp."work_run_paths" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+    WHERE side."itself" OR d."ts" >= r."since_ts"
+  ) AS deletes
+  GROUP BY "user_point_id"
+), people AS (
+  SELECT f."user_point_id", COALESCE(n."survivor_id", f."user_point_id") AS "survivor_id", x."ts" AS "deleted_ts",
+    COALESCE(o."survivor_id", f."user_point_id") AS "old_survivor_id", o."deleted_ts" AS "old_deleted_ts",
+    o."batch" AS "old_batch", o."reread_batch"
+  FROM temp."work_run_linked" AS f
+  LEFT JOIN (SELECT * FROM temp."work_run_paths" WHERE "ancestor_id" = "survivor_id") AS n ON n."user_point_id" = f."user_point_id"
+  LEFT JOIN deleted_user_point AS x ON x."user_point_id" = f."user_point_id"
+  LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS o ON o."user_point_id" = f."user_point_id"
+), compared AS (
+  SELECT p.*,
+    CASE WHEN COUNT("deleted_ts") OVER (PARTITION BY "survivor_id") = COUNT(*) OVER (PARTITION BY "survivor_id")
+      THEN MIN("deleted_ts") OVER (PARTITION BY "survivor_id") END AS "family_deleted_ts",
+    MIN("survivor_id") OVER (PARTITION BY "old_survivor_id")
+      <> MAX("survivor_id") OVER (PARTITION BY "old_survivor_id") AS "split"
+  FROM people AS p
+), wanted AS (
+  SELECT c."user_point_id", COALESCE(p."ancestor_id", c."user_point_id") AS "ancestor_id", p."since_ts",
+    COALESCE(p."relay", FALSE) AS "relay", c."survivor_id", p."link_ts", c."deleted_ts", c."family_deleted_ts", 1 AS "batch",
+    CASE WHEN c."split" OR c."deleted_ts" IS DISTINCT FROM c."family_deleted_ts"
+        OR (c."old_deleted_ts" IS NOT NULL AND (c."deleted_ts" IS NULL OR c."deleted_ts" < c."old_deleted_ts"))
+      THEN 1 ELSE c."reread_batch" END AS "reread_batch"
+  FROM compared AS c
+  LEFT JOIN temp."work_run_paths" AS p ON p."user_point_id" = c."user_point_id"
+  WHERE p."user_point_id" IS NOT NULL OR c."deleted_ts" IS NOT NULL OR c."old_batch" IS NOT NULL OR c."split"
+)
+SELECT c."address",
+  COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  COALESCE(w."ancestor_id", c."ancestor_id") AS "ancestor_id",
+  w."since_ts",
+  w."relay",
+  w."survivor_id",
+  w."link_ts",
+  w."deleted_ts",
+  w."family_deleted_ts",
+  w."batch",
+  w."reread_batch",
+  (w."user_point_id" IS NULL) AS "gone"
+FROM wanted AS w
+FULL JOIN (
+  SELECT c.rowid AS "address", c.* FROM "martsync_internal"."links" AS c
+  WHERE c."user_point_id" IN (SELECT "user_point_id" FROM temp."work_run_linked")
+) AS c ON w."user_point_id" = c."user_point_id" AND w."ancestor_id" = c."ancestor_id"
+WHERE w."user_point_id" IS NULL
+  OR c."user_point_id" IS NULL
+  OR w."since_ts" IS DISTINCT FROM c."since_ts"
+  OR w."relay" IS DISTINCT FROM c."relay"
+  OR w."survivor_id" IS DISTINCT FROM c."survivor_id"
+  OR w."link_ts" IS DISTINCT FROM c."link_ts"
+  OR w."deleted_ts" IS DISTINCT FROM c."deleted_ts"
+  OR w."family_deleted_ts" IS DISTINCT FROM c."family_deleted_ts"
+  OR w."batch" IS DISTINCT FROM c."batch"
+  OR w."reread_batch" IS DISTINCT FROM c."reread_batch";
+-- apply_links
+DELETE FROM "martsync_internal"."links" WHERE rowid IN (SELECT "address" FROM differing);
+-- apply_links
+INSERT INTO "martsync_internal"."links" ("user_point_id", "ancestor_id", "since_ts", "relay", "survivor_id", "link_ts", "deleted_ts", "family_deleted_ts", "batch", "reread_batch")
+SELECT s."user_point_id", s."ancestor_id", s."since_ts", s."relay", s."survivor_id", s."link_ts", s."deleted_ts", s."family_deleted_ts", s."batch", s."reread_batch"
+FROM (
+  SELECT * FROM differing WHERE NOT "gone"
+) AS s;
+-- apply_links
+DELETE FROM differing;
 -- read_batches
 SELECT "table_name", MAX("batch") AS "batch" FROM "martsync_internal"."new_ids" GROUP BY "table_name"
 UNION ALL SELECT 'links', COALESCE(MAX("batch"), -1) FROM "martsync_internal"."links";
@@ -1349,85 +1350,92 @@ LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "surv
 -- find_family_links
 CREATE OR REPLACE TEMP TABLE temp."work_run_family_links" AS
 SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM temp."work_run_families");
--- merge_user_point 2d0d6bdf3c22031b
--- merge_user_point_parent d5bc0c0fd8fe1fa0
+-- merge_user_point eb41a28a812e8f67
+-- merge_user_point 5b69bb490ceb1047
+-- merge_user_point dd845a74e095f00e
+-- merge_user_point 95ee1617dad25d32
+-- merge_user_point_parent bb4aa3d1e2b157cb
+-- merge_user_point_parent 6af0b967a2e4c530
+-- merge_user_point_parent 8af52d0b7e4c1234
+-- merge_user_point_parent 95ee1617dad25d32
 -- merge_user_segment
-MERGE INTO "main"."user_segment" AS t
-USING (
-  WITH family AS (
-    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_segment'
-  ), records_user_segment AS (
-    SELECT * FROM "martsync_internal"."memory_user_segment" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
-  ), deleted_user_segment AS (
-    SELECT "user_point_id", "segment_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "segment_id", "ts" FROM records_user_segment WHERE "op" = 'DELETE'
-      UNION ALL SELECT m."user_point_id", m."segment_id", d."ts"
-      FROM records_user_segment AS m
-      JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-      JOIN (
-        SELECT "user_point_id", "segment_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."segment_id", d."ts"
-          FROM (
-            SELECT "user_point_id", "segment_id", "ts" FROM records_user_segment WHERE "op" = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id", "segment_id"
-      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."segment_id" = m."segment_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id", "segment_id"
-  ), living_user_segment AS (
+CREATE OR REPLACE TEMP TABLE differing AS
+WITH family AS (
+  SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_segment'
+), records_user_segment AS (
+  SELECT * FROM "martsync_internal"."memory_user_segment" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
+), deleted_user_segment AS (
+  SELECT "user_point_id", "segment_id", MAX("ts") AS "ts" FROM (
+    SELECT "user_point_id", "segment_id", "ts" FROM records_user_segment WHERE "op" = 'DELETE'
+    UNION ALL SELECT m."user_point_id", m."segment_id", d."ts"
+    FROM records_user_segment AS m
+    JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (
+      SELECT "user_point_id", "segment_id", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."segment_id", d."ts"
+        FROM (
+          SELECT "user_point_id", "segment_id", "ts" FROM records_user_segment WHERE "op" = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "segment_id"
+    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."segment_id" = m."segment_id"
+    WHERE d."ts" >= r."since_ts"
+  ) AS deletes
+  GROUP BY "user_point_id", "segment_id"
+), living_user_segment AS (
+  SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_segment AS m
+  LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN deleted_user_segment ON deleted_user_segment."user_point_id" = m."user_point_id" AND deleted_user_segment."segment_id" = m."segment_id"
+  WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+    AND (deleted_user_segment."ts" IS NULL OR m."ts" > deleted_user_segment."ts")
+), newest AS (
+  WITH candidates AS NOT MATERIALIZED (
     SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_segment AS m
     LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
     LEFT JOIN deleted_user_segment ON deleted_user_segment."user_point_id" = m."user_point_id" AND deleted_user_segment."segment_id" = m."segment_id"
     WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
       AND (deleted_user_segment."ts" IS NULL OR m."ts" > deleted_user_segment."ts")
-  ), newest AS (
-    WITH candidates AS NOT MATERIALIZED (
-      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_segment AS m
-      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-      LEFT JOIN deleted_user_segment ON deleted_user_segment."user_point_id" = m."user_point_id" AND deleted_user_segment."segment_id" = m."segment_id"
-      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-        AND (deleted_user_segment."ts" IS NULL OR m."ts" > deleted_user_segment."ts")
-    ), contested AS (
-      SELECT hash(l."survivor_id", l."segment_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-    )
-    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."segment_id")
-    UNION ALL
-    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."segment_id")
-    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."segment_id" ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-')) DESC) = 1
-  ), winners AS (
-    SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > TIMESTAMP '2026-07-01 12:00:00.000')
-  ), wanted AS (
-    SELECT w."survivor_id" AS "user_point_id",
-      w."segment_id" AS "segment_id",
-      w."ts" AS "ts"
-    FROM winners AS w
+  ), contested AS (
+    SELECT hash(l."survivor_id", l."segment_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
   )
-  SELECT c."address",
-    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    COALESCE(w."segment_id", c."segment_id") AS "segment_id",
-    w."ts",
-    (w."user_point_id" IS NULL) AS "gone"
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.rowid AS "address", c.* FROM "main"."user_segment" AS c
-    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
-  ) AS c ON w."user_point_id" = c."user_point_id" AND w."segment_id" = c."segment_id"
-  WHERE w."user_point_id" IS NULL
-    OR c."user_point_id" IS NULL
-    OR w."ts" IS DISTINCT FROM c."ts"
-) AS s
-ON t.rowid = s."address"
-WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET "ts" = s."ts"
-WHEN NOT MATCHED AND NOT s."gone" THEN
-  INSERT ("user_point_id", "segment_id", "ts")
-  VALUES (s."user_point_id", s."segment_id", s."ts");
+  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."segment_id")
+  UNION ALL
+  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."segment_id")
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."segment_id" ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-')) DESC) = 1
+), winners AS (
+  SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > TIMESTAMP '2026-07-01 12:00:00.000')
+), wanted AS (
+  SELECT w."survivor_id" AS "user_point_id",
+    w."segment_id" AS "segment_id",
+    w."ts" AS "ts"
+  FROM winners AS w
+)
+SELECT c."address",
+  COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  COALESCE(w."segment_id", c."segment_id") AS "segment_id",
+  w."ts",
+  (w."user_point_id" IS NULL) AS "gone"
+FROM wanted AS w
+FULL JOIN (
+  SELECT c.rowid AS "address", c.* FROM "main"."user_segment" AS c
+  WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
+) AS c ON w."user_point_id" = c."user_point_id" AND w."segment_id" = c."segment_id"
+WHERE w."user_point_id" IS NULL
+  OR c."user_point_id" IS NULL
+  OR w."ts" IS DISTINCT FROM c."ts";
+-- merge_user_segment
+DELETE FROM "main"."user_segment" WHERE rowid IN (SELECT "address" FROM differing);
+-- merge_user_segment
+INSERT INTO "main"."user_segment" ("user_point_id", "segment_id", "ts")
+SELECT s."user_point_id", s."segment_id", s."ts"
+FROM (
+  SELECT * FROM differing WHERE NOT "gone"
+) AS s;
+-- merge_user_segment
+DELETE FROM differing;
 -- history_lives_user_segment
 CREATE OR REPLACE TEMP TABLE temp."work_run_lives_user_segment" AS
 WITH family AS (
@@ -1520,81 +1528,100 @@ FROM (
   WHERE m."op" = 'UPDATE' AND (d."killed" IS NULL OR d."killed" > m."ts")
 ) AS m;
 -- history_merge_user_segment
-MERGE INTO "main"."user_segment_history" AS t
-USING (
-  WITH family AS (
-    SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_segment'
-  ), comebacks AS (
-    SELECT r.*, COALESCE(MAX(COALESCE(r."killed", TIMESTAMP '9999-12-31 23:59:59.999999')) OVER (
-        PARTITION BY r."survivor_id", r."segment_id", gap."place" ORDER BY r."place"
-        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
-      ), gap."killed") AS "since",
-      LEAST(COALESCE(r."killed", gap."next_ts"), COALESCE(gap."next_ts", r."killed")) AS "until"
-    FROM (SELECT * FROM temp."work_run_lives_user_segment" WHERE "killed" < "next_ts" OR ("killed" IS NOT NULL AND "next_ts" IS NULL)) AS gap
-    JOIN (SELECT * FROM temp."work_run_lives_user_segment" WHERE "next_killed" < "killed" OR ("next_killed" IS NOT NULL AND "killed" IS NULL)) AS r
-      ON r."survivor_id" = gap."survivor_id" AND r."segment_id" = gap."segment_id"
-    WHERE r."place" > gap."place" AND (r."killed" IS NULL OR r."killed" > gap."killed")
-  ), winning AS (
-    SELECT l.*, "ts" AS "since", LEAST(COALESCE("killed", "next_ts"), COALESCE("next_ts", "killed")) AS "until" FROM temp."work_run_lives_user_segment" AS l
-    UNION ALL
-    SELECT * FROM comebacks WHERE "since" < TIMESTAMP '9999-12-31 23:59:59.999999'
-  ), shown AS (
-    SELECT s.*, '' AS "content" FROM (
-      SELECT w."survivor_id" AS "user_point_id",
-        w."segment_id" AS "segment_id",
-        w."since" AS "valid_from", LEAST(COALESCE(w."until", w."expires"), COALESCE(w."expires", w."until")) AS "valid_to", w."killed", w."user_point_killed"
-      FROM winning AS w
-    ) AS s
-    WHERE "valid_to" IS NULL OR "valid_to" > "valid_from"
-  ), adjacent AS (
-    SELECT s.*,
-      COALESCE(LAG("valid_to") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "valid_from" AND LAG("content") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "content", FALSE) AS "continued",
-      COALESCE(LEAD("valid_from") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "valid_to" AND LEAD("content") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "content", FALSE) AS "continues",
-      CASE WHEN LEAD("valid_from") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "valid_to" THEN 'updated'
-        WHEN "valid_to" = "user_point_killed" THEN 'user_point_deleted'
-        WHEN "valid_to" = "killed" THEN 'deleted'
-        WHEN "valid_to" IS NOT NULL THEN 'expired' END AS "end_reason"
-    FROM shown AS s
-  ), wanted AS (
-    SELECT "user_point_id", "segment_id", "valid_from", "valid_to", "end_reason" FROM (
-      SELECT "user_point_id", "segment_id", "valid_from", "continued",
-        CASE WHEN "continues" THEN LEAD("valid_to") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") ELSE "valid_to" END AS "valid_to",
-        CASE WHEN "continues" THEN LEAD("end_reason") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") ELSE "end_reason" END AS "end_reason"
-      FROM adjacent
-      WHERE NOT ("continued" AND "continues")
-    ) AS periods
-    WHERE NOT "continued" AND TRUE
-  )
-  SELECT c."address",
-    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    COALESCE(w."segment_id", c."segment_id") AS "segment_id",
-    COALESCE(w."valid_from", c."valid_from") AS "valid_from",
-    w."valid_to",
-    w."end_reason",
-    (w."user_point_id" IS NULL) AS "gone"
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.rowid AS "address", c.* FROM "main"."user_segment_history" AS c
-    WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
-  ) AS c ON w."user_point_id" = c."user_point_id" AND w."segment_id" = c."segment_id" AND w."valid_from" = c."valid_from"
-  WHERE w."user_point_id" IS NULL
-    OR c."user_point_id" IS NULL
-    OR w."valid_to" IS DISTINCT FROM c."valid_to"
-    OR w."end_reason" IS DISTINCT FROM c."end_reason"
-) AS s
-ON t.rowid = s."address"
-WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET "valid_to" = s."valid_to", "end_reason" = s."end_reason"
-WHEN NOT MATCHED AND NOT s."gone" THEN
-  INSERT ("user_point_id", "segment_id", "valid_from", "valid_to", "end_reason")
-  VALUES (s."user_point_id", s."segment_id", s."valid_from", s."valid_to", s."end_reason");
--- merge_user_profile 75116edd99386873
--- merge_user_account 00dfc05b0cd9631b
--- merge_user_email e98c0c37df19c2bd
--- merge_user_device_point a9a5624274ba24b5
--- merge_user_device_technical_id 07fb44e375fd51ad
--- merge_user_agent 38148ff583eee894
+CREATE OR REPLACE TEMP TABLE differing AS
+WITH family AS (
+  SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_segment'
+), comebacks AS (
+  SELECT r.*, COALESCE(MAX(COALESCE(r."killed", TIMESTAMP '9999-12-31 23:59:59.999999')) OVER (
+      PARTITION BY r."survivor_id", r."segment_id", gap."place" ORDER BY r."place"
+      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), gap."killed") AS "since",
+    LEAST(COALESCE(r."killed", gap."next_ts"), COALESCE(gap."next_ts", r."killed")) AS "until"
+  FROM (SELECT * FROM temp."work_run_lives_user_segment" WHERE "killed" < "next_ts" OR ("killed" IS NOT NULL AND "next_ts" IS NULL)) AS gap
+  JOIN (SELECT * FROM temp."work_run_lives_user_segment" WHERE "next_killed" < "killed" OR ("next_killed" IS NOT NULL AND "killed" IS NULL)) AS r
+    ON r."survivor_id" = gap."survivor_id" AND r."segment_id" = gap."segment_id"
+  WHERE r."place" > gap."place" AND (r."killed" IS NULL OR r."killed" > gap."killed")
+), winning AS (
+  SELECT l.*, "ts" AS "since", LEAST(COALESCE("killed", "next_ts"), COALESCE("next_ts", "killed")) AS "until" FROM temp."work_run_lives_user_segment" AS l
+  UNION ALL
+  SELECT * FROM comebacks WHERE "since" < TIMESTAMP '9999-12-31 23:59:59.999999'
+), shown AS (
+  SELECT s.*, '' AS "content" FROM (
+    SELECT w."survivor_id" AS "user_point_id",
+      w."segment_id" AS "segment_id",
+      w."since" AS "valid_from", LEAST(COALESCE(w."until", w."expires"), COALESCE(w."expires", w."until")) AS "valid_to", w."killed", w."user_point_killed"
+    FROM winning AS w
+  ) AS s
+  WHERE "valid_to" IS NULL OR "valid_to" > "valid_from"
+), adjacent AS (
+  SELECT s.*,
+    COALESCE(LAG("valid_to") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "valid_from" AND LAG("content") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "content", FALSE) AS "continued",
+    COALESCE(LEAD("valid_from") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "valid_to" AND LEAD("content") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "content", FALSE) AS "continues",
+    CASE WHEN LEAD("valid_from") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") = "valid_to" THEN 'updated'
+      WHEN "valid_to" = "user_point_killed" THEN 'user_point_deleted'
+      WHEN "valid_to" = "killed" THEN 'deleted'
+      WHEN "valid_to" IS NOT NULL THEN 'expired' END AS "end_reason"
+  FROM shown AS s
+), wanted AS (
+  SELECT "user_point_id", "segment_id", "valid_from", "valid_to", "end_reason" FROM (
+    SELECT "user_point_id", "segment_id", "valid_from", "continued",
+      CASE WHEN "continues" THEN LEAD("valid_to") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") ELSE "valid_to" END AS "valid_to",
+      CASE WHEN "continues" THEN LEAD("end_reason") OVER (PARTITION BY "user_point_id", "segment_id" ORDER BY "valid_from") ELSE "end_reason" END AS "end_reason"
+    FROM adjacent
+    WHERE NOT ("continued" AND "continues")
+  ) AS periods
+  WHERE NOT "continued" AND TRUE
+)
+SELECT c."address",
+  COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  COALESCE(w."segment_id", c."segment_id") AS "segment_id",
+  COALESCE(w."valid_from", c."valid_from") AS "valid_from",
+  w."valid_to",
+  w."end_reason",
+  (w."user_point_id" IS NULL) AS "gone"
+FROM wanted AS w
+FULL JOIN (
+  SELECT c.rowid AS "address", c.* FROM "main"."user_segment_history" AS c
+  WHERE c."user_point_id" IN (SELECT "user_point_id" FROM family)
+) AS c ON w."user_point_id" = c."user_point_id" AND w."segment_id" = c."segment_id" AND w."valid_from" = c."valid_from"
+WHERE w."user_point_id" IS NULL
+  OR c."user_point_id" IS NULL
+  OR w."valid_to" IS DISTINCT FROM c."valid_to"
+  OR w."end_reason" IS DISTINCT FROM c."end_reason";
+-- history_merge_user_segment
+DELETE FROM "main"."user_segment_history" WHERE rowid IN (SELECT "address" FROM differing);
+-- history_merge_user_segment
+INSERT INTO "main"."user_segment_history" ("user_point_id", "segment_id", "valid_from", "valid_to", "end_reason")
+SELECT s."user_point_id", s."segment_id", s."valid_from", s."valid_to", s."end_reason"
+FROM (
+  SELECT * FROM differing WHERE NOT "gone"
+) AS s;
+-- history_merge_user_segment
+DELETE FROM differing;
+-- merge_user_profile 19508f6856940612
+-- merge_user_profile bb8d0efc38e3f1f1
+-- merge_user_profile ab906a2811721992
+-- merge_user_profile 95ee1617dad25d32
+-- merge_user_account a8cbff5d32b05e29
+-- merge_user_account dc1f7f1180b2d187
+-- merge_user_account e767365b6d9d2537
+-- merge_user_account 95ee1617dad25d32
+-- merge_user_email b451cd6be997917b
+-- merge_user_email d8245484185b0ed2
+-- merge_user_email c7f1fb33c61c210c
+-- merge_user_email 95ee1617dad25d32
+-- merge_user_device_point b046dc55add4db19
+-- merge_user_device_point c09d86ee3f665d84
+-- merge_user_device_point c8005798cd72c7cc
+-- merge_user_device_point 95ee1617dad25d32
+-- merge_user_device_technical_id 475a4b0bcf2f516e
+-- merge_user_device_technical_id aec54cfdd427d9f4
+-- merge_user_device_technical_id 06768def72248848
+-- merge_user_device_technical_id 95ee1617dad25d32
+-- merge_user_agent 9fd1f7d76b230864
+-- merge_user_agent 1c13f5eb15dbe2ee
+-- merge_user_agent 9aa9aa28ee755580
+-- merge_user_agent 95ee1617dad25d32
 -- find_activity_keys
 CREATE OR REPLACE TEMP TABLE temp."work_run_activity_keys" AS
 WITH every_key AS (
@@ -1622,8 +1649,14 @@ SELECT DISTINCT "key_hash", "day" FROM every_key
 WHERE "key_hash" IN (SELECT "key_hash" FROM changed);
 -- read_activity_days
 SELECT DISTINCT epoch_us("day") AS "micros" FROM temp."work_run_activity_keys";
--- merge_user_activity b65ed7fe02c8b501
--- overlay_user_activity 723c9448cbc73690
+-- merge_user_activity a0aed1190f48fcc9
+-- merge_user_activity 6c5cc0d68fb67035
+-- merge_user_activity 4b9f87093a137df7
+-- merge_user_activity 95ee1617dad25d32
+-- overlay_user_activity 7a519c5fed45bfe2
+-- overlay_user_activity 3d79014d23425928
+-- overlay_user_activity 3280ae34859bf6e8
+-- overlay_user_activity 95ee1617dad25d32
 -- find_newest_activities
 CREATE OR REPLACE TEMP TABLE temp."work_run_newest_activities" AS
 WITH records_user_event AS (
@@ -1665,59 +1698,67 @@ WITH records_user_event AS (
 SELECT "survivor_id", "activity_key", MAX("ts") AS "ts" FROM living_user_activity
 GROUP BY "survivor_id", "activity_key";
 -- merge_user_event
-MERGE INTO "martsync_internal"."base_user_event" AS t
-USING (
-  WITH records_user_event AS (
-    SELECT * FROM "martsync_internal"."memory_by_day_user_event"
-    WHERE ("day" >= TIMESTAMP '2026-07-01 00:00:00.000' AND "day" < TIMESTAMP '2026-07-02 00:00:00.000')
-      AND "key_hash" IN (SELECT "key_hash" FROM temp."work_run_activity_keys")
-  ), records_user_activity AS (
-    SELECT * FROM "martsync_internal"."memory_by_day_user_activity"
-    WHERE ("day" >= TIMESTAMP '2026-07-01 00:00:00.000' AND "day" < TIMESTAMP '2026-07-02 00:00:00.000')
-      AND "key_hash" IN (SELECT "key_hash" FROM temp."work_run_activity_keys")
-  ), deleted_user_event AS (
-    SELECT "user_point_id", "activity_key", "event_id", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "activity_key", "event_id", "ts" FROM records_user_event WHERE "op" = 'DELETE'
-      UNION ALL SELECT m."user_point_id", m."activity_key", m."event_id", d."ts"
-      FROM records_user_event AS m
-      JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-      JOIN (
-        SELECT "user_point_id", "activity_key", "event_id", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."activity_key", d."event_id", d."ts"
-          FROM (
-            SELECT "user_point_id", "activity_key", "event_id", "ts" FROM records_user_event WHERE "op" = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id", "activity_key", "event_id"
-      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."activity_key" = m."activity_key" AND d."event_id" = m."event_id"
-      WHERE d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id", "activity_key", "event_id"
-  ), deleted_owner AS (
-    SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
-      SELECT "user_point_id", "activity_key", "ts" FROM records_user_activity WHERE "op" = 'DELETE'
-      UNION ALL SELECT m."user_point_id", m."activity_key", d."ts"
-      FROM records_user_event AS m
-      JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
-      JOIN (
-        SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
-          SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."activity_key", d."ts"
-          FROM (
-            SELECT "user_point_id", "activity_key", "ts" FROM records_user_activity WHERE "op" = 'DELETE'
-          ) AS d
-          CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-          LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
-          WHERE side."itself" OR d."ts" >= r."since_ts"
-        ) AS deletes
-        GROUP BY "user_point_id", "activity_key"
-      ) AS d ON d."user_point_id" = r."ancestor_id" AND d."activity_key" = m."activity_key"
-      WHERE d."ts" >= r."since_ts"
-    ) AS deletes
-    GROUP BY "user_point_id", "activity_key"
-  ), living_user_event AS (
+CREATE OR REPLACE TEMP TABLE differing AS
+WITH records_user_event AS (
+  SELECT * FROM "martsync_internal"."memory_by_day_user_event"
+  WHERE ("day" >= TIMESTAMP '2026-07-01 00:00:00.000' AND "day" < TIMESTAMP '2026-07-02 00:00:00.000')
+    AND "key_hash" IN (SELECT "key_hash" FROM temp."work_run_activity_keys")
+), records_user_activity AS (
+  SELECT * FROM "martsync_internal"."memory_by_day_user_activity"
+  WHERE ("day" >= TIMESTAMP '2026-07-01 00:00:00.000' AND "day" < TIMESTAMP '2026-07-02 00:00:00.000')
+    AND "key_hash" IN (SELECT "key_hash" FROM temp."work_run_activity_keys")
+), deleted_user_event AS (
+  SELECT "user_point_id", "activity_key", "event_id", MAX("ts") AS "ts" FROM (
+    SELECT "user_point_id", "activity_key", "event_id", "ts" FROM records_user_event WHERE "op" = 'DELETE'
+    UNION ALL SELECT m."user_point_id", m."activity_key", m."event_id", d."ts"
+    FROM records_user_event AS m
+    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (
+      SELECT "user_point_id", "activity_key", "event_id", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."activity_key", d."event_id", d."ts"
+        FROM (
+          SELECT "user_point_id", "activity_key", "event_id", "ts" FROM records_user_event WHERE "op" = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "activity_key", "event_id"
+    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."activity_key" = m."activity_key" AND d."event_id" = m."event_id"
+    WHERE d."ts" >= r."since_ts"
+  ) AS deletes
+  GROUP BY "user_point_id", "activity_key", "event_id"
+), deleted_owner AS (
+  SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
+    SELECT "user_point_id", "activity_key", "ts" FROM records_user_activity WHERE "op" = 'DELETE'
+    UNION ALL SELECT m."user_point_id", m."activity_key", d."ts"
+    FROM records_user_event AS m
+    JOIN (SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (
+      SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
+        SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."activity_key", d."ts"
+        FROM (
+          SELECT "user_point_id", "activity_key", "ts" FROM records_user_activity WHERE "op" = 'DELETE'
+        ) AS d
+        CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
+        LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        WHERE side."itself" OR d."ts" >= r."since_ts"
+      ) AS deletes
+      GROUP BY "user_point_id", "activity_key"
+    ) AS d ON d."user_point_id" = r."ancestor_id" AND d."activity_key" = m."activity_key"
+    WHERE d."ts" >= r."since_ts"
+  ) AS deletes
+  GROUP BY "user_point_id", "activity_key"
+), living_user_event AS (
+  SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_event AS m
+  LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN deleted_user_event ON deleted_user_event."user_point_id" = m."user_point_id" AND deleted_user_event."activity_key" = m."activity_key" AND deleted_user_event."event_id" = m."event_id"
+  LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."activity_key" = m."activity_key"
+  WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+    AND (deleted_user_event."ts" IS NULL OR m."ts" > deleted_user_event."ts")
+    AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
+), newest AS (
+  WITH candidates AS NOT MATERIALIZED (
     SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_event AS m
     LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
     LEFT JOIN deleted_user_event ON deleted_user_event."user_point_id" = m."user_point_id" AND deleted_user_event."activity_key" = m."activity_key" AND deleted_user_event."event_id" = m."event_id"
@@ -1725,103 +1766,116 @@ USING (
     WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
       AND (deleted_user_event."ts" IS NULL OR m."ts" > deleted_user_event."ts")
       AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
-  ), newest AS (
-    WITH candidates AS NOT MATERIALIZED (
-      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_event AS m
-      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-      LEFT JOIN deleted_user_event ON deleted_user_event."user_point_id" = m."user_point_id" AND deleted_user_event."activity_key" = m."activity_key" AND deleted_user_event."event_id" = m."event_id"
-      LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."activity_key" = m."activity_key"
-      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-        AND (deleted_user_event."ts" IS NULL OR m."ts" > deleted_user_event."ts")
-        AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
-    ), contested AS (
-      SELECT hash(l."survivor_id", l."activity_key", l."event_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-    )
-    SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key", l."event_id")
-    UNION ALL
-    SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key", l."event_id")
-    QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."activity_key", l."event_id" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."channel_id", '-') || '|' || COALESCE('=' || l."event_name", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) || md5(COALESCE('=' || l."user_identifiers", '-')) DESC) = 1
-  ), not_superseded AS (
-    SELECT e.* FROM newest AS e
-    LEFT JOIN temp."work_run_newest_activities" AS a ON a."survivor_id" = e."survivor_id" AND a."activity_key" = e."activity_key"
-    WHERE a."ts" IS NULL OR a."ts" <= e."ts" OR SUBSTR(e."event_id", 15, 1) <> '5'
-  ), winners AS (
-    SELECT * FROM not_superseded WHERE ("expiration_ts" IS NULL OR "expiration_ts" > TIMESTAMP '2026-07-01 12:00:00.000')
-  ), wanted AS (
-    SELECT w."survivor_id" AS "user_point_id",
-      w."event_id" AS "event_id",
-      w."activity_key" AS "activity_key",
-      w."channel_id" AS "channel_id",
-      w."event_name" AS "event_name",
-      TRY_CAST(w."user_identifiers" AS JSON) AS "user_identifiers",
-      w."expiration_ts" AS "expiration_ts",
-      TRY_CAST(w."data" AS JSON) AS "data",
-      w."ts" AS "ts"
-    FROM winners AS w
+  ), contested AS (
+    SELECT hash(l."survivor_id", l."activity_key", l."event_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
   )
-  SELECT c."address",
-    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    COALESCE(w."event_id", c."event_id") AS "event_id",
-    COALESCE(w."activity_key", c."activity_key") AS "activity_key",
-    COALESCE(w."ts", c."ts") AS "ts",
-    w."channel_id",
-    w."event_name",
-    w."user_identifiers",
-    w."expiration_ts",
-    w."data",
-    (w."user_point_id" IS NULL) AS "gone"
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.rowid AS "address", c.* FROM "martsync_internal"."base_user_event" AS c
-    WHERE (c."ts" >= TIMESTAMP '2026-07-01 00:00:00.000' AND c."ts" < TIMESTAMP '2026-07-02 00:00:00.000')
-      AND c."activity_key" IN (SELECT "activity_key" FROM records_user_event)
-  ) AS c ON w."user_point_id" = c."user_point_id" AND w."event_id" = c."event_id" AND w."activity_key" = c."activity_key" AND w."ts" = c."ts"
-  WHERE w."user_point_id" IS NULL
-    OR c."user_point_id" IS NULL
-    OR w."channel_id" IS DISTINCT FROM c."channel_id"
-    OR w."event_name" IS DISTINCT FROM c."event_name"
-    OR CAST(CAST(w."user_identifiers" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."user_identifiers" AS JSON) AS VARCHAR)
-    OR w."expiration_ts" IS DISTINCT FROM c."expiration_ts"
-    OR CAST(CAST(w."data" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."data" AS JSON) AS VARCHAR)
-) AS s
-ON t.rowid = s."address"
-WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET "channel_id" = s."channel_id", "event_name" = s."event_name", "user_identifiers" = s."user_identifiers", "expiration_ts" = s."expiration_ts", "data" = s."data"
-WHEN NOT MATCHED AND NOT s."gone" THEN
-  INSERT ("user_point_id", "event_id", "activity_key", "channel_id", "event_name", "user_identifiers", "expiration_ts", "data", "ts")
-  VALUES (s."user_point_id", s."event_id", s."activity_key", s."channel_id", s."event_name", s."user_identifiers", s."expiration_ts", s."data", s."ts");
+  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key", l."event_id")
+  UNION ALL
+  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key", l."event_id")
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."activity_key", l."event_id" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."channel_id", '-') || '|' || COALESCE('=' || l."event_name", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) || md5(COALESCE('=' || l."user_identifiers", '-')) DESC) = 1
+), fed_twice AS (
+  SELECT * FROM (
+    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m."activity_key",
+      MAX(CASE WHEN SUBSTR(m."event_id", 15, 1) = '5' THEN m."ts" END) AS "derived_ts",
+      MAX(CASE WHEN NOT SUBSTR(m."event_id", 15, 1) = '5' THEN m."ts" END) AS "other_ts"
+    FROM records_user_event AS m
+    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+    WHERE m."op" = 'UPDATE'
+    GROUP BY COALESCE(s."survivor_id", m."user_point_id"), m."activity_key"
+  ) AS kinds
+  WHERE "derived_ts" IS NOT NULL AND "other_ts" IS NOT NULL
+), not_superseded AS (
+  SELECT e.* FROM newest AS e
+  LEFT JOIN temp."work_run_newest_activities" AS a ON a."survivor_id" = e."survivor_id" AND a."activity_key" = e."activity_key"
+  LEFT JOIN fed_twice AS f ON f."survivor_id" = e."survivor_id" AND f."activity_key" = e."activity_key"
+  WHERE CASE WHEN SUBSTR(e."event_id", 15, 1) = '5' THEN NOT (COALESCE(a."ts" > e."ts", FALSE) OR COALESCE(f."other_ts" > e."ts", FALSE))
+    ELSE f."derived_ts" IS NULL OR COALESCE(a."ts" > f."derived_ts", FALSE) OR COALESCE(f."other_ts" > f."derived_ts", FALSE) END
+), winners AS (
+  SELECT * FROM not_superseded WHERE ("expiration_ts" IS NULL OR "expiration_ts" > TIMESTAMP '2026-07-01 12:00:00.000')
+), wanted AS (
+  SELECT w."survivor_id" AS "user_point_id",
+    w."event_id" AS "event_id",
+    w."activity_key" AS "activity_key",
+    w."channel_id" AS "channel_id",
+    w."event_name" AS "event_name",
+    TRY_CAST(w."user_identifiers" AS JSON) AS "user_identifiers",
+    w."expiration_ts" AS "expiration_ts",
+    TRY_CAST(w."data" AS JSON) AS "data",
+    w."ts" AS "ts"
+  FROM winners AS w
+)
+SELECT c."address",
+  COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  COALESCE(w."event_id", c."event_id") AS "event_id",
+  COALESCE(w."activity_key", c."activity_key") AS "activity_key",
+  COALESCE(w."ts", c."ts") AS "ts",
+  w."channel_id",
+  w."event_name",
+  w."user_identifiers",
+  w."expiration_ts",
+  w."data",
+  (w."user_point_id" IS NULL) AS "gone"
+FROM wanted AS w
+FULL JOIN (
+  SELECT c.rowid AS "address", c.* FROM "martsync_internal"."base_user_event" AS c
+  WHERE (c."ts" >= TIMESTAMP '2026-07-01 00:00:00.000' AND c."ts" < TIMESTAMP '2026-07-02 00:00:00.000')
+    AND c."activity_key" IN (SELECT "activity_key" FROM records_user_event)
+) AS c ON w."user_point_id" = c."user_point_id" AND w."event_id" = c."event_id" AND w."activity_key" = c."activity_key" AND w."ts" = c."ts"
+WHERE w."user_point_id" IS NULL
+  OR c."user_point_id" IS NULL
+  OR w."channel_id" IS DISTINCT FROM c."channel_id"
+  OR w."event_name" IS DISTINCT FROM c."event_name"
+  OR CAST(CAST(w."user_identifiers" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."user_identifiers" AS JSON) AS VARCHAR)
+  OR w."expiration_ts" IS DISTINCT FROM c."expiration_ts"
+  OR CAST(CAST(w."data" AS JSON) AS VARCHAR) IS DISTINCT FROM CAST(CAST(c."data" AS JSON) AS VARCHAR);
+-- merge_user_event
+DELETE FROM "martsync_internal"."base_user_event" WHERE rowid IN (SELECT "address" FROM differing);
+-- merge_user_event
+INSERT INTO "martsync_internal"."base_user_event" ("user_point_id", "event_id", "activity_key", "channel_id", "event_name", "user_identifiers", "expiration_ts", "data", "ts")
+SELECT s."user_point_id", s."event_id", s."activity_key", s."channel_id", s."event_name", s."user_identifiers", s."expiration_ts", s."data", s."ts"
+FROM (
+  SELECT * FROM differing WHERE NOT "gone"
+) AS s;
+-- merge_user_event
+DELETE FROM differing;
 -- overlay_user_event
-MERGE INTO "martsync_internal"."overlay_user_event" AS t
-USING (
-  WITH wanted AS (
-    SELECT "user_point_id", "survivor_id", "family_deleted_ts" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
-    WHERE "user_point_id" <> "survivor_id" OR "family_deleted_ts" IS NOT NULL
-  )
-  SELECT c."address",
-    COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
-    w."survivor_id",
-    w."family_deleted_ts",
-    (w."user_point_id" IS NULL) AS "gone"
-  FROM wanted AS w
-  FULL JOIN (
-    SELECT c.rowid AS "address", c.* FROM "martsync_internal"."overlay_user_event" AS c
-    WHERE TRUE
-  ) AS c ON w."user_point_id" = c."user_point_id"
-  WHERE w."user_point_id" IS NULL
-    OR c."user_point_id" IS NULL
-    OR w."survivor_id" IS DISTINCT FROM c."survivor_id"
-    OR w."family_deleted_ts" IS DISTINCT FROM c."family_deleted_ts"
-) AS s
-ON t.rowid = s."address"
-WHEN MATCHED AND s."gone" THEN DELETE
-WHEN MATCHED THEN
-  UPDATE SET "survivor_id" = s."survivor_id", "family_deleted_ts" = s."family_deleted_ts"
-WHEN NOT MATCHED AND NOT s."gone" THEN
-  INSERT ("user_point_id", "survivor_id", "family_deleted_ts")
-  VALUES (s."user_point_id", s."survivor_id", s."family_deleted_ts");
--- merge_user_computed_field c4c456dc744964e9
--- merge_user_ml_function 7552bbe4f7de1ae4
+CREATE OR REPLACE TEMP TABLE differing AS
+WITH wanted AS (
+  SELECT "user_point_id", "survivor_id", "family_deleted_ts" FROM (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s
+  WHERE "user_point_id" <> "survivor_id" OR "family_deleted_ts" IS NOT NULL
+)
+SELECT c."address",
+  COALESCE(w."user_point_id", c."user_point_id") AS "user_point_id",
+  w."survivor_id",
+  w."family_deleted_ts",
+  (w."user_point_id" IS NULL) AS "gone"
+FROM wanted AS w
+FULL JOIN (
+  SELECT c.rowid AS "address", c.* FROM "martsync_internal"."overlay_user_event" AS c
+  WHERE TRUE
+) AS c ON w."user_point_id" = c."user_point_id"
+WHERE w."user_point_id" IS NULL
+  OR c."user_point_id" IS NULL
+  OR w."survivor_id" IS DISTINCT FROM c."survivor_id"
+  OR w."family_deleted_ts" IS DISTINCT FROM c."family_deleted_ts";
+-- overlay_user_event
+DELETE FROM "martsync_internal"."overlay_user_event" WHERE rowid IN (SELECT "address" FROM differing);
+-- overlay_user_event
+INSERT INTO "martsync_internal"."overlay_user_event" ("user_point_id", "survivor_id", "family_deleted_ts")
+SELECT s."user_point_id", s."survivor_id", s."family_deleted_ts"
+FROM (
+  SELECT * FROM differing WHERE NOT "gone"
+) AS s;
+-- overlay_user_event
+DELETE FROM differing;
+-- merge_user_computed_field 8b5d98f796d3730a
+-- merge_user_computed_field 5772ff50f77e1e85
+-- merge_user_computed_field 46a69c9866fa0744
+-- merge_user_computed_field 95ee1617dad25d32
+-- merge_user_ml_function d59a60b4d337b874
+-- merge_user_ml_function 29fad9ece8cb28ed
+-- merge_user_ml_function a56a1c1e52eda31a
+-- merge_user_ml_function 95ee1617dad25d32
 -- name_changes
 INSERT INTO "main"."martsync_changes" ("table_name", "user_point_id", "merged_at")
 SELECT DISTINCT t."table_name", COALESCE(s."survivor_id", t."user_point_id") AS "user_point_id",
@@ -1868,7 +1922,7 @@ FROM (
 ) AS t
 CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
 LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = CASE WHEN NOT side."itself" THEN t."user_point_id" END;
--- write_meta 128f82a6331f3176
+-- write_meta 810f68ff3bb86f5f
 -- drop_work_table
 DROP TABLE IF EXISTS temp."work_run_linked";
 -- drop_work_table

@@ -578,7 +578,7 @@ WHERE SHA2(COALESCE('user_point:' || LOWER("USER_POINT_ID"), ''), 256) NOT IN (S
 -- define_views user_agent 17f3366c16e3cacb
 -- define_views user_agent_live 870c7cadf5c4ce93
 -- define_views user_activity_live b35c7c362aba7a6b
--- define_views user_event_live 0911981198c3f629
+-- define_views user_event_live 7dbf3103bb863adc
 -- define_views user_computed_field af867de0de8cc435
 -- define_views user_computed_field 29579078aff15162
 -- define_views user_computed_field_live dc90b4c2fd3b65fb
@@ -710,7 +710,7 @@ SELECT 'user_ml_function' AS "TABLE_NAME", TO_TIMESTAMP_NTZ((SELECT CAST(MAX("VA
 -- define_typed_view user_activity_detail ab1f06971ca08d82
 -- define_typed_view user_event_detail 2e5d181efb6826e5
 -- define_typed_view user_event_item d0ce4a68cee48647
--- write_meta 68f0bc52afe873ff
+-- write_meta b42271f166bb741a
 -- drop_work_table
 DROP TABLE IF EXISTS "MY_DATABASE"."MARTSYNC_INTERNAL"."WORK_RUN_LIVES_USER_SEGMENT";
 -- index_new_keys user_hash ba69bc0ce798afa8
@@ -1506,10 +1506,23 @@ USING (
       ) AS l
     ) AS ranked
     WHERE "PLACE" = 1
+  ), fed_twice AS (
+    SELECT * FROM (
+      SELECT COALESCE(s."SURVIVOR_ID", m."USER_POINT_ID") AS "SURVIVOR_ID", m."ACTIVITY_KEY",
+        MAX(CASE WHEN SUBSTR(m."EVENT_ID", 15, 1) = '5' THEN m."TS" END) AS "DERIVED_TS",
+        MAX(CASE WHEN NOT SUBSTR(m."EVENT_ID", 15, 1) = '5' THEN m."TS" END) AS "OTHER_TS"
+      FROM records_user_event AS m
+      LEFT JOIN (SELECT * FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LINKS" WHERE "ANCESTOR_ID" = "SURVIVOR_ID") AS s ON s."USER_POINT_ID" = m."USER_POINT_ID"
+      WHERE m."OP" = 'UPDATE'
+      GROUP BY COALESCE(s."SURVIVOR_ID", m."USER_POINT_ID"), m."ACTIVITY_KEY"
+    ) AS kinds
+    WHERE "DERIVED_TS" IS NOT NULL AND "OTHER_TS" IS NOT NULL
   ), not_superseded AS (
     SELECT e.* FROM newest AS e
     LEFT JOIN "MY_DATABASE"."MARTSYNC_INTERNAL"."WORK_RUN_NEWEST_ACTIVITIES" AS a ON a."SURVIVOR_ID" = e."SURVIVOR_ID" AND a."ACTIVITY_KEY" = e."ACTIVITY_KEY"
-    WHERE a."TS" IS NULL OR a."TS" <= e."TS" OR SUBSTR(e."EVENT_ID", 15, 1) <> '5'
+    LEFT JOIN fed_twice AS f ON f."SURVIVOR_ID" = e."SURVIVOR_ID" AND f."ACTIVITY_KEY" = e."ACTIVITY_KEY"
+    WHERE CASE WHEN SUBSTR(e."EVENT_ID", 15, 1) = '5' THEN NOT (COALESCE(a."TS" > e."TS", FALSE) OR COALESCE(f."OTHER_TS" > e."TS", FALSE))
+      ELSE f."DERIVED_TS" IS NULL OR COALESCE(a."TS" > f."DERIVED_TS", FALSE) OR COALESCE(f."OTHER_TS" > f."DERIVED_TS", FALSE) END
   ), winners AS (
     SELECT * FROM not_superseded WHERE ("EXPIRATION_TS" IS NULL OR "EXPIRATION_TS" > TO_TIMESTAMP_NTZ(1782907200000000, 6))
   ), wanted AS (
@@ -1632,7 +1645,7 @@ FROM (
 ) AS t
 CROSS JOIN (SELECT TRUE AS "ITSELF" UNION ALL SELECT FALSE) AS side
 LEFT JOIN (SELECT * FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LINKS" WHERE "ANCESTOR_ID" = "SURVIVOR_ID") AS s ON s."USER_POINT_ID" = CASE WHEN NOT side."ITSELF" THEN t."USER_POINT_ID" END;
--- write_meta 6a81bd7615fed888
+-- write_meta 632efa2e9c926a7d
 -- drop_work_table
 DROP TABLE IF EXISTS "MY_DATABASE"."MARTSYNC_INTERNAL"."WORK_RUN_LINKED";
 -- drop_work_table

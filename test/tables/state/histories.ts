@@ -81,12 +81,17 @@ export function randomHistory(seed: number, { worlds = 30, steps = 4, messages =
     const entries = crowdedMessages(random, world * 10, messages).flatMap((message) =>
       decode(asMessage(message)),
     );
-    // Events as the platform writes them: with ids of its own, and with DELETEs.
+    // Events as the platform writes them: with ids of its own, with DELETEs, and some a little later.
     const foreign = entries
       .filter(({ type }) => type === userEvent && random.chance(15))
-      .map(({ type, record }) => ({
+      .map(({ type, record }, index) => ({
         type,
-        record: { ...record, event_id: id(7), op: random.chance(20) ? "DELETE" : "UPDATE" },
+        record: {
+          ...record,
+          ts: (record.ts as bigint) + BigInt(index % 2) * 1000n,
+          event_id: id(7),
+          op: random.chance(20) ? "DELETE" : "UPDATE",
+        },
       }));
     for (const entry of [...entries, ...foreign]) {
       do {

@@ -24,6 +24,8 @@ export const RULES = [
   "superseded events",
   "only derived events are superseded",
   "expired activities supersede",
+  "newer events from files supersede derived ones",
+  "current derived events supersede those from files",
   "expiry",
   "expiry at the clock",
   "expiry after choosing the winner",
@@ -200,13 +202,31 @@ export function modelState(log: readonly Entry[], now: number | undefined, witho
   }
 
   const activities = winnersOf("user_activity");
-  function isSuperseded(event: Rec) {
+  const isDerived = (event: Rec) => (event.event_id as string)[14] === "5";
+  const siblings = new Map<string, Rec[]>();
+  for (const event of recordsOf("user_event").filter(({ op }) => op === "UPDATE")) {
+    const group = groupOf("user_activity", event);
+    siblings.set(group, [...(siblings.get(group) ?? []), event]);
+  }
+
+  function hasNewerActivity(event: Rec) {
     const activity = activities.get(groupOf("user_activity", event));
     if (!activity || !on("superseded events")) return false;
-    if (!on("expired activities supersede") && isExpired(activity)) return false;
+    return activity.ts > event.ts && (on("expired activities supersede") || !isExpired(activity));
+  }
+
+  function isSuperseded(event: Rec): boolean {
+    const others = (siblings.get(groupOf("user_activity", event)) ?? []).filter(
+      (other) => isDerived(other) !== isDerived(event),
+    );
+    if (isDerived(event))
+      return (
+        hasNewerActivity(event) ||
+        (on("newer events from files supersede derived ones") && others.some(({ ts }) => ts > event.ts))
+      );
     return (
-      activity.ts > event.ts &&
-      ((event.event_id as string)[14] === "5" || !on("only derived events are superseded"))
+      (!on("only derived events are superseded") && hasNewerActivity(event)) ||
+      (on("current derived events supersede those from files") && others.some((one) => !isSuperseded(one)))
     );
   }
 
