@@ -15,6 +15,7 @@ import { addConsole } from "./commands/console.js";
 import { addDev } from "./commands/dev.js";
 import { addReconcile } from "./commands/reconcile.js";
 import { addSample } from "./commands/sample.js";
+import { refuseForgottenConfig } from "./forgotten-config.js";
 import { examples, parseTime } from "./options.js";
 import { plain } from "./output/text.js";
 
@@ -51,6 +52,7 @@ export function createProgram(): Command {
     .showHelpAfterError("(add --help for usage and examples)")
     // A shell pattern can put any file's name among the arguments.
     .configureOutput({ outputError: (text, write) => write(text.split("\n").map(plain).join("\n")) })
+    .hook("preAction", refuseForgottenConfig)
     // These write elsewhere than to the bucket, or only later. The library refuses the others' first write.
     .hook("preAction", (_, command) => {
       if (["dev", "console", "publish", "activate", "pause"].includes(command.name()))

@@ -1,10 +1,11 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { PassThrough, Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { askTheRest } from "../../../cli/init-questions.js";
 import { open } from "../../../shared/api.js";
-import { martsync } from "../../support/processes.js";
+import { CLI, martsync } from "../../support/processes.js";
 import { tempDir } from "../../support/workspace.js";
 
 async function init(answers: object, options = {}) {
@@ -77,6 +78,20 @@ test("the command writes the root, adds to a .gitignore, and overwrites nothing"
     stderr: expect.stringContaining("main.tf exists"),
   });
   expect(read("main.tf")).toContain('"acme-data"');
+});
+
+test("beside a deployment's configuration, a command must say which of the two it means", () => {
+  const cwd = tempDir();
+  writeFileSync(join(cwd, "deployment.json"), "{}");
+  const activate = (...args: string[]) =>
+    spawnSync(process.execPath, [CLI, "activate", ...args], { cwd, encoding: "utf8" });
+  expect(activate()).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("--config deployment.json"),
+  });
+  expect(existsSync(join(cwd, ".martsync"))).toBe(false);
+  expect(activate("--dir", ".martsync").status).toBe(0);
+  expect(activate("--config", "deployment.json").status).toBe(0);
 });
 
 test("the guide leads to the first query in eight commands at most", () => {
