@@ -8,7 +8,10 @@ export type Given = Partial<InitAnswers> & { schema?: string };
 const QUESTIONS: readonly { key: keyof Answers | "schema"; text: string; isList?: true }[] = [
   { key: "project", text: "The Google Cloud project's id" },
   { key: "region", text: "Region, which can't change later [europe-west1]" },
-  { key: "delivery", text: "Delivery: push, a minute behind, or pull, 15 minutes behind and cheaper [push]" },
+  {
+    key: "delivery",
+    text: "Delivery: push, a few minutes behind, or pull, 15 minutes behind and far cheaper [push]",
+  },
   { key: "documents", text: "Document types, of which none can be removed later [all]", isList: true },
   { key: "schema", text: "The file of the vendor's Version 2 schema [none]" },
   { key: "operators", text: "Who runs martsync, such as group:data@example.com [only owners]", isList: true },

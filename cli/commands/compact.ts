@@ -14,18 +14,18 @@ async function describeReport({ tables, expiry, quarantined, failures }: Compact
     .filter((line) => COUNTS.some((name) => line[name] > 0))
     .map((line) => [line.table, ...COUNTS.map((name) => number(line[name]))]);
   const lines = [
-    ...(rows.length > 0 ? [await formatTable(["table", "files joined", "into", "expired"], rows)] : []),
+    ...(rows.length > 0 ? [await formatTable(["table", "files compacted", "into", "expired"], rows)] : []),
     ...(expiry?.held_back ? [plain(`Hours that are due have not expired: ${expiry.held_back}.`)] : []),
     ...quarantined.map(({ name, reason }) => plain(`Moved ${name} to quarantine: ${reason}`)),
     ...failures.map(({ table, error }) => plain(`${table} failed: ${error}`)),
   ];
-  return lines.join("\n") || "Nothing to join: no closed hour has several small files.";
+  return lines.join("\n") || "Nothing to compact: no past hour has several small files.";
 }
 
 export function addCompact(program: Command): void {
   program
     .command("compact")
-    .description("join the small log files of closed hours, and remove the hours that are due to expire")
+    .description("combine the small log files of past hours, and remove the hours that are due to expire")
     .addHelpText("after", examples("martsync compact", "martsync compact --config deployment.json --json"))
     .action(async (_, command: Command) => {
       const options = command.optsWithGlobals<GlobalOptions>();

@@ -75,7 +75,9 @@ export async function init(
         : [`the functions' archive is missing; run "npm run bundle" in ${installed}`]),
       ...(schema
         ? []
-        : ["there is no Version 2 schema; unless the platform sends Version 1, give one with --schema"]),
+        : [
+            'there is no Version 2 schema, so such messages will wait as dead letters until you set replication.schema in main.tf; "martsync schema infer" works it out from them',
+          ]),
     ],
   };
 }
