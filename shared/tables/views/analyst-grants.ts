@@ -4,6 +4,7 @@ import * as z from "zod";
 import { messageOf } from "../../base/errors.js";
 import { bare, fragment } from "../../base/sql.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
+import { trackingEvent } from "../../model/calls/record.js";
 import { type Change, Checkpoint } from "../run/checkpoints.js";
 import type { Run } from "../run/run.js";
 import { failureOf } from "../typed/define.js";
@@ -38,6 +39,30 @@ async function change(
   return !err;
 }
 
+/** Takes the log tables back from analysts who got them with the whole schema. */
+async function closeLogTables(
+  run: Run,
+  analysts: readonly string[],
+  existed: (name: string) => boolean,
+): Promise<void> {
+  const { runtime, warehouse } = run;
+  const logTables = [...runtime.selection.logged, trackingEvent]
+    .flatMap((type) => warehouse.logs.copyOf?.(type) ?? [])
+    .filter(({ name }) => existed(name));
+  const among = (readers: readonly string[] = []): string[] =>
+    analysts.filter((analyst) => readers.some((reader) => reader.toLowerCase() === analyst.toLowerCase()));
+  for (const table of logTables) {
+    const readers = (await warehouse.tables?.grants(table))?.map(({ grantee }) => grantee);
+    for (const analyst of among(readers))
+      await change(run, "REVOKE", { name: table.name, kind: "TABLE", analyst });
+  }
+  for (const analyst of among(logTables[0] && (await warehouse.tables?.inheritedReaders?.(logTables[0]))))
+    runtime.logger.warn(
+      { event: "analyst_grant_failed" },
+      `${analyst} may read the log tables, with every deleted payload, by a grant on their schema or catalog. Only its owner can revoke that`,
+    );
+}
+
 /** `existed` says whether a name was there when the merge began: one that was made anew has lost its grants. */
 export async function grantToAnalysts(
   run: Run,
@@ -47,6 +72,12 @@ export async function grantToAnalysts(
   const { warehouse } = run.runtime.config;
   const analysts =
     ("analysts" in warehouse && warehouse.type === run.dialect.name && warehouse.analysts) || [];
+  const err = analysts.length > 0 && (await failureOf(run, closeLogTables(run, analysts, existed)));
+  if (err)
+    run.runtime.logger.warn(
+      { event: "analyst_grant_failed", err },
+      `could not see who may read the log tables, and the next merge tries again: ${messageOf(err)}`,
+    );
   const before = run.checkpoints.get(GRANTED);
   const keyOf = ({ name, analyst }: AnalystGrant): string => `${name} ${analyst}`;
   const held = new Map(before.filter(({ name }) => existed(name)).map((one) => [keyOf(one), one]));

@@ -4,6 +4,7 @@ import {
   PLACEHOLDER_NAMES,
 } from "../../../shared/connectors/warehouse/databricks/dialect.js";
 import { viewsSettings } from "../../../shared/runtime/config/views.js";
+import { merge } from "../../../shared/tables/merge/merge.js";
 import { typedViews } from "../../../shared/tables/typed/declarations.js";
 import { selectTyped } from "../../../shared/tables/typed/select.js";
 import { A, T, update } from "../../support/messages.js";
@@ -41,6 +42,11 @@ test.each(CLOUD_DIALECTS)(
     config.warehouse = { ...config.warehouse, analysts: ["analyst"] };
     await ingest(runtime, [update("UserProfile", `${A}:1`, T)]);
     await merged(runtime);
+    // As a grant on all the schema's tables leaves it.
+    access.grants.set(
+      "user_profile_log",
+      ["analyst", "engineer"].map((name) => (dialect === "snowflake" ? name.toUpperCase() : name)),
+    );
     const other = { from: "user_profile", columns: { a: { path: "a", type: "json" } } };
     config.views = viewsSettings.parse({ typed: other, other });
     await query(
@@ -53,6 +59,7 @@ test.each(CLOUD_DIALECTS)(
       expect.arrayContaining(["user_profile_log", "user_profile_history", "other", "typed"]),
     );
     expect(readable()).toEqual(all.filter((name) => !name.endsWith("_log")).sort());
+    expect(`${access.grants.get("user_profile_log")}`).toMatch(/^engineer$/i);
 
     runtime.server.ran.length = 0;
     await merged(runtime);
@@ -60,6 +67,12 @@ test.each(CLOUD_DIALECTS)(
     config.warehouse = { ...config.warehouse, analysts: [] };
     await merged(runtime);
     expect(readable()).toEqual([]);
+
+    // The stand-in for Databricks gives this group the whole schema.
+    config.warehouse = { ...config.warehouse, analysts: ["everyone"] };
+    await merge(runtime);
+    const warnings = runtime.logs.filter(({ event }) => event === "analyst_grant_failed");
+    expect(warnings).toHaveLength(dialect === "databricks" ? 1 : 0);
   },
 );
 

@@ -10,6 +10,17 @@ export function databricksTableAdmin(connection: Connection, dialect: Databricks
   const about = (table: TableRef, view: string, select: Sql, schemaColumn = "table_schema"): Sql => sql`
     SELECT ${select} FROM ${dialect.catalogView(view)}
     WHERE ${bare(schemaColumn)} = ${dialect.storedSchema(table.area)} AND table_name = ${dialect.string(table.name)}`;
+  /** The list has the schema's and the catalog's grants too, which a view inherits by itself. */
+  async function readers(table: TableRef, inherited: boolean): Promise<string[]> {
+    const found = await queryRecords(connection, {
+      step: "read_grants",
+      sql: sql`SHOW GRANTS ON TABLE ${table}`,
+    });
+    return found
+      .filter(({ actiontype }) => /^(?:SELECT|ALL.PRIVILEGES)$/.test(String(actiontype)))
+      .filter(({ objecttype }) => (objecttype !== "TABLE") === inherited)
+      .map(({ principal }) => String(principal));
+  }
   return {
     async restrictions(table) {
       const select = unionAll([
@@ -23,18 +34,10 @@ export function databricksTableAdmin(connection: Connection, dialect: Databricks
     },
 
     async grants(table) {
-      const found = await queryRecords(connection, {
-        step: "read_grants",
-        sql: sql`SHOW GRANTS ON TABLE ${table}`,
-      });
-      // The list has the schema's and the catalog's grants too, which a view inherits by itself.
-      return found
-        .filter(
-          ({ objecttype, actiontype }) =>
-            objecttype === "TABLE" && /^(?:SELECT|ALL.PRIVILEGES)$/.test(String(actiontype)),
-        )
-        .map(({ principal }) => ({ privilege: "SELECT", grantee: String(principal) }));
+      return (await readers(table, false)).map((grantee) => ({ privilege: "SELECT", grantee }));
     },
+
+    inheritedReaders: (table) => readers(table, true),
 
     async grant(view, grants) {
       for (const { privilege, grantee } of grants) {
