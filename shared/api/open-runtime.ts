@@ -73,10 +73,6 @@ export async function openRuntime(options: OpenOptions, defaults?: Defaults): Pr
   if (options.schema) config.replication.schema_file = resolve(options.schema);
   const logger = createLogger(log ?? { write() {} });
   logger.level = log ? logLevel : "silent";
-  if (given === "" || (typeof given !== "object" && source && Object.keys(source.settings).length === 0)) {
-    const what = given === "" ? "the name of the configuration file" : `the configuration ${source?.name}`;
-    logger.warn({ event: "config_empty" }, `${what} is empty, so it sets nothing`);
-  }
   const runtime = await createRuntime(config, logger, clockAt(options.now));
   if (!isAhead(options.now)) return runtime;
   // Every change, the warehouse's too, begins with a write to the bucket.

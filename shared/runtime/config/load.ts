@@ -37,12 +37,14 @@ async function parseSettings(text: string, name: string): Promise<Settings> {
     // A bundle gives a CommonJS package only as its default export.
     const { parse } = (await import("yaml")).default;
     try {
-      settings = parse(text) ?? {};
+      settings = parse(text);
     } catch (error) {
       throw new UsageError(`${name} is neither JSON nor YAML: ${messageOf(error)}`);
     }
   }
-  if (typeof settings !== "object" || settings === null || Array.isArray(settings)) {
+  // A failed export leaves an empty file. With the defaults, a command would work on a local folder instead.
+  if (settings === null) throw new UsageError(`${name} is empty`);
+  if (typeof settings !== "object" || Array.isArray(settings)) {
     throw new UsageError(`${name} must hold keys and values`);
   }
   return settings as Settings;
@@ -50,6 +52,7 @@ async function parseSettings(text: string, name: string): Promise<Settings> {
 
 /** The given file, else the one in MARTSYNC_CONFIG_FILE, else the text in MARTSYNC_CONFIG. */
 export async function findConfig(env: NodeJS.ProcessEnv, file?: string): Promise<ConfigSource | undefined> {
+  if (file === "") throw new UsageError("the name of the configuration file is empty");
   const path = file ?? env.MARTSYNC_CONFIG_FILE;
   if (path) {
     const settings = await parseSettings(await readSettingsFile(path, "the configuration"), path);

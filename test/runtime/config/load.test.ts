@@ -39,6 +39,15 @@ test.each([
   expect(error.message).toContain(`${path}: it is not UTF-8`);
 });
 
+test("an empty file or name is refused, and doesn't stand for the local folder", async () => {
+  const path = join(tempDir(), "deployment.json");
+  for (const text of ["", "\n# nothing\n"]) {
+    writeFileSync(path, text);
+    await expect(findConfig({}, path)).rejects.toThrow(`${path} is empty`);
+  }
+  await expect(findConfig({}, "")).rejects.toThrow("name of the configuration file is empty");
+});
+
 test("the environment may hold the configuration itself", async () => {
   expect((await findConfig({ MARTSYNC_CONFIG: YAML }))?.settings.replication).toEqual({ id: 7 });
   await expect(findConfig({ MARTSYNC_CONFIG: "a: caf\ufffd" })).rejects.toThrow("not UTF-8");
