@@ -29,27 +29,35 @@ function fromJson(text: string): Entry[] {
   });
 }
 
-function fromCsv(text: string, kind: string): Entry[] {
-  // Excel can begin a file with its delimiter.
-  const table = text.replace(/^"?sep=."?$/im, "");
-  const header = /^.*\p{L}.*$/mu.exec(table)?.[0] ?? "";
-  const delimiter = DELIMITERS.reduce((best, other) =>
-    header.split(other).length > header.split(best).length ? other : best,
-  );
-  const rows = (
-    parse(table, { delimiter, trim: true, relax_column_count: true, relax_quotes: true }) as string[][]
-  )
-    .map((cells, index) => ({ cells, where: `row ${index + 1}` }))
-    .filter(({ cells }) => cells.some((cell) => cell !== ""));
-  const titles = rows.shift()?.cells.map((title) => title.toLowerCase().replace(/[\s_-]/g, "")) ?? [];
+/** Where a row has the titles of the id's and the name's column, if it has both. */
+function columnsOf(cells: readonly string[], kind: string): [id: number, name: number] | undefined {
+  const titles = cells.map((title) => title.toLowerCase().replace(/[\s_"-]/g, ""));
   const [id = -1, name = -1] = ["id", "name"].map((title) =>
     titles.indexOf(titles.includes(kind + title) ? kind + title : title),
   );
-  if (id < 0 || name < 0)
-    throw new Error(`its first row must name an id and a name column, but is ${excerpt(header)}`);
+  return id < 0 || name < 0 ? undefined : [id, name];
+}
+
+function fromCsv(text: string, kind: string): Entry[] {
+  // An export may have a title or notes above its header, and Excel a line that names the delimiter.
+  const lines = text.split("\n");
+  const delimiterOf = (line = ""): string | undefined =>
+    DELIMITERS.find((delimiter) => columnsOf(line.split(delimiter), kind));
+  const above = lines.findIndex((line) => delimiterOf(line));
+  const delimiter = delimiterOf(lines[above]);
+  const options = { delimiter, trim: true, relax_column_count: true, relax_quotes: true };
+  const [titles = [], ...body] = delimiter
+    ? parse("\n".repeat(above) + lines.slice(above).join("\n"), options).slice(above)
+    : [];
+  const [id, name] = columnsOf(titles, kind) ?? [];
+  if (id === undefined || name === undefined)
+    throw new Error(`its header must name an id and a name column, but it begins ${excerpt(text.trim())}`);
+  const rows = body
+    .map((cells, index) => ({ cells, where: `row ${above + index + 2}` }))
+    .filter(({ cells }) => cells.some((cell) => cell !== ""));
   return rows.map(({ cells, where }) => {
     if (cells.slice(titles.length).some((cell) => cell !== ""))
-      throw new Error(`${where} has more cells than the first; put a name with "${delimiter}" in quotes`);
+      throw new Error(`${where} has more cells than the header; put a name with "${delimiter}" in quotes`);
     return { where, id: cells[id] ?? "", name: cells[name] ?? "" };
   });
 }

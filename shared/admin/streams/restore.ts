@@ -1,4 +1,5 @@
-import { UsageError } from "../../base/errors.js";
+import * as z from "zod";
+import { messageOf, UsageError } from "../../base/errors.js";
 import { restoreStoredStreams, STREAMS_COPY, STREAMS_OBJECT } from "../../lake/stored-streams.js";
 import { type StoredStreams, storedStreams } from "../../model/calls/streams.js";
 import { readSettingsFile } from "../../runtime/config/load.js";
@@ -9,7 +10,8 @@ async function readSaved(file: string): Promise<StoredStreams> {
   try {
     return storedStreams.parse(JSON.parse(text));
   } catch (cause) {
-    throw new UsageError(`${file} is no saved ${STREAMS_OBJECT}`, { cause });
+    const fault = cause instanceof z.ZodError ? z.prettifyError(cause) : messageOf(cause);
+    throw new UsageError(`${file} is no saved ${STREAMS_OBJECT}: ${fault}`, { cause });
   }
 }
 

@@ -23,6 +23,7 @@ test.each([
   ["commas", 'id,name\n1,"Gäste, VIP"\n2,B'],
   ["semicolons and empty rows", "\ufeff\r\n;;\r\nName;Size;ID\r\nGäste, VIP;3;1\r\n;;\r\n\r\n B ;4; 2.0\r\n"],
   ["Excel's hint", "sep=;\rSegment ID;Segment Name\r1;Gäste, VIP\r2;B\r3;\r"],
+  ["a title above the header", '"Segments, by name\n# 2026-07-01\n\n"ID";"Name"\n1;Gäste, VIP\n2;B'],
   ["UTF-16 with tabs", Buffer.from("\ufeffID\tNAME\r\n1\tGäste, VIP\r\n2\tB\r\n", "utf16le")],
 ])("reads %s", async (_, content) => {
   const { mart, give } = await setUp();

@@ -51,7 +51,7 @@ test("an older saved file brings no revoked key back", async () => {
   const saved = join(runtime.dir, "saved.json");
   rmSync(object);
   writeFileSync(saved, "{}");
-  await expect(restoreStreams(runtime, saved)).rejects.toThrow("is no saved streams.json");
+  await expect(restoreStreams(runtime, saved)).rejects.toThrow(/is no saved streams.json: .*at version/s);
   writeFileSync(saved, beforeRevoking);
   await restoreStreams(runtime, saved);
   expect(findKey(await later(), "web-key").revoked).toBe(true);
