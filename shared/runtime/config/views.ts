@@ -28,7 +28,7 @@ export const MAX_COLUMNS = 100;
 const MAX_PATHS = 5;
 
 // The warehouses' JSON paths have no common way to spell these, and some take digits for a place in a list.
-const isKey = (key: string): boolean => /^[^"\\*?[\]\p{Cc}]+$/u.test(key) && /\D/.test(key);
+const isKey = (key: string): boolean => /^[^"\\*?[\]\p{Cc}\p{Cs}]+$/u.test(key) && /\D/.test(key);
 const PATH_RULE =
   "must be keys joined by dots, like loyalty.tier; a key can't be empty, be only digits, or hold \" \\ * ? [ or ]. To read an array, give it as each";
 const isPath = (text: string): boolean => text.split(".").every(isKey);
