@@ -8,9 +8,11 @@ const INTRODUCTION = `# Tables
 
 <!-- Made from shared/model/documents/ by "npm run docs:tables". -->
 
-Each document type has a log table, \`<name>_log\`, with every operation received, and a state table, \`<name>\`, with the current rows. [State rules](state.md) say which rows are current. [Tables for analysts](../guides/analysts.md) has the views, history and the change feed.
+Each document type has two tables. For segment memberships, \`user_segment_log\` has every operation that was received, and \`user_segment\` has the current rows, which the [state rules](state.md) decide. This page lists their columns. For history, live views and the change feed, see [Tables for analysts](../guides/analysts.md).
 
-\`user_point\`, \`user_point_parent\`, \`user_agent\` and \`user_ml_function\` are martsync's additions: the queue carries these types and the vendor's warehouse drops them. The other nine have the vendor's Avro schemas and columns.
+Nine of the types have the same Avro schemas and columns as in the vendor's own warehouse replication. That leaves out four types which Pub/Sub carries, so martsync adds \`user_point\`, \`user_point_parent\`, \`user_agent\` and \`user_ml_function\`.
+
+Below, a column is a string unless its type is given, and \`?\` means that it may be NULL. A table's _key_ is the set of columns that identifies one document. The types are these on each warehouse:
 
 | Type here | DuckDB | BigQuery | Snowflake | Databricks |
 |---|---|---|---|---|
@@ -21,7 +23,7 @@ Each document type has a log table, \`<name>_log\`, with every operation receive
 | json | JSON | JSON | VARIANT | VARIANT |
 | list | STRUCT[] | RECORD REPEATED | ARRAY | ARRAY |
 
-Below, a column is a string unless its type is given, and \`?\` means nullable. A \`user_identifiers\` item has \`type\`, \`registry_type\`, \`registry_id\`, \`compartment_id\` and \`value\`. The queue has no source for \`schema_id\` and \`schema_error\`, so they are NULL except in files that the platform wrote.
+Each item of \`user_identifiers\` has \`type\`, \`registry_type\`, \`registry_id\`, \`compartment_id\` and \`value\`. Pub/Sub's messages don't carry \`schema_id\` and \`schema_error\`, so those are NULL except in files that the platform wrote.
 `;
 
 const code = (name: string): string => `\`${name}\``;
