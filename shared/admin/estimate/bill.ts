@@ -1,5 +1,6 @@
 // Quantities times prices.
 import { number } from "../../base/numbers.js";
+import { selectTypes } from "../../model/documents/registry.js";
 import type { Config } from "../../runtime/config/schema.js";
 import { ASSUMED, DEPLOYED } from "./deployment.js";
 import { PRICES } from "./prices.js";
@@ -72,9 +73,13 @@ function charges(
   const { compactedPerSecond: speed, scheduledRunSeconds } = ASSUMED;
   const compacting = compactions * scheduledRunSeconds + files / speed.files + stored / speed.bytes;
   // A compacted log has about a file for each table and hour, and the last two hours are still in pieces.
-  const listed = tables * ASSUMED.logHours + (files * 2 * 3600) / MONTH_SECONDS;
+  const pieces = (files * 2 * 3600) / MONTH_SECONDS;
+  const listed = tables * ASSUMED.logHours + pieces;
+  // The hourly look for silent feeds lists a page of each type and of tracking calls, then each table's day.
+  const types = selectTypes(config.replication.documents).logged.length + 1;
+  const looks = (MONTH_SECONDS / 3600) * (types + tables + pieces / LISTED_AT_ONCE);
   // Each batch lists the erasure list's versions before it is written.
-  const listings = used.batches + ((loads + compactions) * listed) / LISTED_AT_ONCE;
+  const listings = used.batches + looks + ((loads + compactions) * listed) / LISTED_AT_ONCE;
   const statements =
     (hasCache(config) ? refreshes.onArrival + refreshes.scheduled : 0) +
     (isBigQuery(config) ? loads * ASSUMED.logLoadStatements + 2 * refreshes.scheduled : 0);
