@@ -1,5 +1,5 @@
 // Replaces the compiled command with a bundle of it. One file loads in half the time of hundreds, on every run.
-import { chmod, rm } from "node:fs/promises";
+import { chmod } from "node:fs/promises";
 import { resolve } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { BUNDLER_OPTIONS, withoutZodLocales } from "./bundle/compile.js";
@@ -15,21 +15,28 @@ const withoutUnusedDecode: Plugin = {
   },
 };
 
-await rm("dist/cli/chunks", { recursive: true, force: true });
+// These stay in node_modules. An import of one would be lifted to the top of the bundle, and loaded at every start,
+// while a require() stays in the module that needs it. @duckdb/node-api is compiled in, so package.json pins it and
+// its bindings to one version.
+const INSTALLED = /^(?:@aws-sdk\/|@azure\/|@duckdb\/node-bindings$|@google-cloud\/|@smithy\/|google-)/;
+const requiredOnFirstUse: Plugin = {
+  name: "required-on-first-use",
+  setup(bundler) {
+    const namespace = "installed";
+    bundler.onResolve({ filter: INSTALLED }, (found) =>
+      found.namespace === namespace ? { path: found.path, external: true } : { path: found.path, namespace },
+    );
+    bundler.onLoad({ filter: /./, namespace }, ({ path }) => ({
+      contents: `module.exports = require(${JSON.stringify(path)});`,
+    }));
+  },
+};
+
 await build({
   ...BUNDLER_OPTIONS,
+  splitting: false,
   entryPoints: ["cli/main.ts"],
   outdir: "dist/cli",
-  chunkNames: "chunks/[name]-[hash]",
-  plugins: [withoutZodLocales, withoutUnusedDecode],
-  // @duckdb/node-api is compiled in, so package.json pins it and its bindings to one version.
-  external: [
-    "@aws-sdk/*",
-    "@duckdb/node-bindings",
-    "@google-cloud/*",
-    "@smithy/*",
-    "google-auth-library",
-    "google-gax",
-  ],
+  plugins: [withoutZodLocales, withoutUnusedDecode, requiredOnFirstUse],
 });
 await chmod("dist/cli/main.js", 0o755);
