@@ -58,7 +58,11 @@ export class Checkpoints {
         `the warehouse is in internal format ${version}, and this martsync knows format ${FORMAT_VERSION} at most; upgrade martsync`,
       );
     }
-    return new Checkpoints(stored, fromOlderFormats(stored));
+    try {
+      return new Checkpoints(stored, fromOlderFormats(stored));
+    } catch (cause) {
+      throw new LastingError("the internal table meta is damaged; restore that table", { cause });
+    }
   }
 
   /** Absent until the first merge has begun. */
