@@ -5,13 +5,25 @@ import { recordMergeRun } from "../lake/merge-runs.js";
 import { trackingEvent } from "../model/calls/record.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { loadEvents } from "./events/load.js";
-import { watchFeeds } from "./feeds/watch.js";
+import { watchFields, watchForSilence } from "./feeds/watch.js";
 import { loadLogs } from "./log/load-logs.js";
 import { merge } from "./merge/merge.js";
 import { howItEnded, type MergeOptions, type MergeReport, type TableReport } from "./run/run.js";
 
+/** Fields are sampled while the warehouse works out state, or afterwards if the merge doesn't get that far. */
+async function mergeAndSample(runtime: Runtime, options: MergeOptions): Promise<MergeReport> {
+  let sampling: Promise<void> | undefined;
+  const sample = (): Promise<void> => {
+    sampling ??= watchFields(runtime, options);
+    return sampling;
+  };
+  const report = await merge(runtime, { ...options, onWaiting: sample }).finally(() => sampling);
+  await sample();
+  return report;
+}
+
 async function mergeAndLoadEvents(runtime: Runtime, options: MergeOptions): Promise<MergeReport> {
-  const state = await merge(runtime, options);
+  const state = await mergeAndSample(runtime, options);
   // The event load has a schedule of its own, and must not take this call past its time-out.
   if (runtime.wallClock() > (options.deadline ?? Infinity)) return state;
   let events: MergeReport;
@@ -68,6 +80,6 @@ async function mergeAndRecord(runtime: Runtime, options: MergeOptions): Promise<
 export async function mergeEverything(runtime: Runtime, options: MergeOptions = {}): Promise<MergeReport> {
   const job = options.only === "logs" ? loadLogs : options.only ? loadEvents : mergeAndRecord;
   const report = await job(runtime, options);
-  await watchFeeds(runtime, options);
+  await watchForSilence(runtime, options);
   return report;
 }

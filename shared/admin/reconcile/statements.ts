@@ -5,7 +5,7 @@ import type { Cte, Dialect, KeyColumn, TableRef } from "../../connectors/warehou
 import { cteList, type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
-import { standings } from "../../tables/families/links.js";
+import { familyMembers } from "../../tables/families/links.js";
 import { isCleanUp } from "../../tables/families/reach.js";
 import { WHOLE_MEMORY } from "../../tables/families/scope.js";
 import { normalizedRecords } from "../../tables/memory/statements.js";
@@ -97,7 +97,7 @@ function confirmed(dialect: Dialect, type: DocumentType, arrivals: TablesByType)
       FROM (
         ${joined(selects, "\nUNION ALL\n")}
       ) AS a
-      LEFT JOIN ${standings(dialect)} AS s ON s."user_point_id" = a."user_point_id"`,
+      LEFT JOIN ${familyMembers(dialect)} AS s ON s."user_point_id" = a."user_point_id"`,
   };
 }
 
@@ -118,7 +118,7 @@ function versions(dialect: Dialect, type: DocumentType): Cte {
         CASE WHEN ${cleanUp} THEN l."survivor_id" ELSE l."user_point_id" END AS "user_point_id",
         CASE WHEN ${cleanUp} THEN GREATEST(l."ts", own."since_ts") ELSE l."ts" END AS "ts"
       FROM ${living}
-      LEFT JOIN ${standings(dialect)} AS own ON own."user_point_id" = l."user_point_id"`,
+      LEFT JOIN ${familyMembers(dialect)} AS own ON own."user_point_id" = l."user_point_id"`,
   };
 }
 

@@ -15,7 +15,7 @@ function standardLatestRows(dialect: Dialect, rows: Sql, key: readonly KeyColumn
     WHERE "place" = 1`;
 }
 
-function standardWinningRows(dialect: Dialect, rows: Sql, key: readonly KeyColumn[], order: Sql): Sql {
+export function standardWinningRows(dialect: Dialect, rows: Sql, key: readonly KeyColumn[], order: Sql): Sql {
   return sqlTemplate(dialect)`
     SELECT * FROM (
       SELECT l.*, ROW_NUMBER() OVER (

@@ -9,7 +9,7 @@ import { type DayRange, dayOf, inDays, rangesOf } from "../memory/days.js";
 import { everyKey } from "../memory/key-index.js";
 import { inputsOf, memoryTable, NEW_IDS } from "../memory/tables.js";
 import type { Run } from "../run/run.js";
-import { LINKS, standings } from "./links.js";
+import { familyMembers, LINKS } from "./links.js";
 import { type Crossed, type News, passedOver } from "./news.js";
 import { recordsName, type Scope } from "./scope.js";
 
@@ -21,7 +21,7 @@ function keysOfFamilies(dialect: Dialect, settled: number): Sql {
     JOIN (
       SELECT v."key_hash", MAX(CASE WHEN s."reread_batch" > ${settled} THEN 1 ELSE 0 END) AS "reread"
       FROM every_key AS v
-      JOIN ${standings(dialect)} AS s ON ${dialect.hash64(sql`s."user_point_id"`)} = v."user_hash"
+      JOIN ${familyMembers(dialect)} AS s ON ${dialect.hash64(sql`s."user_point_id"`)} = v."user_hash"
       WHERE s."batch" > ${settled}
       GROUP BY v."key_hash"
     ) AS k ON k."key_hash" = v."key_hash"
@@ -74,7 +74,7 @@ function byActivityKey(
         WHERE ${inDays(dialect, sql`"day"`, days)}
           AND "key_hash" IN (SELECT "key_hash" FROM ${keys})`,
     })),
-    sources: { records: recordsName, links: LINKS },
+    sources: { records: recordsName, links: LINKS, areFew: true },
     decided: sql`c."activity_key" IN (SELECT "activity_key" FROM ${recordsName(type)})`,
     days,
   };

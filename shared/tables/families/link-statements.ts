@@ -7,7 +7,7 @@ import { userPoint } from "../../model/documents/types/user-point.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
 import { foldedMemory } from "../memory/statements.js";
 import { memoryTable, USER_POINT } from "../memory/tables.js";
-import { familiesOf, LINKS, standings } from "./links.js";
+import { familiesOf, familyMembers, LINKS } from "./links.js";
 import { deletedUserPoints, userPointDeletes } from "./reach.js";
 
 /** The ids that links or UserPoint DELETEs name after this batch; without one, all. */
@@ -133,9 +133,9 @@ function wantedLinks(dialect: Dialect, families: TableRef, paths: TableRef, batc
           COALESCE(o."survivor_id", f."user_point_id") AS "old_survivor_id", o."deleted_ts" AS "old_deleted_ts",
           o."batch" AS "old_batch", o."reread_batch"
         FROM ${families} AS f
-        LEFT JOIN ${standings(dialect, paths)} AS n ON n."user_point_id" = f."user_point_id"
+        LEFT JOIN ${familyMembers(dialect, paths)} AS n ON n."user_point_id" = f."user_point_id"
         LEFT JOIN deleted_user_point AS x ON x."user_point_id" = f."user_point_id"
-        LEFT JOIN ${standings(dialect)} AS o ON o."user_point_id" = f."user_point_id"`,
+        LEFT JOIN ${familyMembers(dialect)} AS o ON o."user_point_id" = f."user_point_id"`,
     },
     {
       name: "compared",

@@ -31,7 +31,7 @@ export const LINKS = internalTable("links", {
 });
 
 /** One row for each id of `links`. */
-export function standings(dialect: Dialect, links: Sql | TableRef = LINKS): Sql {
+export function familyMembers(dialect: Dialect, links: Sql | TableRef = LINKS): Sql {
   return sqlTemplate(dialect)`(SELECT * FROM ${links} WHERE "ancestor_id" = "survivor_id")`;
 }
 
@@ -63,7 +63,7 @@ export function familiesOf(dialect: Dialect, touched: Sql, kept: readonly KeyCol
       FROM (
         ${touched}
       ) AS t
-      LEFT JOIN ${standings(dialect)} AS s ON s."user_point_id" = t."user_point_id"
+      LEFT JOIN ${familyMembers(dialect)} AS s ON s."user_point_id" = t."user_point_id"
     ) AS t
-    ${itselfAnd(dialect, standings(dialect), "m", "survivor_id", sql`t."survivor_id"`)}`;
+    ${itselfAnd(dialect, familyMembers(dialect), "m", "survivor_id", sql`t."survivor_id"`)}`;
 }

@@ -9,7 +9,7 @@ import { MERGE, NEW_TABLE } from "../memory/checkpoints.js";
 import { inputsOf, isKeptByDay, NEW_IDS } from "../memory/tables.js";
 import type { Crossing, Pending } from "../memory/watermarks.js";
 import type { Run } from "../run/run.js";
-import { LINKS, standings } from "./links.js";
+import { familyMembers, LINKS } from "./links.js";
 
 /** Which cut-offs have passed over a table's records. */
 export interface Crossed {
@@ -62,21 +62,26 @@ async function readBatches({ dialect, warehouse }: Run): Promise<Map<string, num
 
 type Counts = { rows: number; expired: number; aged: number };
 
-/** By table: its rows, and those that each cut-off has passed over. It reads only the times. */
+/** By table: the rows that each cut-off has passed over, and `withRows` all of them. It reads only the times. */
 async function countCrossings(
   { dialect, warehouse }: Run,
-  tables: readonly Crossed[],
+  tables: readonly (Crossed & { readonly withRows: boolean })[],
 ): Promise<Map<string, Counts>> {
   const sql = sqlTemplate(dialect);
   const count = ([condition]: readonly Sql[]): Sql =>
     condition ? sql`COUNT(CASE WHEN ${condition} THEN 1 END)` : sql`0`;
-  const selects = tables.map(
-    ({ table, clock, retained }) => sql`
+  const selects = tables.map(({ table, clock, retained, withRows }) => {
+    const [expired, aged] = [
+      passedOver(dialect, "expiration_ts", clock),
+      passedOver(dialect, "ts", retained),
+    ];
+    // A condition lets the warehouse skip most of the table.
+    return sql`
       SELECT ${dialect.string(table.name)} AS "name", COUNT(*) AS "all_rows",
-        ${count(passedOver(dialect, "expiration_ts", clock))} AS "expired",
-        ${count(passedOver(dialect, "ts", retained))} AS "aged"
-      FROM ${table}`,
-  );
+        ${count(expired)} AS "expired",
+        ${count(aged)} AS "aged"
+      FROM ${table} WHERE ${withRows ? "TRUE" : joined([...expired, ...aged], " OR ")}`;
+  });
   const found =
     selects.length > 0 ? await queryRows(warehouse, { step: "count_crossings", sql: unionAll(selects) }) : [];
   return new Map(
@@ -99,7 +104,9 @@ export async function findNews(run: Run, questions: readonly Question[]): Promis
     run,
     questions
       .filter(({ pending }) => pending.clock || pending.retained || isNewer(LINKS.name, pending))
-      .flatMap(({ pending, records }) => records.map((table) => ({ ...pending, table }))),
+      .flatMap(({ pending, records }) =>
+        records.map((table) => ({ ...pending, table, withRows: isNewer(LINKS.name, pending) })),
+      ),
   );
   return questions.map(({ type, pending, records }) => ({
     type,
@@ -133,7 +140,7 @@ export function touchedIds(dialect: Dialect, news: readonly News[]): Sql {
     FROM (
       SELECT "table_name" AS "source", "user_point_id", "batch" FROM ${NEW_IDS}
       UNION ALL
-      SELECT ${dialect.string(LINKS.name)}, "user_point_id", "batch" FROM ${standings(dialect)} AS l WHERE "batch" > ${oldest}
+      SELECT ${dialect.string(LINKS.name)}, "user_point_id", "batch" FROM ${familyMembers(dialect)} AS l WHERE "batch" > ${oldest}
     ) AS n
     JOIN (
       ${constantRows(dialect, ["table_name", "source", "settled"], sources)}

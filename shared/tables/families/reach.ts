@@ -6,7 +6,7 @@ import { sqlTemplate, unionAll } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import { USER_POINT } from "../memory/tables.js";
-import { itselfAnd, standings } from "./links.js";
+import { familyMembers, itselfAnd } from "./links.js";
 
 type Source = Sql | TableRef;
 
@@ -24,9 +24,9 @@ export function deletesAmong(dialect: Dialect, type: DocumentType, records: Sour
   return sqlTemplate(dialect)`SELECT ${columns}, "ts" FROM ${records} WHERE "op" = 'DELETE'`;
 }
 
-/** Whether a UserPoint DELETE at the `ts` of `record` is clean-up. `standing` is its id's row of the links, if any. */
-export function isCleanUp(dialect: Dialect, record: string, standing: string): Sql {
-  const [ts, link] = [column(dialect, record, "ts"), column(dialect, standing, "link_ts")];
+/** Whether a UserPoint DELETE at the `ts` of `record` is clean-up. `member` is its id's row of the links, if any. */
+export function isCleanUp(dialect: Dialect, record: string, member: string): Sql {
+  const [ts, link] = [column(dialect, record, "ts"), column(dialect, member, "link_ts")];
   return fragment`(${link} IS NOT NULL AND ${dialect.epochMicros(ts)} >= ${dialect.epochMicros(link)} - ${CLEAN_UP_MICROS})`;
 }
 
@@ -35,7 +35,7 @@ export function userPointDeletes(dialect: Dialect, links: Source, records: Sourc
   return sqlTemplate(dialect)`
     SELECT d."user_point_id", d."ts"
     FROM ${records} AS d
-    LEFT JOIN ${standings(dialect, links)} AS own ON own."user_point_id" = d."user_point_id"
+    LEFT JOIN ${familyMembers(dialect, links)} AS own ON own."user_point_id" = d."user_point_id"
     WHERE d."op" = 'DELETE'
       AND NOT ${isCleanUp(dialect, "d", "own")}`;
 }

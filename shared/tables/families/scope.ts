@@ -13,6 +13,8 @@ export interface Sources {
   /** A type's records. Those that compete for a row or delete it must be all there, or all absent. */
   records(type: DocumentType): Sql | TableRef;
   readonly links: Sql | TableRef;
+  /** Whether the records are only those that a day's news concerns. */
+  readonly areFew?: boolean;
 }
 
 export const WHOLE_MEMORY: Sources = { records: memoryTable, links: LINKS };
@@ -52,7 +54,7 @@ export function byFamily(dialect: Dialect, type: DocumentType, { members, links 
   const own = { name: "family_links", sql: sql`SELECT * FROM ${links} WHERE ${isMember}` };
   return {
     ctes: [{ name: "family", sql: members }, ...(records.length > 0 ? records : [own])],
-    sources: { records: recordsName, links: records.length > 0 ? links : bare(own.name) },
+    sources: { records: recordsName, links: records.length > 0 ? links : bare(own.name), areFew: true },
     decided: sql`c.${isMember}`,
   };
 }

@@ -6,7 +6,7 @@ import { cteList, sqlTemplate, unionAll } from "../../connectors/warehouse/sql.j
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import type { TechnicalIdPrefixes } from "../../model/documents/values/technical-ids.js";
-import { itselfAnd, standings } from "../families/links.js";
+import { familyMembers, itselfAnd } from "../families/links.js";
 import { ancestry, deletesAmong, newestDeletes, relayed, userPointDeletes } from "../families/reach.js";
 import type { Scope, Sources } from "../families/scope.js";
 import type { Cutoffs } from "../memory/cutoffs.js";
@@ -132,7 +132,7 @@ export function selectLives(
       SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.*, d."killed", d."user_point_killed"
       FROM ${sources.records(type)} AS m
       LEFT JOIN deaths AS d ON ${sameKey(dialect, "d", "m", [USER_POINT, ...type.key, { name: "ts" }])}
-      LEFT JOIN ${standings(dialect, sources.links)} AS s ON s."user_point_id" = m."user_point_id"
+      LEFT JOIN ${familyMembers(dialect, sources.links)} AS s ON s."user_point_id" = m."user_point_id"
       WHERE m."op" = 'UPDATE' AND (d."killed" IS NULL OR d."killed" > m."ts")
     ) AS m`;
 }

@@ -3,7 +3,7 @@ import { columnList, sameKey } from "../../connectors/warehouse/columns.js";
 import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
-import { LINKS, standings } from "../families/links.js";
+import { familyMembers, LINKS } from "../families/links.js";
 import { byFamily, EVERY_ROW, type Families, recordsName, type Scope } from "../families/scope.js";
 import { inputsOf, memoryTable, recordColumns } from "../memory/tables.js";
 import { deleteUnmatchable } from "../state/statements.js";
@@ -152,7 +152,7 @@ export function dropOldHistory(
           FROM (
             SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", ${columnList(dialect, "m", document)}
             FROM ${versions} AS m
-            LEFT JOIN ${standings(dialect)} AS s ON s."user_point_id" = m."user_point_id"
+            LEFT JOIN ${familyMembers(dialect)} AS s ON s."user_point_id" = m."user_point_id"
             WHERE m."op" = 'UPDATE' AND ${micros(sql`m."ts"`)} < ${horizon - length}
           ) AS v
           LEFT JOIN (

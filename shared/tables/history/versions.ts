@@ -19,15 +19,15 @@ import { addVersions, foldVersions, forgetVersionsOfRun } from "./statements.js"
 import { backfillKey, historyTable, POSSIBLE_HISTORY, versionedTypes, versionsTable } from "./tables.js";
 
 /** Which of a type's records its versions hold, all the way back. An owner is needed only for its DELETEs. */
-type Holding = "all" | "deletes" | "none";
+type Coverage = "all" | "deletes" | "none";
 
-function holdingOf({ checkpoints }: Run, { table }: DocumentType): Holding | undefined {
+function coverageOf({ checkpoints }: Run, { table }: DocumentType): Coverage | undefined {
   return checkpoints.get(memoryCheckpoint(table)).versions;
 }
 
 /** The types that have versions, or had them under earlier settings. */
 function everVersioned(run: Run): DocumentType[] {
-  return POSSIBLE_HISTORY.filter((type) => holdingOf(run, type) !== undefined);
+  return POSSIBLE_HISTORY.filter((type) => coverageOf(run, type) !== undefined);
 }
 
 /** For a rebuild from scratch, in which history must forget what memory does. */
@@ -45,17 +45,17 @@ export class Versions {
     private readonly types: readonly DocumentType[],
   ) {}
 
-  private wanted(type: DocumentType): Holding {
+  private wanted(type: DocumentType): Coverage {
     if (this.types.includes(type)) return "all";
     return versionedTypes(this.types).includes(type) ? "deletes" : "none";
   }
 
   isWhole(type: DocumentType): boolean {
-    return holdingOf(this.run, type) === this.wanted(type);
+    return coverageOf(this.run, type) === this.wanted(type);
   }
 
   /** To save before any file is read. A new warehouse has no past to catch up with. */
-  holdings(isNew: boolean): Change[] {
+  coverages(isNew: boolean): Change[] {
     const types = new Set([...everVersioned(this.run), ...versionedTypes(this.types)]);
     return [...types].map((type) =>
       memoryCheckpoint(type.table).update({

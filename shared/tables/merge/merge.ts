@@ -103,7 +103,7 @@ export const MERGE_JOB: Job = {
     const feed = names.mayUse(CHANGES.name) ? new ChangeFeed(run) : undefined;
     const publisher = new Publisher(run, names, history.types);
     const isNew = run.checkpoints.format === undefined;
-    await run.save(names.claims(), ...history.lapses(), ...history.versions.holdings(isNew));
+    await run.save(names.claims(), ...history.lapses(), ...history.versions.coverages(isNew));
     if (feed) await run.attempt(CHANGES.name, () => names.createTable(CHANGES));
     const created = await createStateTables(run, existing, publisher);
     await beginRebuild(run, (withLog) => publisher.doWithoutMemory(withLog));

@@ -102,6 +102,7 @@ export async function recompute(
     done.push(watermarks.settled(type, now), tableClock(type, now));
   }
   for (const type of types) if (!due.includes(type)) await settle(type);
+  run.options.onWaiting?.();
   for (const [index, type] of due.entries()) {
     if (!run.mayContinue()) break;
     run.options.onProgress?.(`merging ${type.table}`, index, due.length);

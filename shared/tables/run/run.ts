@@ -29,6 +29,8 @@ export interface MergeOptions {
   /** Does one part of the work, and leaves state alone. */
   readonly only?: "logs" | "events";
   readonly onProgress?: (step: string, done: number, total: number) => void;
+  /** Called before the long statements that work out state, during which this process only waits. */
+  readonly onWaiting?: () => void;
 }
 
 export interface TableReport {

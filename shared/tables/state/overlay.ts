@@ -5,7 +5,7 @@ import { columnList } from "../../connectors/warehouse/columns.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate, unionAll } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
-import { standings } from "../families/links.js";
+import { familyMembers } from "../families/links.js";
 import { USER_POINT } from "../memory/tables.js";
 import { baseTables, overlayTable } from "./tables.js";
 
@@ -29,7 +29,7 @@ export function selectOverlaid(dialect: Dialect, type: DocumentType): Sql {
 export function syncOverlay(dialect: Dialect, type: DocumentType): Statement {
   const table = overlayTable(type);
   const wanted = sqlTemplate(dialect)`
-    SELECT ${columnList(dialect, undefined, table.columns)} FROM ${standings(dialect)} AS s
+    SELECT ${columnList(dialect, undefined, table.columns)} FROM ${familyMembers(dialect)} AS s
     WHERE "user_point_id" <> "survivor_id" OR "family_deleted_ts" IS NOT NULL`;
   return {
     step: `overlay_${type.table}`,

@@ -3,12 +3,13 @@ import { bare, fragment, joined, type Sql } from "../../base/sql.js";
 import { sameKey } from "../../connectors/warehouse/columns.js";
 import type { Cte, Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import { cteList, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import { standardWinningRows } from "../../connectors/warehouse/standard-sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userActivity } from "../../model/documents/types/user-activity.js";
 import { userEvent } from "../../model/documents/types/user-event.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
-import { standings } from "../families/links.js";
+import { familyMembers } from "../families/links.js";
 import { deletedDocuments, deletesAmong } from "../families/reach.js";
 import type { Sources } from "../families/scope.js";
 import type { Cutoffs } from "../memory/cutoffs.js";
@@ -17,13 +18,13 @@ import { inputsOf, USER_POINT } from "../memory/tables.js";
 
 export interface RuleSources extends Sources {
   /** Each id's survivor and UserPoint DELETE, where those are newer than `links` has them. */
-  readonly standings?: Sql;
+  readonly members?: Sql;
   /** What `newestActivities` gives, if that has been stored. */
   readonly activities?: TableRef;
 }
 
-function standingsOf(dialect: Dialect, sources: RuleSources): Sql {
-  return sources.standings ?? standings(dialect, sources.links);
+function membersOf(dialect: Dialect, sources: RuleSources): Sql {
+  return sources.members ?? familyMembers(dialect, sources.links);
 }
 
 /** Ends in `living_<table>`: the UPDATEs that no DELETE kills (rules 1 to 3), each with its survivor. */
@@ -44,7 +45,7 @@ function living(dialect: Dialect, type: DocumentType, sources: RuleSources): Cte
   }));
   const lines = [
     sql`SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM ${records} AS m`,
-    sql`LEFT JOIN ${standingsOf(dialect, sources)} AS s ON s."user_point_id" = m."user_point_id"`,
+    sql`LEFT JOIN ${membersOf(dialect, sources)} AS s ON s."user_point_id" = m."user_point_id"`,
     ...kills.map(({ name, key }) => sql`LEFT JOIN ${name} ON ${sameKey(dialect, name, "m", key)}`),
     sql`WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")`,
     ...kills.map(({ name }) => fragment`  ${sql`AND (${name}."ts" IS NULL OR m."ts" > ${name}."ts")`}`),
@@ -77,7 +78,7 @@ function fedTwice(dialect: Dialect, sources: RuleSources): Cte {
           MAX(CASE WHEN ${derived} THEN m."ts" END) AS "derived_ts",
           MAX(CASE WHEN NOT ${derived} THEN m."ts" END) AS "other_ts"
         FROM ${sources.records(userEvent)} AS m
-        LEFT JOIN ${standingsOf(dialect, sources)} AS s ON s."user_point_id" = m."user_point_id"
+        LEFT JOIN ${membersOf(dialect, sources)} AS s ON s."user_point_id" = m."user_point_id"
         WHERE m."op" = 'UPDATE'
         GROUP BY COALESCE(s."survivor_id", m."user_point_id"), m."activity_key"
       ) AS kinds
@@ -130,7 +131,7 @@ function livingLinks(dialect: Dialect, sources: RuleSources): Cte {
     name: "winners",
     sql: sqlTemplate(dialect)`
       SELECT s."user_point_id" AS "survivor_id", s."survivor_id" AS "parent_user_point_id", s."link_ts" AS "ts"
-      FROM ${standingsOf(dialect, sources)} AS s
+      FROM ${membersOf(dialect, sources)} AS s
       WHERE s."link_ts" IS NOT NULL AND (s."deleted_ts" IS NULL OR s."link_ts" > s."deleted_ts")`,
   };
 }
@@ -140,10 +141,14 @@ export function winners(dialect: Dialect, type: DocumentType, sources: RuleSourc
   if (type === userPointParent) return [livingLinks(dialect, sources)];
   const candidates = living(dialect, type, sources);
   const key = [{ name: "survivor_id" }, ...type.key];
-  const rows = candidates.at(-1)?.sql ?? "";
+  const [rows, order] = [candidates.at(-1)?.sql ?? "", winnerFirst(dialect, type, "l")];
+  // A dialect's own way pays off only on a whole table.
+  const newest = sources.areFew
+    ? standardWinningRows(dialect, rows, key, order)
+    : dialect.winningRows(rows, key, order);
   return [
     ...candidates,
-    { name: "newest", sql: dialect.winningRows(rows, key, winnerFirst(dialect, type, "l")) },
+    { name: "newest", sql: newest },
     ...(type === userEvent ? [fedTwice(dialect, sources), notSuperseded(dialect, sources)] : []),
     current(dialect, type === userEvent ? fragment`not_superseded` : fragment`newest`, cutoffs),
   ];

@@ -7,7 +7,7 @@ import type { TableDefinition } from "../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate, unionAll } from "../../connectors/warehouse/sql.js";
 import { queryRows } from "../../connectors/warehouse/warehouse.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
-import { itselfAnd, LINKS, standings } from "../families/links.js";
+import { familyMembers, itselfAnd, LINKS } from "../families/links.js";
 import { type News, touchedIds } from "../families/news.js";
 import { historyTable, POSSIBLE_HISTORY } from "../history/tables.js";
 import { MERGE, NEW_TABLE } from "../memory/checkpoints.js";
@@ -120,7 +120,7 @@ export class ChangeFeed {
         FROM (
           ${unionAll(touched)}
         ) AS t
-        ${itselfAnd(dialect, standings(dialect), "s", "user_point_id", sql`t."user_point_id"`)}`,
+        ${itselfAnd(dialect, familyMembers(dialect), "s", "user_point_id", sql`t."user_point_id"`)}`,
     };
   }
 

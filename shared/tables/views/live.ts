@@ -7,7 +7,7 @@ import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import { LINKS, standings } from "../families/links.js";
+import { familyMembers, LINKS } from "../families/links.js";
 import { deletedUserPoints, userPointDeletes } from "../families/reach.js";
 import { cutoffsAt } from "../memory/cutoffs.js";
 import { normalizedRecords } from "../memory/statements.js";
@@ -43,8 +43,8 @@ function allRecords(dialect: Dialect, type: DocumentType, log: LiveLog): Cte {
   return { name: `all_${type.table}`, sql: joined(parts, "\nUNION ALL\n") };
 }
 
-/** The standings of `links`, with every UserPoint DELETE that has arrived. */
-function liveStandings(dialect: Dialect, log: LiveLog): Cte {
+/** The rows of `links`, with every UserPoint DELETE that has arrived. */
+function liveMembers(dialect: Dialect, log: LiveLog): Cte {
   const sql = sqlTemplate(dialect);
   const ctes = [
     allRecords(dialect, userPoint, log),
@@ -59,7 +59,7 @@ function liveStandings(dialect: Dialect, log: LiveLog): Cte {
           FROM all_user_point_parent AS p
           WHERE "op" = 'UPDATE' AND "parent_user_point_id" <> "user_point_id"
         ) AS o
-        LEFT JOIN ${standings(dialect)} AS s ON s."user_point_id" = o."parent_user_point_id"
+        LEFT JOIN ${familyMembers(dialect)} AS s ON s."user_point_id" = o."parent_user_point_id"
         WHERE o."place" = 1 AND s."survivor_id" IS DISTINCT FROM o."user_point_id"`,
     },
     {
@@ -73,12 +73,12 @@ function liveStandings(dialect: Dialect, log: LiveLog): Cte {
   ];
   const survivor = sql`COALESCE(s."survivor_id", x."user_point_id")`;
   return {
-    name: "live_standings",
+    name: "live_members",
     sql: sql`
       WITH ${cteList(ctes)}
       SELECT COALESCE(s."user_point_id", x."user_point_id") AS "user_point_id",
         ${survivor} AS "survivor_id", s."link_ts", x."ts" AS "deleted_ts"
-      FROM ${standings(dialect)} AS s
+      FROM ${familyMembers(dialect)} AS s
       FULL JOIN deleted_user_point AS x ON x."user_point_id" = s."user_point_id"`,
   };
 }
@@ -105,8 +105,8 @@ export function selectLive(dialect: Dialect, runtime: Runtime, type: DocumentTyp
   const options = { cutoffs: boundsOf(dialect, runtime, type), prefixes: runtime.prefixes };
   const records = ({ table }: DocumentType): Sql => bare(`all_${table}`);
   const scope = {
-    ctes: [liveStandings(dialect, log), ...inputsOf(type).map((input) => allRecords(dialect, input, log))],
-    sources: { records, links: LINKS, standings: bare("live_standings") },
+    ctes: [liveMembers(dialect, log), ...inputsOf(type).map((input) => allRecords(dialect, input, log))],
+    sources: { records, links: LINKS, members: bare("live_members") },
   };
   const ctes = wantedRows(dialect, type, scope, options);
   return fragment`WITH ${cteList(ctes)}\n${selectColumns(dialect, type)} FROM wanted\nWHERE ${isNotErased(dialect, type.state)}`;

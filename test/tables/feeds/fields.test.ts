@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { upstreamWarnings } from "../../../shared/admin/status/feeds-check.js";
 import { readStatus } from "../../../shared/admin/status/status.js";
 import { listFields } from "../../../shared/tables/feeds/field-list.js";
-import { watchFeeds } from "../../../shared/tables/feeds/watch.js";
+import { watchFields } from "../../../shared/tables/feeds/watch.js";
 import { mergeEverything } from "../../../shared/tables/merge-everything.js";
 import { call, collected, DAY, write } from "../../support/calls.js";
 import { update } from "../../support/messages.js";
@@ -26,7 +26,7 @@ async function day(
     runtime,
     many(count, (index) => update("UserProfile", `${person(index)}:1`, runtime.time.now, value(index))),
   );
-  if (sample) await watchFeeds(runtime, {});
+  if (sample) await watchFields(runtime, {});
   runtime.time.now += DAY;
 }
 
@@ -65,7 +65,7 @@ test("one merge of several days finds the same, and the next samples nothing aga
     await day(runtime, value, { count: 400, sample: false });
   await mergeEverything(runtime);
   expect(await readStatus(runtime)).toMatchObject({ status: "ACTIVE", warnings: BOTH });
-  await watchFeeds(runtime, {});
+  await watchFields(runtime, {});
   expect((await listFields(runtime)).fields[0]).toMatchObject({ path: "loyalty", types: { object: 1200 } });
 });
 
@@ -113,7 +113,7 @@ test("the catalogue has no value, and no key or event name that is someone's dat
     ),
   );
   await write(runtime, [collected(call("own", { userId: "u1", event: "Wrote to Ann secret" }))]);
-  await watchFeeds(runtime, {});
+  await watchFields(runtime, {});
   const stored = await runtime.lake.storage.read(runtime.lake.layout.control("fields.json"));
   expect(String(stored.bytes)).not.toMatch(/secret|00000000-/);
   expect((await paths(runtime, "UserProfile")).join(" ")).toBe(

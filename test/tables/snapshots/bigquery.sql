@@ -363,10 +363,10 @@ CREATE TABLE IF NOT EXISTS `my-project.martsync_internal.id_names` (
 );
 -- define_views user_point c70d0ae058c4e2f4
 -- define_views user_point d12c19a2444d97a9
--- define_views user_point_live e5bf0c91130af7d0
+-- define_views user_point_live 848c89e025dae546
 -- define_views user_point_parent 1125eacc6707c7a8
 -- define_views user_point_parent 4468704e1cb21022
--- define_views user_point_parent_live 7ba3b346c59446cc
+-- define_views user_point_parent_live 4cacf97a8efb7777
 -- define_views
 ALTER TABLE `my-project.martsync.user_segment` SET OPTIONS (description = 'A user point\'s membership of a segment, as of the last merge.');
 -- define_views
@@ -381,7 +381,7 @@ CREATE OR REPLACE VIEW `my-project.martsync.user_segment_live` (
   `ts` OPTIONS (description = 'When the platform made the operation that this row comes from, in UTC.')
 )
 OPTIONS (description = 'A user point\'s membership of a segment, with what has arrived since the last merge. Each read works it out anew.') AS
-WITH live_standings AS (
+WITH live_members AS (
   WITH all_user_point AS (
     SELECT `ts`, `op`, `user_point_id` FROM `my-project.martsync_internal.memory_user_point`
   ), all_user_point_parent AS (
@@ -449,7 +449,7 @@ WITH live_standings AS (
   GROUP BY `user_point_id`, `segment_id`
 ), living_user_segment AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_segment AS m
-  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_members AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_segment ON deleted_user_segment.`user_point_id` = m.`user_point_id` AND deleted_user_segment.`segment_id` = m.`segment_id`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_segment.`ts` IS NULL OR m.`ts` > deleted_user_segment.`ts`)
@@ -461,7 +461,7 @@ WITH live_standings AS (
     ) AS `place`
     FROM (
       SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_segment AS m
-      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN live_members AS s ON s.`user_point_id` = m.`user_point_id`
       LEFT JOIN deleted_user_segment ON deleted_user_segment.`user_point_id` = m.`user_point_id` AND deleted_user_segment.`segment_id` = m.`segment_id`
       WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
         AND (deleted_user_segment.`ts` IS NULL OR m.`ts` > deleted_user_segment.`ts`)
@@ -480,30 +480,30 @@ SELECT `user_point_id`, `segment_id`, `ts` FROM wanted
 WHERE TO_HEX(SHA256(COALESCE('user_point:' || LOWER(`user_point_id`), ''))) NOT IN (SELECT `digest` FROM `my-project.martsync_internal.erasure_list` WHERE `erased_until` = 1000000000000000000);
 -- define_views user_profile bf10c6f4e428d3b8
 -- define_views user_profile 9c6eb74122cf6a8b
--- define_views user_profile_live fa568453b8a1e66a
+-- define_views user_profile_live ee38c7d54c89055e
 -- define_views user_account 95a7d6d1ee85355b
 -- define_views user_account 27986e06e50dcce7
--- define_views user_account_live 28a82b29d0400eaf
+-- define_views user_account_live 48a93914fbfb2f1d
 -- define_views user_email 744cf6ecf3de4ed7
 -- define_views user_email bfbb655d31af89ab
--- define_views user_email_live 8dd16d16014bd6ac
+-- define_views user_email_live ff9b12f4df710291
 -- define_views user_device_point 04324bcbdd4826ff
 -- define_views user_device_point f8263e4432380128
--- define_views user_device_point_live ed8b6f93b8f948ed
+-- define_views user_device_point_live badafef7cc910622
 -- define_views user_device_technical_id 162eaf6a5fd2e7c2
 -- define_views user_device_technical_id 2aa10e5367dd4115
--- define_views user_device_technical_id_live 02846dd0a381ab9d
+-- define_views user_device_technical_id_live 89a39fc9b26806f7
 -- define_views user_agent 32fb13e85f9a826f
 -- define_views user_agent 53011fe4bd40b055
--- define_views user_agent_live a833ad5157bdb7b6
--- define_views user_activity_live 5a82b0ad51d0560d
--- define_views user_event_live d93c04e4c55621ef
+-- define_views user_agent_live 3f0a220c61451da1
+-- define_views user_activity_live 1309a20622d89889
+-- define_views user_event_live 68f7335aad500041
 -- define_views user_computed_field c9015acc025afa2a
 -- define_views user_computed_field d540f8ba2feddec3
--- define_views user_computed_field_live 62a38f5eb25b1eba
+-- define_views user_computed_field_live 030781c536992ad9
 -- define_views user_ml_function 9f2779e0d5f78ef6
 -- define_views user_ml_function ade3529aa8373394
--- define_views user_ml_function_live 7b7963dd9a8a944a
+-- define_views user_ml_function_live 17dc240ddb1dc648
 -- define_views
 ALTER TABLE `my-project.martsync.user_segment_history` SET OPTIONS (description = 'A user point\'s membership of a segment, for each period in which it stayed the same.');
 -- define_views
@@ -629,7 +629,7 @@ SELECT 'user_ml_function' AS `table_name`, TIMESTAMP_MICROS((SELECT CAST(MAX(`va
 -- define_typed_view user_activity_detail 55e2c741b6f38a26
 -- define_typed_view user_event_detail aee376b9fcd52b4c
 -- define_typed_view user_event_item d8f7c32f5a664602
--- write_meta 5d35515c2744e400
+-- write_meta 875d097f180743a6
 -- drop_work_table
 DROP TABLE IF EXISTS `my-project.martsync_internal.work_run_lives_user_segment`;
 -- index_new_keys user_hash 5929da1ad529e0cd
@@ -976,7 +976,7 @@ WHEN NOT MATCHED AND NOT s.`gone` THEN
 -- read_batches
 SELECT `table_name`, MAX(`batch`) AS `batch` FROM `my-project.martsync_internal.new_ids` GROUP BY `table_name`
 UNION ALL SELECT 'links', COALESCE(MAX(`batch`), -1) FROM `my-project.martsync_internal.links`;
--- count_crossings memory_user_point c20471c27cbcbdea
+-- count_crossings memory_user_point ca5847f1e1435bde
 -- write_meta 1c08b5929294322c
 -- find_changed_families
 CREATE OR REPLACE TABLE `my-project.martsync_internal.work_run_families`
@@ -1564,8 +1564,8 @@ FROM (
 ) AS t
 CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
 LEFT JOIN (SELECT * FROM `my-project.martsync_internal.links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = CASE WHEN NOT side.`itself` THEN t.`user_point_id` END;
--- define_views user_point_live 27389c782bf3da63
--- define_views user_point_parent_live 0a301b04f857d40c
+-- define_views user_point_live 7117ae0ad99d6be0
+-- define_views user_point_parent_live ac7c261cc23b0255
 -- define_views
 CREATE OR REPLACE VIEW `my-project.martsync.user_segment_live` (
   `user_point_id` OPTIONS (description = 'The user point. After a user point merge, the one that was kept.'),
@@ -1573,7 +1573,7 @@ CREATE OR REPLACE VIEW `my-project.martsync.user_segment_live` (
   `ts` OPTIONS (description = 'When the platform made the operation that this row comes from, in UTC.')
 )
 OPTIONS (description = 'A user point\'s membership of a segment, with what has arrived since the last merge. Each read works it out anew.') AS
-WITH live_standings AS (
+WITH live_members AS (
   WITH all_user_point AS (
     SELECT `ts`, `op`, `user_point_id` FROM `my-project.martsync_internal.memory_user_point`
     UNION ALL
@@ -1662,7 +1662,7 @@ WITH live_standings AS (
   GROUP BY `user_point_id`, `segment_id`
 ), living_user_segment AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_segment AS m
-  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_members AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_segment ON deleted_user_segment.`user_point_id` = m.`user_point_id` AND deleted_user_segment.`segment_id` = m.`segment_id`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_segment.`ts` IS NULL OR m.`ts` > deleted_user_segment.`ts`)
@@ -1674,7 +1674,7 @@ WITH live_standings AS (
     ) AS `place`
     FROM (
       SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_segment AS m
-      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN live_members AS s ON s.`user_point_id` = m.`user_point_id`
       LEFT JOIN deleted_user_segment ON deleted_user_segment.`user_point_id` = m.`user_point_id` AND deleted_user_segment.`segment_id` = m.`segment_id`
       WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
         AND (deleted_user_segment.`ts` IS NULL OR m.`ts` > deleted_user_segment.`ts`)
@@ -1691,17 +1691,17 @@ WITH live_standings AS (
 )
 SELECT `user_point_id`, `segment_id`, `ts` FROM wanted
 WHERE TO_HEX(SHA256(COALESCE('user_point:' || LOWER(`user_point_id`), ''))) NOT IN (SELECT `digest` FROM `my-project.martsync_internal.erasure_list` WHERE `erased_until` = 1000000000000000000);
--- define_views user_profile_live 6ae2a216760f4457
--- define_views user_account_live e10e55351a2a5c6c
--- define_views user_email_live 01209cf60ce6aeb8
--- define_views user_device_point_live cd0b3e6b4a1d5b0b
--- define_views user_device_technical_id_live 49a985fe987695a5
--- define_views user_agent_live b337eefe881a1d16
--- define_views user_activity_live f157b1f59efde15b
--- define_views user_event_live e70a7466eda85796
--- define_views user_computed_field_live d141aded69723e33
--- define_views user_ml_function_live 2a14d2a9c4166e4a
--- write_meta 5f5ca705822cbc0f
+-- define_views user_profile_live 990593401686fbfc
+-- define_views user_account_live b7b9ce684703dc7a
+-- define_views user_email_live 40c46518fccec2e2
+-- define_views user_device_point_live 709a5d896f7495e2
+-- define_views user_device_technical_id_live 8afc98c90da3bb38
+-- define_views user_agent_live ca0ed14b3069f8ab
+-- define_views user_activity_live 030d38c1aab26d6c
+-- define_views user_event_live 285feb98824129e9
+-- define_views user_computed_field_live d29fe22e16d025fe
+-- define_views user_ml_function_live 1f3d918411d84b24
+-- write_meta 4afb40cd76dc6838
 -- drop_work_table
 DROP TABLE IF EXISTS `my-project.martsync_internal.work_run_linked`;
 -- drop_work_table

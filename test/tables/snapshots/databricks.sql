@@ -412,10 +412,10 @@ CREATE TABLE IF NOT EXISTS `my_catalog`.`martsync_internal`.`id_names` (
 USING DELTA;
 -- define_views user_point a4d0e4019507266d
 -- define_views user_point 1213290a4b881da8
--- define_views user_point_live 13baf8b067b109c2
+-- define_views user_point_live 0decdff3f17c6067
 -- define_views user_point_parent d1e8c3adf7eb2dbe
 -- define_views user_point_parent f06167e258f57de2
--- define_views user_point_parent_live 2ae313effd4434e8
+-- define_views user_point_parent_live 18a148a355ddca1a
 -- define_views
 COMMENT ON TABLE `my_catalog`.`martsync`.`user_segment` IS 'A user point\'s membership of a segment, as of the last merge.';
 -- define_views
@@ -430,7 +430,7 @@ CREATE VIEW `my_catalog`.`martsync`.`user_segment_live` (
   `ts` COMMENT 'When the platform made the operation that this row comes from, in UTC.'
 )
 COMMENT 'A user point\'s membership of a segment, with what has arrived since the last merge. Each read works it out anew.' AS
-WITH live_standings AS (
+WITH live_members AS (
   WITH all_user_point AS (
     SELECT `ts`, `op`, `user_point_id` FROM `my_catalog`.`martsync_internal`.`memory_user_point`
     UNION ALL
@@ -546,7 +546,7 @@ WITH live_standings AS (
   GROUP BY `user_point_id`, `segment_id`
 ), living_user_segment AS (
   SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_segment AS m
-  LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+  LEFT JOIN live_members AS s ON s.`user_point_id` = m.`user_point_id`
   LEFT JOIN deleted_user_segment ON deleted_user_segment.`user_point_id` = m.`user_point_id` AND deleted_user_segment.`segment_id` = m.`segment_id`
   WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
     AND (deleted_user_segment.`ts` IS NULL OR m.`ts` > deleted_user_segment.`ts`)
@@ -558,7 +558,7 @@ WITH live_standings AS (
     ) AS `place`
     FROM (
       SELECT COALESCE(s.`survivor_id`, m.`user_point_id`) AS `survivor_id`, m.* FROM all_user_segment AS m
-      LEFT JOIN live_standings AS s ON s.`user_point_id` = m.`user_point_id`
+      LEFT JOIN live_members AS s ON s.`user_point_id` = m.`user_point_id`
       LEFT JOIN deleted_user_segment ON deleted_user_segment.`user_point_id` = m.`user_point_id` AND deleted_user_segment.`segment_id` = m.`segment_id`
       WHERE m.`op` = 'UPDATE' AND (s.`deleted_ts` IS NULL OR m.`ts` > s.`deleted_ts`)
         AND (deleted_user_segment.`ts` IS NULL OR m.`ts` > deleted_user_segment.`ts`)
@@ -577,30 +577,30 @@ SELECT `user_point_id`, `segment_id`, `ts` FROM wanted
 WHERE sha2(COALESCE('user_point:' || LOWER(`user_point_id`), ''), 256) NOT IN (SELECT `digest` FROM `my_catalog`.`martsync_internal`.`erasure_list` WHERE `erased_until` = 1000000000000000000);
 -- define_views user_profile 7e61f3e1f4bcecf4
 -- define_views user_profile befea08e8c23b745
--- define_views user_profile_live b130432699720dc8
+-- define_views user_profile_live c21314a9eba101f0
 -- define_views user_account 6400273ac6306c15
 -- define_views user_account 49fdbd1bb4bec55d
--- define_views user_account_live e67058d2782bc0bd
+-- define_views user_account_live 4b572526e2e0f404
 -- define_views user_email 0e86b2cc8d489776
 -- define_views user_email 2d21554ff74639b4
--- define_views user_email_live bfc291b87a03d0b8
+-- define_views user_email_live 6f41013e32cc39a4
 -- define_views user_device_point 764928df38d169ee
 -- define_views user_device_point 866809111288c238
--- define_views user_device_point_live 0c3b5691b5ddbb8f
+-- define_views user_device_point_live 0b0da58db67ac913
 -- define_views user_device_technical_id 8a45dd9347eccc4a
 -- define_views user_device_technical_id 46b25b593fff1b83
--- define_views user_device_technical_id_live dcb1b045d43674b4
+-- define_views user_device_technical_id_live 5f84e33510800402
 -- define_views user_agent c1764d8381dd45c3
 -- define_views user_agent 5d1a82b8e875656d
--- define_views user_agent_live cf9484ad204fe27c
--- define_views user_activity_live 264476985b2167dc
--- define_views user_event_live e0cd2368b3a81849
+-- define_views user_agent_live 277a945216d94dac
+-- define_views user_activity_live b85ffa926a485345
+-- define_views user_event_live b8d16613253e8d98
 -- define_views user_computed_field 9ebe4c1ac95ee444
 -- define_views user_computed_field 8a182410b13be416
--- define_views user_computed_field_live dc9ed2930856bd1f
+-- define_views user_computed_field_live d253bed79b3d3b24
 -- define_views user_ml_function 2a368a513aae11f5
 -- define_views user_ml_function 9d8345dd30339a79
--- define_views user_ml_function_live e9800d782aa581b2
+-- define_views user_ml_function_live 18e26a37d911cb60
 -- define_views
 COMMENT ON TABLE `my_catalog`.`martsync`.`user_segment_history` IS 'A user point\'s membership of a segment, for each period in which it stayed the same.';
 -- define_views
@@ -726,7 +726,7 @@ SELECT 'user_ml_function' AS `table_name`, timestamp_micros((SELECT CAST(MAX(`va
 -- define_typed_view user_activity_detail ed67fc5a445b678a
 -- define_typed_view user_event_detail fe0857c21e85a931
 -- define_typed_view user_event_item 83898183a70de6c0
--- write_meta 098b409dd70eaf02
+-- write_meta a2f3cfd97891db08
 -- drop_work_table
 DROP TABLE IF EXISTS `my_catalog`.`martsync_internal`.`work_run_lives_user_segment`;
 -- index_new_keys user_hash 5cefb56d192f6cf8
@@ -1082,7 +1082,7 @@ WHEN NOT MATCHED AND NOT s.`gone` THEN
 -- read_batches
 SELECT `table_name`, MAX(`batch`) AS `batch` FROM `my_catalog`.`martsync_internal`.`new_ids` GROUP BY `table_name`
 UNION ALL SELECT 'links', COALESCE(MAX(`batch`), -1) FROM `my_catalog`.`martsync_internal`.`links`;
--- count_crossings memory_user_point e65aad9305ddbfa9
+-- count_crossings memory_user_point 2b89f239decf966f
 -- write_meta 8655aa4fa9a80b7c
 -- find_changed_families
 CREATE OR REPLACE TABLE `my_catalog`.`martsync_internal`.`work_run_families` USING DELTA AS
@@ -1661,7 +1661,7 @@ FROM (
 ) AS t
 CROSS JOIN (SELECT TRUE AS `itself` UNION ALL SELECT FALSE) AS side
 LEFT JOIN (SELECT * FROM `my_catalog`.`martsync_internal`.`links` WHERE `ancestor_id` = `survivor_id`) AS s ON s.`user_point_id` = CASE WHEN NOT side.`itself` THEN t.`user_point_id` END;
--- write_meta 7346c8dcf6fbe796
+-- write_meta 9dccc25ede987b6e
 -- drop_work_table
 DROP TABLE IF EXISTS `my_catalog`.`martsync_internal`.`work_run_linked`;
 -- drop_work_table

@@ -456,7 +456,7 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."id_names" (
 -- define_views user_point 3f171f9f0bac837a
 -- define_views user_point 88ead48b841a146b
 -- define_views user_point ea6727dd52f01835
--- define_views user_point_live 3648a00d2c8e21b2
+-- define_views user_point_live 19325d7e5dbfea40
 -- define_views user_point_live 48fb7b73fc020caa
 -- define_views user_point_live cb587ed9fe07047e
 -- define_views user_point_live 37e949e20c51fd4a
@@ -464,7 +464,7 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."id_names" (
 -- define_views user_point_parent 09b03d8190e24945
 -- define_views user_point_parent 536aba5734603fdc
 -- define_views user_point_parent b44ec87f32d6a9c1
--- define_views user_point_parent_live c5f38eb580e81a7b
+-- define_views user_point_parent_live bc475701bf2df5a2
 -- define_views user_point_parent_live 1ad887911ebfde57
 -- define_views user_point_parent_live aab757a3412343e1
 -- define_views user_point_parent_live 31c9e73f6b228d7b
@@ -479,7 +479,7 @@ COMMENT ON COLUMN "main"."user_segment"."segment_id" IS 'The audience segment.';
 COMMENT ON COLUMN "main"."user_segment"."ts" IS 'When the platform made the operation that this row comes from, in UTC.';
 -- define_views
 CREATE OR REPLACE VIEW "main"."user_segment_live" AS
-WITH live_standings AS (
+WITH live_members AS (
   WITH all_user_point AS (
     SELECT "ts", "op", "user_point_id" FROM "martsync_internal"."memory_user_point"
     UNION ALL
@@ -577,14 +577,14 @@ WITH live_standings AS (
   GROUP BY "user_point_id", "segment_id"
 ), living_user_segment AS (
   SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_segment AS m
-  LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN live_members AS s ON s."user_point_id" = m."user_point_id"
   LEFT JOIN deleted_user_segment ON deleted_user_segment."user_point_id" = m."user_point_id" AND deleted_user_segment."segment_id" = m."segment_id"
   WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
     AND (deleted_user_segment."ts" IS NULL OR m."ts" > deleted_user_segment."ts")
 ), newest AS (
   WITH candidates AS NOT MATERIALIZED (
     SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM all_user_segment AS m
-    LEFT JOIN live_standings AS s ON s."user_point_id" = m."user_point_id"
+    LEFT JOIN live_members AS s ON s."user_point_id" = m."user_point_id"
     LEFT JOIN deleted_user_segment ON deleted_user_segment."user_point_id" = m."user_point_id" AND deleted_user_segment."segment_id" = m."segment_id"
     WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
       AND (deleted_user_segment."ts" IS NULL OR m."ts" > deleted_user_segment."ts")
@@ -619,7 +619,7 @@ COMMENT ON COLUMN "main"."user_segment_live"."ts" IS 'When the platform made the
 -- define_views user_profile 32101841fef8e020
 -- define_views user_profile 2caecf7d8b97e365
 -- define_views user_profile ca17234b055346c0
--- define_views user_profile_live 0edfcaa5b3c16d33
+-- define_views user_profile_live c4a8b4fc086cd2dd
 -- define_views user_profile_live adbd19e6382f81c3
 -- define_views user_profile_live 536889fd7cbe0f7c
 -- define_views user_profile_live aae5fffaf4e066a5
@@ -631,7 +631,7 @@ COMMENT ON COLUMN "main"."user_segment_live"."ts" IS 'When the platform made the
 -- define_views user_account 793b039ef4f7caa8
 -- define_views user_account 67b6fefb96b79f41
 -- define_views user_account 5017911478db8f55
--- define_views user_account_live b186d97a95db86a8
+-- define_views user_account_live 3cffb1cfd08121f1
 -- define_views user_account_live 14a356390ec7f30a
 -- define_views user_account_live ba70432766502050
 -- define_views user_account_live 9a81a2d29053f331
@@ -642,7 +642,7 @@ COMMENT ON COLUMN "main"."user_segment_live"."ts" IS 'When the platform made the
 -- define_views user_email 485cc0596266399a
 -- define_views user_email 5631680d9578913d
 -- define_views user_email 48ce8e475ad40f74
--- define_views user_email_live f24a9eafaac1f289
+-- define_views user_email_live 6a64f8b0804f20c4
 -- define_views user_email_live d8d62bf52e3d321a
 -- define_views user_email_live 96df5ecf3f9dcadf
 -- define_views user_email_live 5b5914728e2c0226
@@ -658,7 +658,7 @@ COMMENT ON COLUMN "main"."user_segment_live"."ts" IS 'When the platform made the
 -- define_views user_device_point 7033a24c988258a3
 -- define_views user_device_point 1527eaed7add4bad
 -- define_views user_device_point b43ffa4980e074ed
--- define_views user_device_point_live 5a13c45d9afc03a4
+-- define_views user_device_point_live 290eb87a4c1858a2
 -- define_views user_device_point_live 88896a6d7de68ad3
 -- define_views user_device_point_live 64c69dfaeea9aaae
 -- define_views user_device_point_live 2b78ab1d9187f010
@@ -679,7 +679,7 @@ COMMENT ON COLUMN "main"."user_segment_live"."ts" IS 'When the platform made the
 -- define_views user_device_technical_id b0d29a0b7c54948c
 -- define_views user_device_technical_id 43f96a117d45d277
 -- define_views user_device_technical_id 85aab8dc0a22ee9c
--- define_views user_device_technical_id_live b65ce04e12d286bf
+-- define_views user_device_technical_id_live 1066480f7a11e492
 -- define_views user_device_technical_id_live e793c6bc27ab8076
 -- define_views user_device_technical_id_live 8aac57b96d6a446d
 -- define_views user_device_technical_id_live b60ad1319e74ef90
@@ -695,13 +695,13 @@ COMMENT ON COLUMN "main"."user_segment_live"."ts" IS 'When the platform made the
 -- define_views user_agent 7f4dd79cba270a8e
 -- define_views user_agent 1c1995a55f776643
 -- define_views user_agent a02a28d0dd618573
--- define_views user_agent_live 7f58e45235dcea62
+-- define_views user_agent_live c3698618ef73ec02
 -- define_views user_agent_live 2c3e15f5946a42d5
 -- define_views user_agent_live 3d8e38ba38055810
 -- define_views user_agent_live 740222ad558fa4ff
 -- define_views user_agent_live 051651374b919bf8
 -- define_views user_agent_live 47091ffd8ea1e6d8
--- define_views user_activity_live ec3b1794bcc39831
+-- define_views user_activity_live b37c9bbd7e8673ed
 -- define_views user_activity_live 3db054eaace7b632
 -- define_views user_activity_live d8dbe27ffe58e067
 -- define_views user_activity_live b879c0f74487d760
@@ -710,7 +710,7 @@ COMMENT ON COLUMN "main"."user_segment_live"."ts" IS 'When the platform made the
 -- define_views user_activity_live 88e81895d84e40b8
 -- define_views user_activity_live 1beeb65953f7f629
 -- define_views user_activity_live f8580ac7a04004b3
--- define_views user_event_live 003497513effdd97
+-- define_views user_event_live 8314781597df4e41
 -- define_views user_event_live 431665a27618daaa
 -- define_views user_event_live 53ae4993adf0bac0
 -- define_views user_event_live afab026da309dfb7
@@ -726,7 +726,7 @@ COMMENT ON COLUMN "main"."user_segment_live"."ts" IS 'When the platform made the
 -- define_views user_computed_field 8d946148a1a5dc92
 -- define_views user_computed_field e535c0fb4bdd0cb9
 -- define_views user_computed_field 919d2d5387d5c5d3
--- define_views user_computed_field_live 783a6f2749d765c4
+-- define_views user_computed_field_live 06117f8d5a1f2102
 -- define_views user_computed_field_live 80e065100c099b2c
 -- define_views user_computed_field_live a7802b74229c08c4
 -- define_views user_computed_field_live a47c64618a84d087
@@ -738,7 +738,7 @@ COMMENT ON COLUMN "main"."user_segment_live"."ts" IS 'When the platform made the
 -- define_views user_ml_function ba90e28cbf4e0fbc
 -- define_views user_ml_function fbf24c5dfc9b649b
 -- define_views user_ml_function 5c6e5361afe28adf
--- define_views user_ml_function_live 7a8e7860e458b81b
+-- define_views user_ml_function_live 68d726c735bb2c3b
 -- define_views user_ml_function_live 0eb15a0308bc3d83
 -- define_views user_ml_function_live 00267d901729dbae
 -- define_views user_ml_function_live 4e7c9d397c515eb1
@@ -950,7 +950,7 @@ COMMENT ON COLUMN "main"."martsync_freshness"."newest_ts" IS 'The greatest ts am
 -- define_typed_view user_event_item 8dc009bdc571c6f2
 -- define_typed_view user_event_item 4c105d2dd1672013
 -- define_typed_view user_event_item 394fb35280b19ed2
--- write_meta f063e50df87be6ad
+-- write_meta e34c854b2d6aefa2
 -- drop_work_table
 DROP TABLE IF EXISTS temp."work_run_lives_user_segment";
 -- index_new_keys user_hash 1423e9ce34597844
@@ -1302,7 +1302,7 @@ DELETE FROM differing;
 -- read_batches
 SELECT "table_name", MAX("batch") AS "batch" FROM "martsync_internal"."new_ids" GROUP BY "table_name"
 UNION ALL SELECT 'links', COALESCE(MAX("batch"), -1) FROM "martsync_internal"."links";
--- count_crossings memory_user_point 3463a0358400b6cd
+-- count_crossings memory_user_point d22956a9d5a35b24
 -- write_meta 0912841217d085e7
 -- find_changed_families
 CREATE OR REPLACE TEMP TABLE temp."work_run_families" AS
@@ -1350,7 +1350,7 @@ LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "surv
 -- find_family_links
 CREATE OR REPLACE TEMP TABLE temp."work_run_family_links" AS
 SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM temp."work_run_families");
--- merge_user_point eb41a28a812e8f67
+-- merge_user_point 9a6068c171f1ab94
 -- merge_user_point 5b69bb490ceb1047
 -- merge_user_point dd845a74e095f00e
 -- merge_user_point 95ee1617dad25d32
@@ -1392,19 +1392,20 @@ WITH family AS (
   WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
     AND (deleted_user_segment."ts" IS NULL OR m."ts" > deleted_user_segment."ts")
 ), newest AS (
-  WITH candidates AS NOT MATERIALIZED (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_segment AS m
-    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_segment ON deleted_user_segment."user_point_id" = m."user_point_id" AND deleted_user_segment."segment_id" = m."segment_id"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_segment."ts" IS NULL OR m."ts" > deleted_user_segment."ts")
-  ), contested AS (
-    SELECT hash(l."survivor_id", l."segment_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-  )
-  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."segment_id")
-  UNION ALL
-  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."segment_id")
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."segment_id" ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-')) DESC) = 1
+  SELECT * FROM (
+    SELECT l.*, ROW_NUMBER() OVER (
+      PARTITION BY l."survivor_id", l."segment_id"
+      ORDER BY l."ts" DESC, l."last_modified_ts" DESC, md5(COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || COALESCE('=' || CAST(epoch_us(l."last_modified_ts") AS VARCHAR), '-')) DESC
+    ) AS "place"
+    FROM (
+      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_segment AS m
+      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+      LEFT JOIN deleted_user_segment ON deleted_user_segment."user_point_id" = m."user_point_id" AND deleted_user_segment."segment_id" = m."segment_id"
+      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+        AND (deleted_user_segment."ts" IS NULL OR m."ts" > deleted_user_segment."ts")
+    ) AS l
+  ) AS ranked
+  WHERE "place" = 1
 ), winners AS (
   SELECT * FROM newest WHERE ("expiration_ts" IS NULL OR "expiration_ts" > TIMESTAMP '2026-07-01 12:00:00.000')
 ), wanted AS (
@@ -1598,27 +1599,27 @@ FROM (
 ) AS s;
 -- history_merge_user_segment
 DELETE FROM differing;
--- merge_user_profile 19508f6856940612
+-- merge_user_profile 8849149ce3b95a26
 -- merge_user_profile bb8d0efc38e3f1f1
 -- merge_user_profile ab906a2811721992
 -- merge_user_profile 95ee1617dad25d32
--- merge_user_account a8cbff5d32b05e29
+-- merge_user_account 0dbd00788f81d137
 -- merge_user_account dc1f7f1180b2d187
 -- merge_user_account e767365b6d9d2537
 -- merge_user_account 95ee1617dad25d32
--- merge_user_email b451cd6be997917b
+-- merge_user_email b29abd4612a3aea7
 -- merge_user_email d8245484185b0ed2
 -- merge_user_email c7f1fb33c61c210c
 -- merge_user_email 95ee1617dad25d32
--- merge_user_device_point b046dc55add4db19
+-- merge_user_device_point 20246e29d30dab58
 -- merge_user_device_point c09d86ee3f665d84
 -- merge_user_device_point c8005798cd72c7cc
 -- merge_user_device_point 95ee1617dad25d32
--- merge_user_device_technical_id 475a4b0bcf2f516e
+-- merge_user_device_technical_id 2ac1e25300dc57b5
 -- merge_user_device_technical_id aec54cfdd427d9f4
 -- merge_user_device_technical_id 06768def72248848
 -- merge_user_device_technical_id 95ee1617dad25d32
--- merge_user_agent 9fd1f7d76b230864
+-- merge_user_agent 3bc08e72b83bcdbd
 -- merge_user_agent 1c13f5eb15dbe2ee
 -- merge_user_agent 9aa9aa28ee755580
 -- merge_user_agent 95ee1617dad25d32
@@ -1649,7 +1650,7 @@ SELECT DISTINCT "key_hash", "day" FROM every_key
 WHERE "key_hash" IN (SELECT "key_hash" FROM changed);
 -- read_activity_days
 SELECT DISTINCT epoch_us("day") AS "micros" FROM temp."work_run_activity_keys";
--- merge_user_activity a0aed1190f48fcc9
+-- merge_user_activity 9267fe1e88e3a402
 -- merge_user_activity 6c5cc0d68fb67035
 -- merge_user_activity 4b9f87093a137df7
 -- merge_user_activity 95ee1617dad25d32
@@ -1758,21 +1759,22 @@ WITH records_user_event AS (
     AND (deleted_user_event."ts" IS NULL OR m."ts" > deleted_user_event."ts")
     AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
 ), newest AS (
-  WITH candidates AS NOT MATERIALIZED (
-    SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_event AS m
-    LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
-    LEFT JOIN deleted_user_event ON deleted_user_event."user_point_id" = m."user_point_id" AND deleted_user_event."activity_key" = m."activity_key" AND deleted_user_event."event_id" = m."event_id"
-    LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."activity_key" = m."activity_key"
-    WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
-      AND (deleted_user_event."ts" IS NULL OR m."ts" > deleted_user_event."ts")
-      AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
-  ), contested AS (
-    SELECT hash(l."survivor_id", l."activity_key", l."event_id") AS key_hash FROM candidates AS l GROUP BY 1 HAVING COUNT(*) > 1
-  )
-  SELECT * FROM candidates AS l ANTI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key", l."event_id")
-  UNION ALL
-  SELECT * FROM candidates AS l SEMI JOIN contested ON contested.key_hash = hash(l."survivor_id", l."activity_key", l."event_id")
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY l."survivor_id", l."activity_key", l."event_id" ORDER BY l."ts" DESC, md5(COALESCE('=' || l."channel_id", '-') || '|' || COALESCE('=' || l."event_name", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) || md5(COALESCE('=' || l."user_identifiers", '-')) DESC) = 1
+  SELECT * FROM (
+    SELECT l.*, ROW_NUMBER() OVER (
+      PARTITION BY l."survivor_id", l."activity_key", l."event_id"
+      ORDER BY l."ts" DESC, md5(COALESCE('=' || l."channel_id", '-') || '|' || COALESCE('=' || l."event_name", '-') || '|' || COALESCE('=' || CAST(epoch_us(l."expiration_ts") AS VARCHAR), '-') || '|' || CASE WHEN l."data" IS NULL THEN '-' ELSE '=' END || COALESCE(l."data", '')) || md5(COALESCE('=' || l."user_identifiers", '-')) DESC
+    ) AS "place"
+    FROM (
+      SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_event AS m
+      LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+      LEFT JOIN deleted_user_event ON deleted_user_event."user_point_id" = m."user_point_id" AND deleted_user_event."activity_key" = m."activity_key" AND deleted_user_event."event_id" = m."event_id"
+      LEFT JOIN deleted_owner ON deleted_owner."user_point_id" = m."user_point_id" AND deleted_owner."activity_key" = m."activity_key"
+      WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
+        AND (deleted_user_event."ts" IS NULL OR m."ts" > deleted_user_event."ts")
+        AND (deleted_owner."ts" IS NULL OR m."ts" > deleted_owner."ts")
+    ) AS l
+  ) AS ranked
+  WHERE "place" = 1
 ), fed_twice AS (
   SELECT * FROM (
     SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m."activity_key",
@@ -1868,11 +1870,11 @@ FROM (
 ) AS s;
 -- overlay_user_event
 DELETE FROM differing;
--- merge_user_computed_field 8b5d98f796d3730a
+-- merge_user_computed_field 75807285e777cf31
 -- merge_user_computed_field 5772ff50f77e1e85
 -- merge_user_computed_field 46a69c9866fa0744
 -- merge_user_computed_field 95ee1617dad25d32
--- merge_user_ml_function d59a60b4d337b874
+-- merge_user_ml_function f02164f847be72f4
 -- merge_user_ml_function 29fad9ece8cb28ed
 -- merge_user_ml_function a56a1c1e52eda31a
 -- merge_user_ml_function 95ee1617dad25d32
@@ -1922,7 +1924,7 @@ FROM (
 ) AS t
 CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
 LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = CASE WHEN NOT side."itself" THEN t."user_point_id" END;
--- write_meta 810f68ff3bb86f5f
+-- write_meta 18dde57215ceab8c
 -- drop_work_table
 DROP TABLE IF EXISTS temp."work_run_linked";
 -- drop_work_table

@@ -394,10 +394,10 @@ CREATE TABLE IF NOT EXISTS "MY_DATABASE"."MARTSYNC_INTERNAL"."ID_NAMES" (
 );
 -- define_views user_point 6dc926c7a6f72d5e
 -- define_views user_point 37cdea6522d08ab8
--- define_views user_point_live a2f959af55957115
+-- define_views user_point_live 74c920c927575c93
 -- define_views user_point_parent 7a57123641723c87
 -- define_views user_point_parent 04cc991b702a4e54
--- define_views user_point_parent_live c5d30cfca19770a9
+-- define_views user_point_parent_live 15c92f5152c4283f
 -- define_views
 COMMENT ON TABLE "MY_DATABASE"."MARTSYNC"."USER_SEGMENT" IS 'A user point\'s membership of a segment, as of the last merge.';
 -- define_views
@@ -414,7 +414,7 @@ CREATE OR REPLACE VIEW "MY_DATABASE"."MARTSYNC"."USER_SEGMENT_LIVE" (
   "PARTITION_DATE" COMMENT 'The day of ts.'
 )
 COPY GRANTS COMMENT = 'A user point\'s membership of a segment, with what has arrived since the last merge. Each read works it out anew.' AS
-WITH live_standings AS (
+WITH live_members AS (
   WITH all_user_point AS (
     SELECT "TS", "OP", "USER_POINT_ID" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."MEMORY_USER_POINT"
     UNION ALL
@@ -530,7 +530,7 @@ WITH live_standings AS (
   GROUP BY "USER_POINT_ID", "SEGMENT_ID"
 ), living_user_segment AS (
   SELECT COALESCE(s."SURVIVOR_ID", m."USER_POINT_ID") AS "SURVIVOR_ID", m.* FROM all_user_segment AS m
-  LEFT JOIN live_standings AS s ON s."USER_POINT_ID" = m."USER_POINT_ID"
+  LEFT JOIN live_members AS s ON s."USER_POINT_ID" = m."USER_POINT_ID"
   LEFT JOIN deleted_user_segment ON deleted_user_segment."USER_POINT_ID" = m."USER_POINT_ID" AND deleted_user_segment."SEGMENT_ID" = m."SEGMENT_ID"
   WHERE m."OP" = 'UPDATE' AND (s."DELETED_TS" IS NULL OR m."TS" > s."DELETED_TS")
     AND (deleted_user_segment."TS" IS NULL OR m."TS" > deleted_user_segment."TS")
@@ -542,7 +542,7 @@ WITH live_standings AS (
     ) AS "PLACE"
     FROM (
       SELECT COALESCE(s."SURVIVOR_ID", m."USER_POINT_ID") AS "SURVIVOR_ID", m.* FROM all_user_segment AS m
-      LEFT JOIN live_standings AS s ON s."USER_POINT_ID" = m."USER_POINT_ID"
+      LEFT JOIN live_members AS s ON s."USER_POINT_ID" = m."USER_POINT_ID"
       LEFT JOIN deleted_user_segment ON deleted_user_segment."USER_POINT_ID" = m."USER_POINT_ID" AND deleted_user_segment."SEGMENT_ID" = m."SEGMENT_ID"
       WHERE m."OP" = 'UPDATE' AND (s."DELETED_TS" IS NULL OR m."TS" > s."DELETED_TS")
         AND (deleted_user_segment."TS" IS NULL OR m."TS" > deleted_user_segment."TS")
@@ -561,30 +561,30 @@ SELECT "USER_POINT_ID", "SEGMENT_ID", "TS", CAST("TS" AS DATE) AS "PARTITION_DAT
 WHERE SHA2(COALESCE('user_point:' || LOWER("USER_POINT_ID"), ''), 256) NOT IN (SELECT "DIGEST" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."ERASURE_LIST" WHERE "ERASED_UNTIL" = 1000000000000000000);
 -- define_views user_profile 99b31dbcc041c1c9
 -- define_views user_profile 2cebb2abb6b7c451
--- define_views user_profile_live 323b8143070e7acf
+-- define_views user_profile_live 021860bf843e86f5
 -- define_views user_account 0a01c69deab21eae
 -- define_views user_account 0c3994bb9ee9dea1
--- define_views user_account_live e9341b0a7561fb6d
+-- define_views user_account_live 0f3c609b9903107e
 -- define_views user_email d82c03deb1d91457
 -- define_views user_email 5fb00898223ff77d
--- define_views user_email_live c29544e3d260162b
+-- define_views user_email_live a2c72057844281e2
 -- define_views user_device_point f939e45322ba3329
 -- define_views user_device_point 44d9a3a6be4f4e4b
--- define_views user_device_point_live e34e5c361fe85818
+-- define_views user_device_point_live a3f07d3108457d45
 -- define_views user_device_technical_id 1f271fedaf11d4fe
 -- define_views user_device_technical_id e82da33daa33b741
--- define_views user_device_technical_id_live 2927686d8b50e9de
+-- define_views user_device_technical_id_live 9815341d335fc90c
 -- define_views user_agent c273e0b7cdd97ddf
 -- define_views user_agent 17f3366c16e3cacb
--- define_views user_agent_live 870c7cadf5c4ce93
--- define_views user_activity_live b35c7c362aba7a6b
--- define_views user_event_live 7dbf3103bb863adc
+-- define_views user_agent_live 36e1b4ad28995403
+-- define_views user_activity_live db696d663bc8dcda
+-- define_views user_event_live ad754a29da0a85ab
 -- define_views user_computed_field af867de0de8cc435
 -- define_views user_computed_field 29579078aff15162
--- define_views user_computed_field_live dc90b4c2fd3b65fb
+-- define_views user_computed_field_live 15a2d015bad5b437
 -- define_views user_ml_function 48cf21e9ac1432b1
 -- define_views user_ml_function d7c1d381183f59d4
--- define_views user_ml_function_live 8e76f31e25873a16
+-- define_views user_ml_function_live 52e76a5596fb1cff
 -- define_views
 COMMENT ON TABLE "MY_DATABASE"."MARTSYNC"."USER_SEGMENT_HISTORY" IS 'A user point\'s membership of a segment, for each period in which it stayed the same.';
 -- define_views
@@ -710,7 +710,7 @@ SELECT 'user_ml_function' AS "TABLE_NAME", TO_TIMESTAMP_NTZ((SELECT CAST(MAX("VA
 -- define_typed_view user_activity_detail ab1f06971ca08d82
 -- define_typed_view user_event_detail 2e5d181efb6826e5
 -- define_typed_view user_event_item d0ce4a68cee48647
--- write_meta b42271f166bb741a
+-- write_meta a8905ae30e98fcfa
 -- drop_work_table
 DROP TABLE IF EXISTS "MY_DATABASE"."MARTSYNC_INTERNAL"."WORK_RUN_LIVES_USER_SEGMENT";
 -- index_new_keys user_hash ba69bc0ce798afa8
@@ -1066,7 +1066,7 @@ WHEN NOT MATCHED AND NOT s."GONE" THEN
 -- read_batches
 SELECT "TABLE_NAME", MAX("BATCH") AS "BATCH" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."NEW_IDS" GROUP BY "TABLE_NAME"
 UNION ALL SELECT 'links', COALESCE(MAX("BATCH"), -1) FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LINKS";
--- count_crossings memory_user_point c4c9963ad2b72a84
+-- count_crossings memory_user_point a17d9c0dfbf94c3f
 -- write_meta 6a4540ddf809be4c
 -- find_changed_families
 CREATE OR REPLACE TRANSIENT TABLE "MY_DATABASE"."MARTSYNC_INTERNAL"."WORK_RUN_FAMILIES" AS
@@ -1645,7 +1645,7 @@ FROM (
 ) AS t
 CROSS JOIN (SELECT TRUE AS "ITSELF" UNION ALL SELECT FALSE) AS side
 LEFT JOIN (SELECT * FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LINKS" WHERE "ANCESTOR_ID" = "SURVIVOR_ID") AS s ON s."USER_POINT_ID" = CASE WHEN NOT side."ITSELF" THEN t."USER_POINT_ID" END;
--- write_meta 632efa2e9c926a7d
+-- write_meta 3888809bd1cc41d2
 -- drop_work_table
 DROP TABLE IF EXISTS "MY_DATABASE"."MARTSYNC_INTERNAL"."WORK_RUN_LINKED";
 -- drop_work_table
