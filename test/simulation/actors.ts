@@ -5,6 +5,7 @@ import { continueErasures, erase } from "../../shared/admin/erase/erase.js";
 import { importList, restoreList } from "../../shared/admin/erase/import-list.js";
 import { reconcile, undoReconcile } from "../../shared/admin/reconcile/reconcile.js";
 import { replay } from "../../shared/admin/replay/replay.js";
+import { HOUR_MS } from "../../shared/base/time.js";
 import { createIntake } from "../../shared/ingest/create-intake.js";
 import { DrainWriter } from "../../shared/ingest/drain/drain-writer.js";
 import { GroupCommit } from "../../shared/ingest/group-commit.js";
@@ -21,7 +22,7 @@ import { merge } from "../../shared/tables/merge/merge.js";
 import type { MergeOptions, MergeReport } from "../../shared/tables/run/run.js";
 import { deletedUpdates } from "./checks.js";
 import { confirmedSince } from "./reconciled.js";
-import { CLOCKS, type Sent } from "./traffic.js";
+import { CLOCKS, LAST_CLOCK, type Sent } from "./traffic.js";
 import type { Process, World } from "./world.js";
 
 // In percent of calls. A merge makes about ten times as many as a writer.
@@ -134,7 +135,9 @@ export class Actors {
 
   compact(faultRate = 4 * LONG_JOB) {
     const process = this.world.spawn("compact", faultRate);
-    this.world.start(process, () => compact(process.runtime));
+    // Left to chance, few hours would be closed. With a clock that is ahead, they still get files meanwhile.
+    const clock = this.world.features.expiry ? process.runtime.clock : () => LAST_CLOCK + 2 * HOUR_MS;
+    this.world.start(process, () => compact({ ...process.runtime, clock }));
   }
 
   /** As after a synchronisation that began this hour. */
