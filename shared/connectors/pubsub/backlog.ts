@@ -61,14 +61,16 @@ async function ageOfOldest(
   }
 }
 
-/** In Cloud Monitoring, only a message that is older than `usualWaitSeconds` counts as waiting. */
+/** Where Cloud Monitoring has a figure, only a message that is older than `usualWaitSeconds` counts as waiting. */
 export async function lookForBacklog(
   settings: Settings,
   subscription: string,
   usualWaitSeconds: number,
 ): Promise<Backlog> {
   const pulled = await tryPulling(settings, subscription);
-  const age = pulled === "waiting" ? undefined : await ageOfOldest(settings, subscription);
+  // Its figure is minutes old, so it would miss a message in a subscription that should have none.
+  const age =
+    pulled === "waiting" && usualWaitSeconds === 0 ? undefined : await ageOfOldest(settings, subscription);
   if (age === undefined) return { subscription, state: pulled };
   return { subscription, state: age > usualWaitSeconds ? "waiting" : "none" };
 }

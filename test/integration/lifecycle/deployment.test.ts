@@ -116,17 +116,7 @@ test("replay takes what Pub/Sub gave up on, and reads it by the topic's schema",
   const deadLetterPolicy = { deadLetterTopic: dead.topic, maxDeliveryAttempts: 5 };
   await emulator.subscriber.createSubscription({ name: subscription, topic, deadLetterPolicy });
   await emulator.pubsub.topic(topic).publishMessage({ data: asVersion2(PROFILE) });
-  await eventually(async () => {
-    const [{ receivedMessages }] = await emulator.subscriber.pull({
-      subscription,
-      maxMessages: 1,
-      returnImmediately: true,
-    });
-    const ackIds = receivedMessages.map(({ ackId }) => ackId);
-    if (ackIds.length > 0)
-      await emulator.subscriber.modifyAckDeadline({ subscription, ackIds, ackDeadlineSeconds: 0 });
-    expect(await emulator.takeAll(witness)).toHaveLength(1);
-  });
+  await emulator.refuseUntilForwarded(subscription, witness);
 
   const { runtime, run } = await deployment({
     topic,

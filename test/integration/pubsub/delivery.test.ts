@@ -162,17 +162,7 @@ test("under push, drain keeps what Pub/Sub gave up on, as it was published, and 
   await emulator.subscriber.createSubscription({ name: witness, topic: dead.topic });
   const { subscription } = queue;
   await publish(emulator, queue.topic, [version2(1)], { doc_type: "UserSegment" });
-  await eventually(async () => {
-    const [{ receivedMessages }] = await emulator.subscriber.pull({
-      subscription,
-      maxMessages: 1,
-      returnImmediately: true,
-    });
-    const ackIds = receivedMessages.map(({ ackId }) => ackId);
-    if (ackIds.length > 0)
-      await emulator.subscriber.modifyAckDeadline({ subscription, ackIds, ackDeadlineSeconds: 0 });
-    expect(await emulator.takeAll(witness)).toHaveLength(1);
-  });
+  await emulator.refuseUntilForwarded(subscription, witness);
   await publish(emulator, queue.topic, [version1(2)]);
 
   const push = { endpoint: "http://127.0.0.1/", service_account: "push" };

@@ -67,6 +67,21 @@ export async function startEmulator() {
       }
     },
 
+    /** Hands a message back until Pub/Sub gives up on it. `witness` subscribes to the dead-letter topic. */
+    refuseUntilForwarded(subscription: string, witness: string): Promise<void> {
+      return eventually(async () => {
+        const [{ receivedMessages }] = await subscriber.pull({
+          subscription,
+          maxMessages: 1,
+          returnImmediately: true,
+        });
+        const ackIds = receivedMessages.map(({ ackId }) => ackId);
+        if (ackIds.length > 0)
+          await subscriber.modifyAckDeadline({ subscription, ackIds, ackDeadlineSeconds: 0 });
+        if ((await this.takeAll(witness)).length !== 1) throw new Error("not forwarded yet");
+      });
+    },
+
     async stop() {
       await Promise.all([pubsub.close(), subscriber.close()]);
       child.kill("SIGKILL");

@@ -29,10 +29,13 @@ test("it refuses while a message waits, and leaves that message in the subscript
   expect(await reconcile(runtime, { since })).toMatchObject({ run: 1, backlog: "none", objections: [] });
 });
 
-/** A replication whose subscription pushes, and a Cloud Monitoring that says `metric`: an age in seconds, a status, or nothing. */
-async function pushed(rows: number) {
-  const push = { endpoint: `http://127.0.0.1:${await freePort()}/`, service_account: "push@example.com" };
-  const queue = await emulator.createQueue({ subscription: { pushConfig: { pushEndpoint: push.endpoint } } });
+/** A replication whose subscription pushes or is pulled, and a Cloud Monitoring that says `metric`: an age in seconds, a status, or nothing. */
+async function monitored(delivery: "push" | "pull", rows: number) {
+  const endpoint = `http://127.0.0.1:${await freePort()}/`;
+  const push = delivery === "push" ? { endpoint, service_account: "push@example.com" } : undefined;
+  const queue = await emulator.createQueue({
+    subscription: push && { pushConfig: { pushEndpoint: endpoint } },
+  });
   const metric: { age?: number; status: number } = { age: 0, status: 200 };
   const server = createServer((request, response) => {
     const { pathname, searchParams } = new URL(request.url, "http://127.0.0.1");
@@ -51,11 +54,11 @@ async function pushed(rows: number) {
   const pubsub = { ...emulator.connection, ...queue, push, monitoring_endpoint };
   const runtime = await inMemory(["UserSegment"], { pubsub });
   const all = range(0, rows).map((n) => segment(B, n));
-  return { runtime, metric, since: await synchronise(runtime, all, all.slice(1)) };
+  return { runtime, queue, metric, since: await synchronise(runtime, all, all.slice(1)) };
 }
 
 test("under push it refuses unless Cloud Monitoring shows that no message has waited unusually long", async () => {
-  const { runtime, metric, since } = await pushed(10);
+  const { runtime, metric, since } = await monitored("push", 10);
   for (const [age, status, objection] of [
     [600, 200, "still has messages waiting"],
     [undefined, 200, "can't be seen"],
@@ -69,8 +72,19 @@ test("under push it refuses unless Cloud Monitoring shows that no message has wa
   expect(await reconcile(runtime, { since })).toMatchObject({ run: 1, backlog: "none", objections: [] });
 });
 
+test("under pull, live traffic that waits for the next drain needs no --force", async () => {
+  const { runtime, queue, metric, since } = await monitored("pull", 10);
+  await publish(emulator, queue.topic, [version1(0)]);
+  for (const age of [3600, undefined]) {
+    metric.age = age;
+    await expect(reconcile(runtime, { since })).rejects.toThrow("still has messages waiting");
+  }
+  metric.age = 600;
+  expect(await reconcile(runtime, { since })).toMatchObject({ run: 1, backlog: "none", objections: [] });
+});
+
 test("it refuses while rows are still being sent for the first time, though push keeps up with them", async () => {
-  const { runtime, since } = await pushed(200);
+  const { runtime, since } = await monitored("push", 200);
   const after = (millis: number) => reconcile({ ...runtime, wallClock: () => since + millis }, { since });
   await expect(after(HOUR + 10 * 60_000)).rejects.toThrow("may not have ended: 199 rows of user_segment");
   expect(await after(HOUR + 20 * 60_000)).toMatchObject({ run: 1, objections: [] });
