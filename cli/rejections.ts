@@ -1,5 +1,7 @@
 // Telling the user about the messages that didn't get through.
-import { describePlace, type Place } from "../shared/api.js";
+
+import { describePlace } from "../shared/api/formats.js";
+import type { Place } from "../shared/api.js";
 import { suggestion } from "./context.js";
 import { EXIT } from "./exit-status.js";
 import type { GlobalOptions } from "./options.js";

@@ -53,11 +53,9 @@ export type { Progress, WorkOptions } from "./api/session.js";
 export type * from "./api/setup.js";
 export type * from "./api/streams.js";
 export type * from "./api/tables.js";
-export { plainFault } from "./base/faults.js";
-export { type Outcome, outcomeOf } from "./base/outcome.js";
-export { withoutData, withoutSecrets } from "./base/redact.js";
+export type { Outcome } from "./base/outcome.js";
 export { JsonText } from "./connectors/warehouse/warehouse.js";
-export { describePlace, type Place } from "./model/messages/message.js";
+export type { Place } from "./model/messages/message.js";
 export type { Config, OpenOptions };
 
 function createMart(session: Session) {

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
-import { type DeadLetter, describePlace, type ListedDeadLetter } from "../../shared/api.js";
+import { describePlace } from "../../shared/api/formats.js";
+import type { DeadLetter, ListedDeadLetter } from "../../shared/api.js";
 import { confirm, YES_OPTION } from "../confirm.js";
 import { openMart, suggestion } from "../context.js";
 import { EXIT } from "../exit-status.js";

@@ -65,7 +65,6 @@ const timelineEntry = z.object({
   fate: z.string().describe("Such as state, superseded, deleted, expired or not_merged"),
   explanation: z.string(),
 });
-export type TimelineEntry = z.infer<typeof timelineEntry>;
 export const timeline = pageOf(timelineEntry).extend({
   total: z.number(),
   tables: z.array(z.string()).describe("Whatever the filter"),

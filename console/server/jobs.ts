@@ -1,13 +1,7 @@
 // Long work. A job is in the bucket from its start, so any console can show it, now or after a restart.
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  Aborted,
-  type Journal,
-  type Mart,
-  type Outcome,
-  type WorkOptions,
-  withoutData,
-} from "../../shared/api.js";
+import { Aborted, type Journal, type Mart, type Outcome, type WorkOptions } from "../../shared/api.js";
+import { withoutData } from "../../shared/base/redact.js";
 import type { Page, User } from "../contract/common.js";
 import { type Job, type JobKind, type JobResult, job as jobShape } from "../contract/jobs.js";
 import { collectWarnings } from "./logged-warnings.js";

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { describePlace, type DeadLetter as StoredLetter } from "../../shared/api.js";
+import { describePlace } from "../../shared/api/formats.js";
+import type { DeadLetter as StoredLetter } from "../../shared/api.js";
 import type { DeadLetter } from "../contract/dead-letters.js";
 
 const TEXT_CHARACTERS = 20_000;

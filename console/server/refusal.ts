@@ -1,4 +1,5 @@
-import { BadInput, BadSettings, Busy, NotFound, UsageError, withoutSecrets } from "../../shared/api.js";
+import { BadInput, BadSettings, Busy, NotFound, UsageError } from "../../shared/api.js";
+import { withoutSecrets } from "../../shared/base/redact.js";
 import type { Failure } from "../contract/common.js";
 
 type RefusalStatus = 400 | 401 | 403 | 404 | 409 | 413 | 500 | 503;

@@ -2,7 +2,7 @@
 import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import * as z from "zod";
-import { plainFault } from "../../shared/api.js";
+import { plainFault } from "../../shared/base/faults.js";
 import { failure, type User } from "../contract/common.js";
 import { badFields, Refusal } from "./refusal.js";
 import type { Replications } from "./replications.js";

@@ -1,6 +1,7 @@
 // A replication's status as the pages show it: one check for all who ask at once, never waited on for long.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Mart, withoutSecrets } from "../../shared/api.js";
+import type { Mart } from "../../shared/api.js";
+import { withoutSecrets } from "../../shared/base/redact.js";
 import type { Problem } from "../contract/common.js";
 import type { Replication } from "../contract/replications.js";
 import { textOf } from "./refusal.js";

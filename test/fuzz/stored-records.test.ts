@@ -29,7 +29,7 @@ const ROWS = {
   },
 };
 
-test.each(["3"])("a damaged checkpoint of format %s has its shape, or is refused for good", (format) => {
+test.each(["2", "3"])("a damaged checkpoint of format %s has its shape, or is refused for good", (format) => {
   const sound = Object.entries<string>({ format_version: format, ...ROWS[format] });
   const read = (rows) =>
     [MERGE, VIEWS, tableCheckpoint("user_segment")].map((one) => Checkpoints.of(rows).get(one));

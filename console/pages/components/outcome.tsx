@@ -20,7 +20,7 @@ export function verdictOf({ state, outcome, warnings }: Ended): { text: string; 
   return { text: "Succeeded", tone: "good" };
 }
 
-export function linesOf({ summary, error, warnings }: Ended): string[] {
+function linesOf({ summary, error, warnings }: Ended): string[] {
   return [...new Set([summary, error, ...warnings].flatMap((line) => (line ? sentence(line) : [])))];
 }
 

@@ -1,4 +1,5 @@
-import { type DeadLetter, type Mart, NotFound, outcomeOf } from "../../../shared/api.js";
+import { type DeadLetter, type Mart, NotFound } from "../../../shared/api.js";
+import { outcomeOf } from "../../../shared/base/outcome.js";
 import {
   type DeadLetterCodes,
   deadLetterCodes,

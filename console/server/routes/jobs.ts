@@ -1,4 +1,6 @@
-import { type Mart, outcomeOf, withoutSecrets } from "../../../shared/api.js";
+import type { Mart } from "../../../shared/api.js";
+import { outcomeOf } from "../../../shared/base/outcome.js";
+import { withoutSecrets } from "../../../shared/base/redact.js";
 import { pageOf, paging } from "../../contract/common.js";
 import { type JobKind, job } from "../../contract/jobs.js";
 import { counted, sum } from "../../numbers.js";

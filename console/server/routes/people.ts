@@ -5,10 +5,10 @@ import {
   type IdOptions,
   type Mart,
   type Outcome,
-  outcomeOf,
   UsageError,
   type WorkOptions,
 } from "../../../shared/api.js";
+import { outcomeOf } from "../../../shared/base/outcome.js";
 import { person, personExport, timeline, timelineRequest, who } from "../../contract/people.js";
 import { idsOf } from "../person-ids.js";
 import { plainFate } from "../plain-fate.js";

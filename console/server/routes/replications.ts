@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { type SegmentSizes, withoutSecrets } from "../../../shared/api.js";
+import type { SegmentSizes } from "../../../shared/api.js";
+import { withoutSecrets } from "../../../shared/base/redact.js";
 import { change, pageOf, paging } from "../../contract/common.js";
 import { mergeRun, replication, segmentSizes, switched } from "../../contract/replications.js";
 import { ifNoBucket, Refusal } from "../refusal.js";

@@ -3,7 +3,7 @@ import { REFRESHES_A_DAY } from "../../connectors/warehouse/bigquery/refresh-bud
 import type { Config } from "../../runtime/config/schema.js";
 import { ASSUMED, DEPLOYED } from "./deployment.js";
 
-export const MONTH_DAYS = 30;
+const MONTH_DAYS = 30;
 export const MONTH_SECONDS = MONTH_DAYS * 86_400;
 
 export type Delivery = "push" | "pull";

@@ -24,10 +24,3 @@ export function sameKey(dialect: Dialect, left: string, right: string, key: read
     " AND ",
   );
 }
-
-export function assignments(dialect: Dialect, alias: string, columns: readonly KeyColumn[]): Sql {
-  return joined(
-    columns.map(({ name }) => fragment`${dialect.identifier(name)} = ${column(dialect, alias, name)}`),
-    ", ",
-  );
-}

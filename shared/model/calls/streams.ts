@@ -45,10 +45,7 @@ export function keyHash(key: string): string {
 }
 
 /** The default rule as it stands. Nothing if it was removed, or the configuration has rules of its own. */
-export function defaultRuleOf(
-  { rules }: EventsSettings,
-  { default_rule }: StoredStreams,
-): StoredRule | undefined {
+function defaultRuleOf({ rules }: EventsSettings, { default_rule }: StoredStreams): StoredRule | undefined {
   if (rules !== undefined || default_rule === null) return undefined;
   return default_rule ?? { settings: DEFAULT_RULE, revision: 1 };
 }

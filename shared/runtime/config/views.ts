@@ -9,7 +9,7 @@ import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import { canHaveHistory } from "./merge.js";
 import { whyReserved } from "./reserved-schemas.js";
 
-export const VALUE_TYPES = ["string", "integer", "decimal", "float", "boolean", "timestamp", "json"] as const;
+const VALUE_TYPES = ["string", "integer", "decimal", "float", "boolean", "timestamp", "json"] as const;
 export type ValueType = (typeof VALUE_TYPES)[number];
 
 /** As a path under `each`, the item itself. */

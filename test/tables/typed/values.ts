@@ -71,8 +71,8 @@ export const VALUES: [json: string | undefined, expected: Record<string, unknown
   [undefined, { json: null }],
 ];
 
-export const TYPES = ["string", "integer", "decimal", "float", "boolean", "timestamp", "json"];
-export const ODD_KEY = "it's `a` ${key}; --é";
+const TYPES = ["string", "integer", "decimal", "float", "boolean", "timestamp", "json"];
+const ODD_KEY = "it's `a` ${key}; --é";
 
 export const VALUE_COLUMNS = Object.fromEntries(TYPES.map((type) => [type, { path: `${ODD_KEY}.v`, type }]));
 

@@ -8,14 +8,14 @@ import { expectModelHistory } from "../history/checks.js";
 import { canonical, readState, type Step, writeEntries } from "../state/histories.js";
 import { modelState, type State } from "../state/model.js";
 
-export function readPublic(runtime: Runtime, name: string) {
+function readPublic(runtime: Runtime, name: string) {
   return withWarehouse(runtime, (warehouse) =>
     rowsOf(warehouse, `SELECT * FROM ${warehouse.dialect.table({ area: "public", name })}`),
   );
 }
 
 /** Each live view's rows, under its state table's name. */
-export async function readLive(runtime: Runtime) {
+async function readLive(runtime: Runtime) {
   const live: State = {};
   for (const { table } of runtime.selection.selected)
     live[table] = (await readPublic(runtime, `${table}_live`)).map(({ partition_date: _, ...row }) => row);
