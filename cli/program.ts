@@ -1,39 +1,67 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { refuseIfAhead } from "../shared/api/open-runtime.js";
-import { CHECKS_COMMANDS } from "./areas/checks.js";
-import { DEAD_LETTERS_COMMANDS } from "./areas/dead-letters.js";
-import { FILES_COMMANDS } from "./areas/files.js";
-import { INGEST_COMMANDS } from "./areas/ingest.js";
-import { LIFECYCLE_COMMANDS } from "./areas/lifecycle.js";
-import { PEOPLE_COMMANDS } from "./areas/people.js";
-import { PUBLISHING_COMMANDS } from "./areas/publishing.js";
-import { SETUP_COMMANDS } from "./areas/setup.js";
-import { STREAMS_COMMANDS } from "./areas/streams.js";
-import { TABLES_COMMANDS } from "./areas/tables.js";
+import { addActivate } from "./commands/activate.js";
+import { addCompact } from "./commands/compact.js";
 import { addConsole } from "./commands/console.js";
+import { addDbt } from "./commands/dbt.js";
+import { addDeadLetters } from "./commands/dead-letters.js";
 import { addDev } from "./commands/dev.js";
+import { addDoctor } from "./commands/doctor.js";
+import { addErase } from "./commands/erase.js";
+import { addEstimate } from "./commands/estimate.js";
+import { addFields } from "./commands/fields.js";
+import { addIngest } from "./commands/ingest.js";
+import { addInit } from "./commands/init.js";
+import { addMerge } from "./commands/merge.js";
+import { addNames } from "./commands/names.js";
+import { addPause } from "./commands/pause.js";
+import { addPerson } from "./commands/person.js";
+import { addPublish } from "./commands/publish.js";
+import { addQuery } from "./commands/query.js";
 import { addReconcile } from "./commands/reconcile.js";
+import { addRules } from "./commands/rules.js";
+import { addRun } from "./commands/run.js";
 import { addSample } from "./commands/sample.js";
+import { addSchema } from "./commands/schema.js";
+import { addSources } from "./commands/sources.js";
+import { addSql } from "./commands/sql.js";
+import { addStatus } from "./commands/status.js";
+import { addSync } from "./commands/sync.js";
+import { addVerify } from "./commands/verify.js";
 import { refuseForgottenConfig } from "./forgotten-config.js";
 import { examples, parseTime } from "./options.js";
 import { plain } from "./output/text.js";
 
-// In the order of --help. The areas are those of shared/api/.
+// In the order of --help.
 const COMMANDS = [
-  ...INGEST_COMMANDS,
-  ...TABLES_COMMANDS,
+  addRun,
+  addIngest,
+  addSchema,
+  addMerge,
+  addQuery,
+  addSql,
+  addDbt,
+  addNames,
   addDev,
   addConsole,
-  ...LIFECYCLE_COMMANDS,
-  ...DEAD_LETTERS_COMMANDS,
-  ...PUBLISHING_COMMANDS,
-  ...CHECKS_COMMANDS,
+  addStatus,
+  addActivate,
+  addPause,
+  addDeadLetters,
+  addPublish,
+  addSync,
+  addVerify,
+  addFields,
   addReconcile,
-  ...PEOPLE_COMMANDS,
-  ...STREAMS_COMMANDS,
-  ...SETUP_COMMANDS,
-  ...FILES_COMMANDS,
+  addPerson,
+  addErase,
+  addSources,
+  addRules,
+  addEstimate,
+  addInit,
+  addDoctor,
+  addCompact,
   addSample,
 ];
 

@@ -1,3 +1,0 @@
-import { addDeadLetters } from "../commands/dead-letters.js";
-
-export const DEAD_LETTERS_COMMANDS = [addDeadLetters];

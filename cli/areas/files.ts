@@ -1,3 +1,0 @@
-import { addCompact } from "../commands/compact.js";
-
-export const FILES_COMMANDS = [addCompact];

@@ -1,4 +1,0 @@
-import { addRules } from "../commands/rules.js";
-import { addSources } from "../commands/sources.js";
-
-export const STREAMS_COMMANDS = [addSources, addRules];
