@@ -23,7 +23,10 @@ test("status charts the last 24 hours, and exits with 3 on an ERROR", async () =
   const broken = await martsync([...args, "--json"]);
   expect([broken.status, JSON.parse(broken.stdout)]).toMatchObject([
     3,
-    { status: "ERROR", problems: [{ part: "warehouse" }] },
+    {
+      status: "ERROR",
+      problems: [{ part: "warehouse", fix: expect.stringContaining("from a backup, or move it away") }],
+    },
   ]);
 });
 

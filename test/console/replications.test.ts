@@ -120,7 +120,13 @@ test("an ERROR has its cause and fix, blocks activation, and leaves the other re
   await post("/api/replications", { name: "other" });
   await mart.pause();
   writeFileSync(join(dir, "warehouse.duckdb"), "not a database".repeat(2000));
-  const problems = [{ part: "warehouse", cause: expect.stringContaining("duckdb"), fix: expect.any(String) }];
+  const problems = [
+    {
+      part: "warehouse",
+      cause: expect.stringContaining("not a valid DuckDB database"),
+      fix: expect.stringContaining(`restore ${join(dir, "warehouse.duckdb")} from a backup, or move it away`),
+    },
+  ];
   expect(await get("/api/replications")).toMatchObject([{ status: "ERROR", problems }, { status: "PAUSED" }]);
   expect(await ask("POST", `${LOCAL}/activate`)).toMatchObject({ status: 409, body: { problems } });
   rmSync(join(dir, "warehouse.duckdb"));

@@ -1,9 +1,10 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { feed, localConsole } from "../../console/client.js";
 import { A, B, HOUR, update } from "../../support/messages.js";
 import { eventually } from "../../support/processes.js";
+import { collect } from "../../support/workspace.js";
 import {
   card,
   cells,
@@ -156,22 +157,27 @@ test("a replication is merged, verified, examined and paused, and each is listed
   await looksRight(page);
 });
 
-test("an ERROR shows its cause and fix, and activating it says which check failed", async () => {
-  const { link, mart, dir, get } = await localConsole();
+test("an ERROR shows its cause and a fix that works, and activating it says which check failed", async () => {
+  const { link, mart, dir } = await localConsole();
   await feed(mart, memberships());
-  writeFileSync(join(dir, "warehouse.duckdb"), "not a database, but long enough to be taken for one");
-  const [{ cause, fix }] = (await get(`/api${LOCAL}`)).problems;
+  const file = join(dir, "warehouse.duckdb");
+  writeFileSync(file, "not a database, but long enough to be taken for one");
+  const cause = "not a valid DuckDB database";
   const { page } = await visit(link, "/");
   await sees(page.getByRole("table"), "ERROR");
   await sees(page.getByRole("table"), cause);
   await press(page, "local");
   await sees(page.getByRole("alert"), cause);
-  await sees(page.getByRole("alert"), fix);
+  await sees(
+    page.getByRole("alert"),
+    `restore ${file} from a backup, or move it away and run "martsync merge"`,
+  );
   await press(page, "Activate");
   await sees(page, "A check failed, so nothing was changed.");
   await looksRight(page);
-  rmSync(join(dir, "warehouse.duckdb"));
+  renameSync(file, join(dir, "spoilt"));
   await press(page, "Merge now");
   await sees(page, "Merge: succeeded");
   await eventually(async () => expect(await page.getByRole("alert").count()).toBe(0));
+  expect(await collect(mart.query("FROM user_segment"))).toHaveLength(3);
 });

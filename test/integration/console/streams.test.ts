@@ -25,7 +25,7 @@ test("a source's key sends calls to dev, and the live view shows what a new rule
   await press(page, "New source");
   await fill(page, { Name: "Web App", Id: "web", "Allowed origins": "https://shop.example, shop" });
   await press(page, "Add the source");
-  await isAtFault(field(page, "Allowed origins"), "Allowed origins");
+  await isAtFault(field(page, "Allowed origins"), "must be like https://shop.example.com");
   await fill(page, { "Allowed origins": "https://shop.example" });
   await press(page, "Add the source");
   await press(page, "Copy Write key");
