@@ -17,7 +17,7 @@ apt_install() {
 need micromamba "it installs Terraform, Spark and SeaweedFS from conda-forge"
 need gcloud "the Google Cloud CLI carries the Pub/Sub emulator"
 
-npm ci --prefix test/integration --ignore-scripts
+npm ci --prefix test/integration --ignore-scripts --no-audit
 
 [ -d .tools/env/conda-meta ] || micromamba create -y -q -p "$PWD/.tools/env" -c conda-forge \
   terraform=1.15 terraform-provider-google=7.33 tflint=0.62 \
