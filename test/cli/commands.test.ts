@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createProgram } from "../../cli/program.js";
 import { A, iso, NOW, T, update } from "../support/messages.js";
-import { martsync, queryJson } from "../support/processes.js";
+import { martsync, martsyncProcess, queryJson } from "../support/processes.js";
 import { query, tempDir, testRuntime } from "../support/workspace.js";
 
 test("the sample fills every table, and a second run changes nothing", async () => {
   const dir = tempDir();
-  const first = await martsync(["run", "examples/sample.jsonl", "--dir", dir]);
+  const first = await martsyncProcess(["run", "examples/sample.jsonl", "--dir", dir]);
   expect(first).toMatchObject({ status: 0, stderr: "" });
   expect(first.stdout.match(/^user_\w+ +[1-9]\d* +[1-9]/gm)).toHaveLength(13);
   expect(await queryJson(dir, /query "(.*)"/.exec(first.stdout)?.[1] as string)).toHaveLength(5);

@@ -3,7 +3,15 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { asVersion2 } from "../support/avsc.js";
 import { A, pushBody, update } from "../support/messages.js";
-import { eventually, freePort, martsync, post, queryJson, startDev } from "../support/processes.js";
+import {
+  eventually,
+  freePort,
+  martsync,
+  martsyncProcess,
+  post,
+  queryJson,
+  startDev,
+} from "../support/processes.js";
 import { tempDir } from "../support/workspace.js";
 
 test("dev takes pushes, refreshes the log by itself, merges, and shares its folder", async () => {
@@ -33,7 +41,7 @@ test("dev takes pushes, refreshes the log by itself, merges, and shares its fold
   expect([first.status, second.status, command.status]).toEqual([200, 200, 0]);
   expect(await count("user_segment")).toBe("41");
 
-  const busy = await martsync(["dev", "--dir", dir, "--port", new URL(url).port]);
+  const busy = await martsyncProcess(["dev", "--dir", dir, "--port", new URL(url).port]);
   expect(busy).toMatchObject({ status: 1, stderr: expect.stringContaining("is in use") });
   child.kill("SIGINT");
   expect((await exited).status).toBe(0);

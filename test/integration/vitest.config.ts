@@ -17,7 +17,7 @@ class LongFirst extends BaseSequencer {
 export default defineConfig(({ mode }) => ({
   test: {
     ...testOptions(mode, ["test/integration/**/*.test.ts", "test/**/*.slow.test.ts"], ISOLATED),
-    setupFiles: "test/integration/setup.ts",
+    setupFiles: ["test/support/setup.ts", "test/integration/setup.ts"],
     sequence: { sequencer: LongFirst },
     testTimeout: 480_000,
   },

@@ -3,6 +3,9 @@ import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { resolve } from "node:path";
 import { onTestFinished, vi } from "vitest";
+import type { CommandOptions } from "./command.js";
+
+export { martsync, queryJson } from "./command.js";
 
 export const CLI = resolve("dist/cli/main.js");
 const FRAMEWORK = resolve("node_modules/@google-cloud/functions-framework/build/src/main.js");
@@ -30,16 +33,10 @@ export function startNode(args: readonly string[], env = {}) {
   return { child, output, exited };
 }
 
-export function martsync(args: readonly string[], options: { input?: string | Buffer; env?: object } = {}) {
+export function martsyncProcess(args: readonly string[], options: CommandOptions = {}) {
   const { child, exited } = startNode([CLI, ...args], options.env);
   child.stdin.end(options.input);
   return exited;
-}
-
-export async function queryJson(dir: string, sql: string) {
-  const { stdout, stderr, status } = await martsync(["query", "--dir", dir, "--json", sql]);
-  if (status !== 0) throw new Error(stderr);
-  return JSON.parse(stdout);
 }
 
 export async function startDev(dir: string, args: readonly string[] = []) {

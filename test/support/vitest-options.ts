@@ -9,6 +9,8 @@ export function testOptions(mode: string, include: string[], isolated: string): 
       { extends: true, mode, test: { name: "isolated", include: [isolated] } },
     ],
     env: { METADATA_SERVER_DETECTION: "none", AWS_EC2_METADATA_DISABLED: "true" },
+    setupFiles: ["test/support/setup.ts"],
+    execArgv: ["--max-semi-space-size=64"],
     unstubEnvs: true,
     // Generous, because a time-out here should mean a hang and never a slow machine.
     testTimeout: 240_000,

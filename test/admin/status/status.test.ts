@@ -11,7 +11,7 @@ import { merge } from "../../../shared/tables/merge/merge.js";
 import { withLeasedWarehouse } from "../../../shared/tables/run/leased-warehouse.js";
 import { openFixture } from "../../formats/fixtures.js";
 import { A, B, HOUR, iso, link, NOW, T, update } from "../../support/messages.js";
-import { martsync } from "../../support/processes.js";
+import { martsyncProcess } from "../../support/processes.js";
 import { ingest, testRuntime } from "../../support/workspace.js";
 
 const SEGMENTS = { replication: { documents: ["UserSegment"] } };
@@ -97,7 +97,7 @@ test("while a merge holds DuckDB, it says who since when, and what the bucket sh
   const runtime = { ...(await testRuntime()), wallClock: () => NOW };
   await ingest(runtime, [update("UserSegment", `${A}:1`)]);
   const [here, elsewhere] = await withLeasedWarehouse(runtime, "merge", () =>
-    Promise.all([readStatus(runtime), martsync(["status", "--dir", runtime.dir])]),
+    Promise.all([readStatus(runtime), martsyncProcess(["status", "--dir", runtime.dir])]),
   );
   const pid = `PID ${process.pid}`;
   expect(here).toMatchObject({

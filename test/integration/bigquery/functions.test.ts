@@ -3,7 +3,7 @@ import { FINALIZED } from "../../../functions/refresh.js";
 import { CONNECTION, warehouseAt } from "../../connectors/warehouse/bigquery/loopback.js";
 import { startGcsServer } from "../../support/gcs-server.js";
 import { A, iso, T, update } from "../../support/messages.js";
-import { martsync, post, startFunction } from "../../support/processes.js";
+import { martsyncProcess, post, startFunction } from "../../support/processes.js";
 import { collect, ingest, testRuntime } from "../../support/workspace.js";
 import { startBigQuery } from "./runtime.js";
 
@@ -19,7 +19,7 @@ test("the deployed functions and the command take a file from Cloud Storage into
   };
   const query = async (sql: string) => {
     const env = { MARTSYNC_CONFIG: JSON.stringify(config) };
-    return JSON.parse((await martsync(["query", "--json", sql], { env })).stdout);
+    return JSON.parse((await martsyncProcess(["query", "--json", sql], { env })).stdout);
   };
   await ingest(writer, [update("UserProfile", `${A}:9007199254740993:`, T, { mail: "ann@example.com" })]);
   const [{ name, generation, size }] = await collect(

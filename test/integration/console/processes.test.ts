@@ -9,7 +9,15 @@ import { bearer, connect, LOCAL, SEGMENTS_ONLY, send, writeConfig } from "../../
 import { startProxy } from "../../console/proxy.js";
 import { startGcsServer } from "../../support/gcs-server.js";
 import { A, pushBody, update } from "../../support/messages.js";
-import { CLI, eventually, freePort, martsync, post, startDev, startNode } from "../../support/processes.js";
+import {
+  CLI,
+  eventually,
+  freePort,
+  martsyncProcess,
+  post,
+  startDev,
+  startNode,
+} from "../../support/processes.js";
 import { tempDir } from "../../support/workspace.js";
 import { HUB, startHub } from "../event-hubs/hub-server.js";
 
@@ -48,7 +56,7 @@ test("console and dev work side by side on one folder", async () => {
   expect(await api.ended(sync)).toMatchObject({ state: "succeeded", result: { sent: 1 } });
   expect(hub.events).toHaveLength(1);
 
-  const busy = await martsync(["console", "--dir", dir, "--port", new URL(api.url).port]);
+  const busy = await martsyncProcess(["console", "--dir", dir, "--port", new URL(api.url).port]);
   expect(busy).toMatchObject({ status: 1, stderr: expect.stringContaining("is in use") });
   api.child.kill("SIGINT");
   expect((await api.exited).status).toBe(0);

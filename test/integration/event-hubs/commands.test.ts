@@ -8,7 +8,7 @@ import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { asVersion2 } from "../../support/avsc.js";
 import { A, B, id, pushBody, T, update } from "../../support/messages.js";
-import { martsync, queryJson } from "../../support/processes.js";
+import { martsync, martsyncProcess, queryJson } from "../../support/processes.js";
 import { tempDir } from "../../support/workspace.js";
 import { HUB, startHub } from "./hub-server.js";
 
@@ -19,7 +19,7 @@ test("publish sends Version 1 by user point, skips what is too large, and ends a
   hub.fate = (n) => (n === 1 ? "busy" : n === 2 ? "dropped" : "stored");
   const [first, second] = [update("UserSegment", `${A}:1`), update("UserProfile", `${B}:1:x`, T, { a: "é" })];
   const large = update("UserProfile", `${A}:1:x`, T, { a: "x".repeat(5000) });
-  const { status, stdout, stderr } = await martsync(
+  const { status, stdout, stderr } = await martsyncProcess(
     ["publish", "-", "--event-hub", HUB, "--schema", "examples/operation.avsc", "--dir", tempDir(), "--json"],
     { input: lines([first, large, pushBody(asVersion2(second))]), env: hub.env },
   );
@@ -89,7 +89,7 @@ test("a federated credential signs in over TLS, and a refusal has Entra's reason
   writeFileSync(config, JSON.stringify({ ...local, azure }));
   function publishWith(assertion: string) {
     writeFileSync(token, `${assertion}\n`);
-    return martsync(["publish", "-", "--event-hub", HUB, "--config", config], {
+    return martsyncProcess(["publish", "-", "--event-hub", HUB, "--config", config], {
       input: lines([update("UserPoint", A)]),
       env: {
         NODE_EXTRA_CA_CERTS: cert,

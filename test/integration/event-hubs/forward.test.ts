@@ -6,7 +6,7 @@ import { examine } from "../../admin/doctor/outcomes.js";
 import { asVersion2, V2_SCHEMA } from "../../support/avsc.js";
 import { startGcsServer } from "../../support/gcs-server.js";
 import { A, asMessage, B, id, T, update } from "../../support/messages.js";
-import { eventually, martsync, post, startFunction } from "../../support/processes.js";
+import { eventually, martsyncProcess, post, startFunction } from "../../support/processes.js";
 import { collect, testRuntime } from "../../support/workspace.js";
 import { type Emulator, startEmulator } from "../pubsub/emulator.js";
 import { type Fate, HUB, type Hub, startHub } from "./hub-server.js";
@@ -37,7 +37,7 @@ async function deployment(hub: Hub) {
     forWarehouse: () => emulator.takeAll(queue.subscription),
     tick: async () => (await post(url)).status,
     diagnosis: async () => (await examine(runtime)).by.forwarding.status,
-    problems: async () => JSON.parse((await martsync(["status", "--json"], { env })).stdout).problems,
+    problems: async () => JSON.parse((await martsyncProcess(["status", "--json"], { env })).stdout).problems,
     publish(messages: readonly object[]) {
       const topic = emulator.pubsub.topic(queue.topic);
       return Promise.all(messages.map((each) => topic.publishMessage({ data: asMessage(each).data })));

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { expectNoTrace } from "../../admin/erase/checks.js";
 import { id, pushBody } from "../../support/messages.js";
-import { martsync, post, startFunction } from "../../support/processes.js";
+import { martsyncProcess, post, startFunction } from "../../support/processes.js";
 import { testRuntime } from "../../support/workspace.js";
 import { smallDisk } from "./small-disk.js";
 import { inLog, inState, lines, range, segment } from "./stored.js";
@@ -12,8 +12,9 @@ const KB = 1024;
 const NO_ROOM = { status: 1, stderr: expect.stringMatching(/no space left on device/i) };
 const DONE = { status: 0 };
 
-const ingest = (dir: string, ids: number[]) => martsync(["ingest", "-", "--dir", dir], { input: lines(ids) });
-const merge = (dir: string) => martsync(["merge", "--dir", dir]);
+const ingest = (dir: string, ids: number[]) =>
+  martsyncProcess(["ingest", "-", "--dir", dir], { input: lines(ids) });
+const merge = (dir: string) => martsyncProcess(["merge", "--dir", dir]);
 
 test("ingest fails when its file doesn't fit, and leaves no part of it", async () => {
   const { dir, fill, makeRoom } = smallDisk();
@@ -58,7 +59,7 @@ test.each([0, 8, 64])("a first merge with %i KB of room fails, and the next one 
 
 test("later merges that run out of room at different points are finished by the next", async () => {
   const { dir, fill, makeRoom } = smallDisk();
-  await martsync(["run", "-", "--dir", dir], { input: lines(range(100)) });
+  await martsyncProcess(["run", "-", "--dir", dir], { input: lines(range(100)) });
   await ingest(dir, range(5000, 100));
   for (const room of [0, 64, 700]) {
     fill(room * KB);
@@ -71,8 +72,8 @@ test("later merges that run out of room at different points are finished by the 
 
 test("an erasure that runs out of room says so, harms nobody else, and is finished when run again", async () => {
   const { dir, fill, makeRoom } = smallDisk();
-  await martsync(["run", "-", "--dir", dir], { input: lines(range(5000)) });
-  const erase = () => martsync(["erase", "--user-point", id(7), "--yes", "--dir", dir]);
+  await martsyncProcess(["run", "-", "--dir", dir], { input: lines(range(5000)) });
+  const erase = () => martsyncProcess(["erase", "--user-point", id(7), "--yes", "--dir", dir]);
   const others = range(5000).filter((n) => n % 50 !== 7);
   // No room for the lease; none for the cleaned log file; none for the new database file.
   for (const room of [0, 32, 600]) {

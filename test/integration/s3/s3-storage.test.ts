@@ -5,7 +5,7 @@ import { S3Storage } from "../../../shared/lake/storage/s3/s3-storage.js";
 import { storageContract } from "../../lake/storage/contract.js";
 import { KEY } from "../../lake/storage/s3/server.js";
 import { A, update } from "../../support/messages.js";
-import { martsync, post, startFunction } from "../../support/processes.js";
+import { martsyncProcess, post, startFunction } from "../../support/processes.js";
 import { collect, tempDir } from "../../support/workspace.js";
 import { translatedRuntime } from "../translation/runtime.js";
 import { useSeaweedFs } from "./seaweedfs.js";
@@ -41,7 +41,7 @@ test.each(["snowflake", "databricks"] as const)(
     const file = join(tempDir(), "config.json");
     writeFileSync(file, JSON.stringify(config));
     const run = async (args: string[], input?: string) => {
-      const { status, stdout, stderr } = await martsync([...args, "--config", file, "--json"], {
+      const { status, stdout, stderr } = await martsyncProcess([...args, "--config", file, "--json"], {
         env: server.env,
         input,
       });
