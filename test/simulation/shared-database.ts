@@ -17,7 +17,8 @@ export function shared(real: Warehouse): Warehouse {
     table: (ref) => real.dialect.table({ ...ref, transient: false }),
     createWorkTable: (ref, select) => real.dialect.createWorkTable({ ...ref, transient: false }, select),
   };
-  return { ...real, dialect, exclusive: false, scrubOnClose: undefined, close: async () => {} };
+  const cloudLike = { exclusive: false, hasSecondSession: false, scrubOnClose: undefined };
+  return { ...real, ...cloudLike, dialect, close: async () => {} };
 }
 
 /** Keeps no copy of the log: a statement reads whatever its hour folders hold at that moment, as on BigQuery. */

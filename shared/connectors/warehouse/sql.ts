@@ -8,6 +8,8 @@ export interface Statement {
   /** Says what it does, in letters and underscores, for logs and job ids. */
   readonly step: string;
   readonly sql: Sql;
+  /** Goes to the warehouse's second session. */
+  readonly second?: boolean;
 }
 
 function indentOfLastLine(text: string): string {

@@ -126,6 +126,9 @@ export interface Warehouse {
   /** While it is open nobody else can be, so a lease that is still held must be a dead run's. */
   readonly exclusive: boolean;
 
+  /** Whether a second session, with transient tables of its own, can work beside the first. */
+  readonly hasSecondSession?: boolean;
+
   execute(statement: TrackedStatement): Promise<StatementResult>;
 
   readonly finder?: StatementFinder;

@@ -1,5 +1,6 @@
 // From memory onwards: the links, the families that have news, state, history, and the change feed.
 
+import { allFinished } from "../../base/concurrency.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
 import { storeChangedFamilies } from "../families/changed-families.js";
@@ -74,14 +75,13 @@ export async function recompute(
       news.filter(({ type }) => !isKeptByDay(type)),
     ),
   );
-  const keys = once(() =>
-    storeChangedKeys(
-      run,
-      news.filter(({ type }) => isKeptByDay(type)),
-    ),
-  );
+  // Changed activities and events need no family, so they can be merged beside the rest.
+  const byKey = news.filter(({ type }) => isKeptByDay(type));
+  const second = run.onSecondSession() ?? run;
+  const sessionOf = (type: DocumentType): Run => (byKey.some((one) => one.type === type) ? second : run);
+  const keys = once(() => storeChangedKeys(second, byKey));
   async function updateState(type: DocumentType): Promise<Families | "whole" | undefined> {
-    const state = new StateUpdate(run, type, now);
+    const state = new StateUpdate(sessionOf(type), type, now);
     const own = news.find((one) => one.type === type);
     if (own && isKeptByDay(type)) return state.ofKeys((await keys())(type), own).then(() => undefined);
     if (own) {
@@ -103,11 +103,16 @@ export async function recompute(
   }
   for (const type of types) if (!due.includes(type)) await settle(type);
   run.options.onWaiting?.();
-  for (const [index, type] of due.entries()) {
-    if (!run.mayContinue()) break;
-    run.options.onProgress?.(`merging ${type.table}`, index, due.length);
-    await run.attempt(type.table, async () => settle(type, await updateState(type)));
+  let begun = 0;
+  async function mergeOn(session: Run): Promise<void> {
+    for (const type of due.filter((one) => sessionOf(one) === session)) {
+      if (!run.mayContinue()) break;
+      run.options.onProgress?.(`merging ${type.table}`, begun++, due.length);
+      await run.attempt(type.table, async () => settle(type, await updateState(type)));
+    }
+    if (session !== run) await session.dropWorkTables();
   }
+  await allFinished([...new Set([run, second])].map(mergeOn));
 
   // The watermarks stay where they are unless the changes have been named.
   const named = await run.attempt(CHANGES.name, async () => {

@@ -71,7 +71,6 @@ export type LeaseName = keyof typeof WORK_PREFIXES;
 
 /** What the steps of one job share: the leased warehouse, the clock, and the report so far. */
 export class Run {
-  readonly report: MergeReport = { complete: true, tables: [], quarantined: [], failures: [] };
   readonly dialect: Dialect;
   readonly now: number;
   checkpoints = Checkpoints.NONE;
@@ -88,9 +87,22 @@ export class Run {
     readonly options: MergeOptions,
     readonly lease: LeaseName = "merge",
     readonly round: Round = new Round(newRound(runtime.clock())),
+    readonly report: MergeReport = { complete: true, tables: [], quarantined: [], failures: [] },
   ) {
     this.dialect = warehouse.dialect;
     this.now = round.now;
+  }
+
+  /** For work that goes on beside this run's, if the warehouse can do that. It shares the report, and no work table. */
+  onSecondSession(): Run | undefined {
+    const { warehouse } = this;
+    if (!warehouse.hasSecondSession) return undefined;
+    const second: Warehouse = {
+      ...warehouse,
+      execute: (statement) => warehouse.execute({ ...statement, second: true }),
+      query: (statement) => warehouse.query({ ...statement, second: true }),
+    };
+    return new Run(this.runtime, second, this.options, this.lease, this.round, this.report);
   }
 
   /** The report's line for a table. */

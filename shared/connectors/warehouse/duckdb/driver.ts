@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import type { DuckDBConnection, DuckDBResult } from "@duckdb/node-api";
 import { fragment } from "../../../base/sql.js";
 import type { WarehouseContext } from "../context.js";
+import type { Statement } from "../sql.js";
 import { queryRows, type Warehouse } from "../warehouse.js";
 import { pagesOf } from "./cells.js";
 import { memoryLimitOf, openDatabaseFile } from "./database-file.js";
@@ -36,6 +37,7 @@ export async function openDuckDb(
   };
   const connection = await instance.connect();
   const second = await instance.connect();
+  const sessionOf = (statement: Statement): DuckDBConnection => (statement.second ? second : connection);
   const format = await startSession(connection);
   const zstd = !/^v(?:0|1\.[01])\./.test(format);
   const isTooNew = /^v(?!0\.|1\.[0-4]\.)/.test(format);
@@ -44,12 +46,13 @@ export async function openDuckDb(
   // At the first change, so that a session that only runs a user's query is planned as usual.
   let tuned: Promise<DuckDBResult> | undefined;
   // No time-out: a statement dies with its process, and so can't outlive the lease.
-  const execute: Warehouse["execute"] = async ({ sql }) => {
+  const execute: Warehouse["execute"] = async (statement) => {
     tuned ??= second.run(KEEP_JOIN_SIDES);
     await tuned;
-    const run = (): Promise<DuckDBResult> => connection.run(sql);
+    const [{ sql }, session] = [statement, sessionOf(statement)];
+    const run = (): Promise<DuckDBResult> => session.run(sql);
     // Or each statement of a script would wait for the disk.
-    const result = sql.includes(";\n") ? inTransaction(connection, run) : run();
+    const result = sql.includes(";\n") ? inTransaction(session, run) : run();
     return { rowsChanged: (await result.catch(explain)).rowsChanged };
   };
 
@@ -58,6 +61,8 @@ export async function openDuckDb(
     dialect,
     id: `duckdb-${basename(settings.path, ".duckdb").replace(/\W/g, "_")}`,
     exclusive: true,
+    // A short statement hardly uses more than one core.
+    hasSecondSession: true,
     logs: duckdbLogLoader(
       { execute },
       (type, files, options) => appender.append(type, files, options?.reload ?? false).catch(explain),
@@ -65,9 +70,9 @@ export async function openDuckDb(
     ),
     execute,
 
-    async *query({ sql }) {
+    async *query(statement) {
       try {
-        yield* pagesOf(await connection.stream(sql));
+        yield* pagesOf(await sessionOf(statement).stream(statement.sql));
       } catch (error) {
         explain(error);
       }
