@@ -30,7 +30,7 @@ type Work<T> = (warehouse: Warehouse, lease: Lease, journal: Journal) => Promise
  * Takes the warehouse's lease for one purpose, and waits for the statement that its last holder may have left.
  * Every change made through what `work` is given is covered by it.
  */
-export async function underLease<T>(
+async function underLease<T>(
   runtime: Runtime,
   warehouse: Warehouse,
   purpose: string,
