@@ -63,10 +63,12 @@ export class OpEvidence {
   }
 }
 
-function refusal({ verdict }: Case): UnprovenSchema {
-  return new UnprovenSchema(
-    verdict === "reversed"
-      ? `by the Version 2 schema, DELETEs carry values and no UPDATE does, so the symbols of its op enum must be reversed. These messages were not stored; correct ${SCHEMA_SETTING} or the topic's schema`
-      : "no UPDATE with a value has yet shown that the symbols of the Version 2 schema's op enum are in the right order. These messages were not stored, and are taken when they come with or after one, such as a profile's",
-  );
+function refusal({ verdict }: Case): UsageError {
+  return verdict === "reversed"
+    ? new UsageError(
+        `by the Version 2 schema, DELETEs carry values and no UPDATE does, so the symbols of its op enum must be reversed. These messages were not stored; correct ${SCHEMA_SETTING} or the topic's schema`,
+      )
+    : new UnprovenSchema(
+        "no UPDATE with a value has yet shown that the symbols of the Version 2 schema's op enum are in the right order. These messages were not stored, and are taken when they come with or after one, such as a profile's",
+      );
 }
