@@ -32,7 +32,9 @@ export function beginDay(group: Group, day: number): void {
   for (const field of group.fields) {
     const types = valueTypesOf(field).sort(([, a], [, b]) => b.today - a.today);
     const records = types.reduce((sum, [, { today }]) => sum + today, 0);
-    if (records >= group.today / 2 && !field.path.includes(ANY) && ++field.usual_days === COMMON_DAYS)
+    // What stands for many keys or event names has no usual shape.
+    const isPooled = group.event === ANY || field.path.includes(ANY);
+    if (records >= group.today / 2 && !isPooled && ++field.usual_days === COMMON_DAYS)
       field.usual = types.map(([type]) => type);
     for (const [, count] of typesOf(field)) count.today = 0;
   }

@@ -129,6 +129,25 @@ test("the catalogue has no value, and no key or event name that is someone's dat
   await expect(paths(runtime, "trucks")).rejects.toThrow("has signalsmith_events.tracks, user_profile");
 });
 
+test("calls that are pooled under one event name don't drift", async () => {
+  const runtime = await testRuntime(PROFILES);
+  for (const [number, key] of ["a", "a", "a", "b"].entries()) {
+    const fields = (index: number) => ({
+      userId: `u${index}`,
+      event: `Order ${1000 + index}`,
+      properties: { [key]: 1 },
+    });
+    await write(
+      runtime,
+      many(250, (index) => collected(call(`${number}-${index}`, fields(index)))),
+    );
+    await watchFields(runtime, {});
+    runtime.time.now += DAY;
+  }
+  expect(await paths(runtime, "tracks")).toEqual(expect.arrayContaining(["properties.a", "properties.b"]));
+  expect(await drift(runtime)).toEqual([]);
+});
+
 test("a failure is a warning, and never a failed merge", async () => {
   const runtime = await testRuntime(PROFILES);
   await day(runtime, usual, { count: 5, sample: false });
