@@ -6,7 +6,7 @@ import { startScheduler } from "../../connectors/scheduler/server.js";
 import { asVersion2, V2_SCHEMA } from "../../support/avsc.js";
 import { startGcsServer } from "../../support/gcs-server.js";
 import { A, B, HOUR, iso, link, NOW, T, update } from "../../support/messages.js";
-import { eventually, freePort, martsync, startFunction } from "../../support/processes.js";
+import { eventually, freePort, martsyncProcess, startFunction } from "../../support/processes.js";
 import { ingest, objectNames, query, testRuntime } from "../../support/workspace.js";
 import { canonical, readState } from "../../tables/state/histories.js";
 import { type Emulator, startEmulator } from "../pubsub/emulator.js";
@@ -31,7 +31,7 @@ async function deployment(pubsub: object, settings = {}) {
   });
   const env = { MARTSYNC_CONFIG: JSON.stringify(runtime.config) };
   async function run(args: string[], input?: string) {
-    const result = await martsync([...args, "--json", "--now", iso(NOW)], { env, input });
+    const result = await martsyncProcess([...args, "--json", "--now", iso(NOW)], { env, input });
     return { exit: result.status, stderr: result.stderr, ...JSON.parse(result.stdout || "{}") };
   }
   return { runtime, run };
