@@ -11,7 +11,7 @@ import { openMart } from "../context.js";
 import { EXIT } from "../exit-status.js";
 import { examples, type GlobalOptions, parseTime } from "../options.js";
 import { describeAllowance, describeErasure, describeReceipts } from "../output/erasure.js";
-import { countPeople, describeDoubtful, describePeople, describeTracked } from "../output/person.js";
+import { countPeople, describeDoubtful, describePlan } from "../output/person.js";
 import { withProgress } from "../output/progress.js";
 import { counted, note, plain, print, printJson } from "../output/text.js";
 import { namingPeople, PERSON_OPTIONS } from "../person-options.js";
@@ -51,12 +51,22 @@ function mode(flags: string, description: string, { takesIds = false } = {}): Op
   ]);
 }
 
-async function showErasure(report: EraseReport, { json }: EraseOptions, heading?: string): Promise<void> {
-  const { who, led_to_nobody = [] } = report;
-  if (!json && who && who.people.length > 0) await print(`${describePeople(who)}\n`);
-  if (!json && report.dry_run) for (const line of describeTracked(report)) await print(line);
+async function showErasure(
+  report: EraseReport,
+  { json, yes }: EraseOptions,
+  heading?: string,
+): Promise<void> {
+  const { who, taken, dry_run, led_to_nobody = [] } = report;
+  const plan = describePlan({ ...who, taken });
+  if (plan && dry_run && !json) await print(`${plan}\n`);
+  // No question has shown it.
+  if (plan && yes && !dry_run) note(plan);
   await (json ? printJson(report) : print(await describeErasure(report, heading)));
-  for (const sentence of describeDoubtful(report, "erase")) note(sentence);
+  for (const sentence of [...describeDoubtful(report, "erase"), ...report.unsearched]) note(sentence);
+  if (report.doubtful.length === 0 && report.warnings.some((warning) => warning.startsWith("doubtful")))
+    note(
+      'doubtful ids were left alone; "martsync person" with the same identifiers names those that it can still find',
+    );
   for (const value of led_to_nobody)
     note(
       plain(
@@ -78,17 +88,19 @@ async function showErasure(report: EraseReport, { json }: EraseOptions, heading?
 
 async function erase(mart: Mart, options: EraseOptions): Promise<void> {
   const approve = (plan: ErasurePlan): Promise<void> => {
-    const { ids, who } = plan;
+    const { ids, who, taken } = plan;
     const people = who?.people.length ?? 0;
-    if (who && people > 0) note(describePeople(who));
-    for (const line of [...describeTracked(plan), ...describeDoubtful(plan, "erase")]) note(line);
+    for (const text of [describePlan({ ...who, taken }), ...describeDoubtful(plan, "erase")])
+      if (text) note(text);
     const whom = `${counted(ids, "id")}${people > 1 ? ` of ${countPeople(people)}` : ""}`;
     return confirm(
       `Erase ${whom}, and all merged with them, from ${mart.bucket} and the warehouse? This can't be undone.`,
       options,
     );
   };
-  const report = await withProgress((onProgress) => mart.erase({ ...options, approve, onProgress }));
+  const report = await withProgress((onProgress) =>
+    mart.erase({ ...options, approve: options.yes ? undefined : approve, onProgress }),
+  );
   const nobody =
     !options.resume &&
     !options.allFiles &&

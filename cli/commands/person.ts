@@ -29,7 +29,7 @@ async function show<Result extends Found>(
   const result = await withProgress(work);
   if (describe && json) await printJson(result);
   else if (describe && result.found) await print(await describe(result));
-  for (const sentence of describeDoubtful(result, "person")) note(sentence);
+  for (const sentence of [...describeDoubtful(result, "person"), ...result.unsearched]) note(sentence);
   for (const id of result.not_found) note(plain(`${JSON.stringify(id)} leads to nobody`));
   if (result.outcome !== "done") process.exitCode = EXIT.doneWithFindings;
   return result;

@@ -23,16 +23,16 @@ export function describeDoubtful(
   { doubtful = [] }: Partial<Pick<PersonReport, "doubtful">>,
   command: string,
 ): string[] {
-  return doubtful.map(({ id, reason, flag }) => {
+  return doubtful.map(({ id, reason, flag, code }) => {
     const remedy = flag
       ? `If it is theirs: martsync ${command} ${flag} ${shellWord(id)}`
-      : 'Look at it with "martsync dead-letters"';
+      : `See it with "martsync dead-letters list --code ${code}". To remove all of those: martsync dead-letters discard --code ${code}`;
     return plain(`${JSON.stringify(id)} is doubtful, and is left alone: ${reason}. ${remedy}`);
   });
 }
 
 /** The tracking ids that the request has led to. */
-export function describeTracked({ taken = [] }: Partial<Pick<PersonReport, "taken">>): string[] {
+function describeTracked({ taken = [] }: Partial<Pick<PersonReport, "taken">>): string[] {
   const tracked = taken.filter(({ kind }) => kind !== "user_point");
   const lines = tracked
     .slice(0, PEOPLE_SHOWN)
@@ -42,7 +42,7 @@ export function describeTracked({ taken = [] }: Partial<Pick<PersonReport, "take
     : lines;
 }
 
-export function describePeople({ people, merges, leads }: Who): string {
+function describePeople({ people, merges, leads }: Omit<Who, "user_points">): string[] {
   const lines = people.slice(0, PEOPLE_SHOWN).flatMap(({ survivor, user_points }) => {
     const family = new Set(user_points);
     const own = merges.filter(({ from }) => family.has(from));
@@ -58,7 +58,12 @@ export function describePeople({ people, merges, leads }: Who): string {
     ];
   });
   const rest = people.length - PEOPLE_SHOWN;
-  return [...lines, ...(rest > 0 ? [`and ${number(rest)} more`] : [])].join("\n");
+  return [...lines, ...(rest > 0 ? [`and ${number(rest)} more`] : [])];
+}
+
+export function describePlan(plan: Partial<Who & Pick<PersonReport, "taken">>): string {
+  const { people = [], merges = [], leads = [] } = plan;
+  return [...describePeople({ people, merges, leads }), ...describeTracked(plan)].join("\n");
 }
 
 function layOut(header: readonly string[], rows: readonly (readonly string[])[]): Promise<string> {
@@ -90,7 +95,7 @@ export async function describeRows(report: PersonReport): Promise<string> {
   }
   const none =
     "No table has a row of theirs, but the log or a dead letter does; --explain and --export show it.";
-  return paragraphs(describePeople(report), ...(tables.length > 0 ? tables : [none]));
+  return paragraphs(describePlan(report), ...(tables.length > 0 ? tables : [none]));
 }
 
 /** Cuts each UUID to its first part, where that tells it from the others. */
@@ -114,7 +119,7 @@ export async function describeRecords(explanation: Explanation): Promise<string>
   ]);
   const header = ["record", "ts", "op", "document", ...(several ? ["under"] : []), "fate"];
   return paragraphs(
-    describePeople(explanation),
+    describePlan(explanation),
     rows.length > 0
       ? await formatTable(header, shortened(rows))
       : "The log has no record of theirs; --export shows what else is held.",
@@ -135,7 +140,7 @@ export function describeScan({ tables, bytes, log_files, log_bytes }: ExportScan
 export async function describeExport(summary: ExportSummary, file: string): Promise<string> {
   const rows = Object.entries(summary.counts).map(([from, count]) => [from, number(count)]);
   return paragraphs(
-    describePeople(summary),
+    describePlan(summary),
     await formatTable(["from", "exported"], rows),
     plain(`Wrote ${file}.`),
   );

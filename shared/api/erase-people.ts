@@ -3,9 +3,9 @@
 import { planDeletedBefore } from "../admin/erase/deleted-before.js";
 import { countErasure } from "../admin/erase/dry-run.js";
 import { erase } from "../admin/erase/erase.js";
-import { type EraseReport, type EraseResult, withOutcome } from "../admin/erase/report.js";
+import type { EraseReport } from "../admin/erase/report.js";
 import { Holdings } from "../admin/person/holdings.js";
-import type { Named } from "../admin/person/identifiers.js";
+import type { Subject } from "../admin/person/identifiers.js";
 import { asConfirmed, type Plan, resolvePlan } from "../admin/person/plan.js";
 import { messageOf, UsageError } from "../base/errors.js";
 import { distinctIds, type PersonId } from "../lake/erasure/person-id.js";
@@ -26,7 +26,7 @@ export interface ErasureRequestOptions extends WorkOptions {
   readonly reference?: string;
   /** Who asked for it. The receipt keeps it as it is. */
   readonly by?: string;
-  /** Called if there are any ids, before anything is changed. Throw to stop there. */
+  /** Called if there are any ids, before anything is changed. Throw to stop there. Without it, the request is recorded before it is resolved. */
   readonly approve?: (plan: ErasurePlan) => void | Promise<void>;
 }
 
@@ -46,7 +46,7 @@ export interface EraseOptions extends IdOptions, ErasureRequestOptions {
 /** A newer martsync's data gets no request from this one. A warehouse that is busy or down mustn't delay one. */
 async function glance(
   runtime: Runtime,
-  named: Named,
+  named: readonly Subject[],
   work: Work,
   wanted: boolean,
 ): Promise<Plan | undefined> {
@@ -65,7 +65,7 @@ async function glance(
     // The erasure opens it again once the request is recorded, and fails then if it has to.
     if (wanted)
       runtime.logger.warn(
-        { event: "people_not_shown" },
+        { event: "people_not_shown", err: error },
         `can't show who is merged with them: ${messageOf(error)}`,
       );
     return undefined;
@@ -73,7 +73,7 @@ async function glance(
 }
 
 export async function erasePeople(runtime: Runtime, options: EraseOptions, work: Work): Promise<EraseReport> {
-  const { dryRun, resume, allFiles, reference, by, confirmed } = options;
+  const { dryRun, resume, allFiles, reference, by, confirmed, approve } = options;
   const before = options.deletedBefore === undefined ? undefined : Number(options.deletedBefore);
   if (Number.isNaN(before)) throw new UsageError("deletedBefore must be a Date, or epoch milliseconds");
   const named = await readNamed(
@@ -81,8 +81,7 @@ export async function erasePeople(runtime: Runtime, options: EraseOptions, work:
     options,
     before === undefined && (!(resume || allFiles) || dryRun === true),
   );
-  const { identifiers } = named;
-  if (before !== undefined && named.ids.length + identifiers.length > 0)
+  if (before !== undefined && named.length > 0)
     throw new UsageError("--deleted-before finds its own people, so it takes no ids");
   requireBucket(runtime);
 
@@ -92,39 +91,35 @@ export async function erasePeople(runtime: Runtime, options: EraseOptions, work:
     const plan = await resolvePlan(holdings, named);
     return confirmed ? asConfirmed(plan, confirmed) : plan;
   };
-  const given = new Set(named.ids.map(({ id }) => id));
-  const reported = (result: EraseResult, { led_to_nobody = [] }: Partial<Plan> = {}): EraseReport =>
-    withOutcome({
-      ...result,
-      not_found: [...result.not_found.filter((id) => given.has(id)), ...led_to_nobody],
-      led_to_nobody,
-    });
-  if (dryRun) {
-    return withHoldings(runtime, work, async (holdings) => {
-      const plan = await find(holdings);
-      return reported({ ...(await countErasure(holdings, plan)), who: plan.who }, plan);
-    });
-  }
+  if (dryRun)
+    return withHoldings(runtime, work, async (holdings) => countErasure(holdings, await find(holdings)));
 
-  const searches = before !== undefined || identifiers.length > 0;
-  const plan =
-    searches || confirmed
+  const ids = distinctIds(named.flatMap(({ ids }) => ids));
+  const searches = before !== undefined || named.some(({ identifiers }) => identifiers.length > 0);
+  let plan =
+    confirmed || (approve && searches)
       ? await withHoldings(runtime, work, find)
-      : await glance(runtime, named, work, options.approve !== undefined && named.ids.length > 0);
-  let people = plan?.ids ?? distinctIds(named.ids);
-  if (people.length + (plan?.letters.length ?? 0) > 0 && options.approve) {
-    await options.approve({
-      ids: people.length,
-      who: plan?.who,
-      taken: plan?.taken,
-      doubtful: plan?.doubtful,
-    });
-    if (before !== undefined) {
+      : await glance(runtime, named, work, approve !== undefined && ids.length > 0);
+  const count = (plan?.ids ?? ids).length;
+  if (approve && count + (plan?.letters.length ?? 0) > 0) {
+    await approve({ ids: count, who: plan?.who, taken: plan?.taken, doubtful: plan?.doubtful });
+    if (plan && before !== undefined) {
       // Someone may have come back while the question stood.
-      const still = new Set((await withHoldings(runtime, work, find)).ids.map(({ digest }) => digest));
-      people = people.filter(({ digest }) => still.has(digest));
+      const fresh = await withHoldings(runtime, work, find);
+      const shown = new Set(plan.taken.map(({ id }) => id));
+      plan = asConfirmed(
+        fresh,
+        fresh.taken.filter(({ id }) => shown.has(id)),
+      );
     }
   }
-  const asked = searches ? { identifiers, before } : undefined;
-  return reported(await erase(runtime, people, { ...work, reference, by, asked, allFiles, plan }), plan);
+  return erase(runtime, ids, {
+    ...work,
+    reference,
+    by,
+    allFiles,
+    subjects: named,
+    deletedBefore: before,
+    plan,
+  });
 }

@@ -59,8 +59,9 @@ export function peopleApi(session: Session): PeopleApi {
 
     allowAgain: (options = {}) =>
       session.call(options, async (work) => {
-        const { ids, identifiers } = await readNamed(runtime, options);
-        if (identifiers.length > 0) {
+        const named = await readNamed(runtime, options);
+        const ids = named.flatMap(({ ids }) => ids);
+        if (named.some(({ identifiers }) => identifiers.length > 0)) {
           throw new UsageError(
             "an erased person's addresses, accounts and devices are gone, and lead nowhere; name their user points or tracking ids",
           );

@@ -1,11 +1,12 @@
-import { cluesTo, type Identifier, type Named } from "../admin/person/identifiers.js";
+import { type Identifier, type Subject, soughtAs } from "../admin/person/identifiers.js";
 import { BadInput, UsageError } from "../base/errors.js";
 import type { PersonId } from "../lake/erasure/person-id.js";
+import type { Sought } from "../lake/erasure/sought.js";
 import { parseLong } from "../model/documents/values/long.js";
-import type { TechnicalIdPrefixes } from "../model/documents/values/technical-ids.js";
 import { parseUuid } from "../model/documents/values/uuid.js";
 import { isPlaceholder, normalAddress } from "../model/identity.js";
 import { readSettingsFile } from "../runtime/config/load.js";
+import type { Runtime } from "../runtime/runtime.js";
 import { type OnIgnored, readRequestTable } from "./request-table.js";
 
 export interface IdOptions {
@@ -59,30 +60,25 @@ function accountOf(text: string): string {
   return `${parseLong(compartment, "the compartment")}:${id}`;
 }
 
-function meaningOf({ label, text }: Given, prefixes: TechnicalIdPrefixes): PersonId | Identifier {
+function meaningOf({ label, text }: Given): PersonId | Identifier {
   if (label === "user-point") return { kind: "user_point", id: parseUuid(text, "a user point") };
   if (label === "user-id") return { kind: "user", id: text };
   if (label === "anonymous-id") return { kind: "anonymous", id: text };
   const value = text.trim();
-  if (label === "email") {
-    const address = addressOf(value);
-    return { kind: "email", value: address, ...(address !== value && { typed: value }) };
-  }
+  if (label === "email") return { kind: "email", value: addressOf(value), typed: value };
   if (label === "account") return { kind: "account", value: accountOf(value) };
-  const identifier = { kind: label === "device" ? "device" : "email_hash", value } as const;
-  // Refuses a technical id that lacks its registry.
-  cluesTo(identifier, prefixes);
-  return identifier;
+  return { kind: label === "device" ? "device" : "email_hash", value };
 }
 
-function checked(given: Given, prefixes: TechnicalIdPrefixes): PersonId | Identifier {
+function checked(given: Given, runtime: Runtime): PersonId | Sought {
   if (given.text.trim() === "") throw new UsageError(`${given.where}: the id is empty`);
   if (isPlaceholder(given.label === "account" ? given.text.replace(/^.*?:/, "") : given.text))
     throw new UsageError(
       `${given.where}: that is a placeholder, which programs send for anyone; it names nobody`,
     );
   try {
-    return meaningOf(given, prefixes);
+    const meaning = meaningOf(given);
+    return "id" in meaning ? meaning : soughtAs(meaning, runtime);
   } catch (error) {
     throw error instanceof BadInput ? new UsageError(`${given.where}: ${error.message}`) : error;
   }
@@ -101,11 +97,14 @@ function refuseIfMangled(id: string, where: string): string {
   return id;
 }
 
-async function readIdFile(path: string, onIgnored: OnIgnored): Promise<Given[]> {
+/** A row of a table is one person, and so is a line of a list. */
+async function readIdFile(path: string, onIgnored: OnIgnored): Promise<Given[][]> {
   const content = await readSettingsFile(path, "the file of ids");
-  const cells = readRequestTable(path, content, onIgnored);
-  if (cells)
-    return cells.map(({ label, text, where }) => ({ label, text: refuseIfMangled(text, where), where }));
+  const rows = readRequestTable(path, content, onIgnored);
+  if (rows)
+    return rows.map((cells) =>
+      cells.map((cell) => ({ ...cell, text: refuseIfMangled(cell.text, cell.where) })),
+    );
   const lines = content.split(/\r\n?|\n/).map((line) => line.trim());
   return lines.flatMap((line, index) => {
     // A spreadsheet saves an empty row as its separators.
@@ -128,23 +127,25 @@ async function readIdFile(path: string, onIgnored: OnIgnored): Promise<Given[]> 
     }
     if (/\p{Cf}/u.test(id) && labelOf(label, line) !== "email" && quoted === undefined)
       throw new UsageError(`${where}: the id holds an invisible character; type it again`);
-    return [{ label: labelOf(label, line), text: quoted ?? id, where }];
+    return [[{ label: labelOf(label, line), text: quoted ?? id, where }]];
   });
 }
 
-/** Everything that the options name. One that can't be right stops the call before anything is erased. */
-export async function readPersonIds(
-  options: IdOptions,
-  prefixes: TechnicalIdPrefixes,
-  onIgnored: OnIgnored = () => {},
-): Promise<Named> {
+/** Whom the options name. The flags together are one person. An id that can't be right stops the call before anything is erased. */
+export async function readSubjects(options: IdOptions, runtime: Runtime): Promise<Subject<PersonId>[]> {
   const flagged = Object.entries(LABELS).flatMap(([option, label]) =>
     (options[option as keyof typeof LABELS] ?? []).map((text) => ({ label, text, where: `--${label}` })),
   );
+  const onIgnored: OnIgnored = (file, columns) =>
+    runtime.logger.warn(
+      { event: "columns_ignored" },
+      `${file}: these columns name nobody, and are ignored: ${columns.join(", ")}`,
+    );
   const listed = await Promise.all((options.file ?? []).map((path) => readIdFile(path, onIgnored)));
-  const all = [...flagged, ...listed.flat()].map((given) => checked(given, prefixes));
-  const identifiers = all
-    .filter((one) => "value" in one)
-    .map((one) => [`${one.kind}:${one.value}`, one] as const);
-  return { ids: all.filter((one) => "id" in one), identifiers: [...new Map(identifiers).values()] };
+  return [flagged, ...listed.flat()]
+    .filter((person) => person.length > 0)
+    .map((person) => {
+      const all = person.map((given) => checked(given, runtime));
+      return { ids: all.filter((one) => "id" in one), identifiers: all.filter((one) => "clues" in one) };
+    });
 }

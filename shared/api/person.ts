@@ -8,10 +8,11 @@ import type { ExportSummary, PersonExport } from "../admin/person/export.js";
 import type { Fate } from "../admin/person/fates.js";
 import type { Lead, Person, Who } from "../admin/person/find-people.js";
 import type { Holdings } from "../admin/person/holdings.js";
-import type { Named } from "../admin/person/identifiers.js";
+import type { Subject } from "../admin/person/identifiers.js";
 import type { Found, PersonRows } from "../admin/person/look-up.js";
 import type { ExportScan } from "../admin/person/scan.js";
 import { messageOf, UsageError } from "../base/errors.js";
+import type { PersonId } from "../lake/erasure/person-id.js";
 import { type Runtime, withWarehouse } from "../runtime/runtime.js";
 import { hasWarehouse, requireBucket } from "./local-data.js";
 import type { IdOptions } from "./person-ids.js";
@@ -38,17 +39,13 @@ export interface PersonApi {
   exportPerson(destination: string | Writable, options: PersonExportOptions): Promise<ExportSummary>;
 }
 
-export async function readNamed(runtime: Runtime, options: IdOptions, required = true): Promise<Named> {
-  const named = await (await import("./person-ids.js")).readPersonIds(
-    options,
-    runtime.prefixes,
-    (file, columns) =>
-      runtime.logger.warn(
-        { event: "columns_ignored" },
-        `${file}: these columns name nobody, and are ignored: ${columns.join(", ")}`,
-      ),
-  );
-  if (named.ids.length + named.identifiers.length === 0 && required) {
+export async function readNamed(
+  runtime: Runtime,
+  options: IdOptions,
+  required = true,
+): Promise<Subject<PersonId>[]> {
+  const named = await (await import("./person-ids.js")).readSubjects(options, runtime);
+  if (named.length === 0 && required) {
     if (options.file?.length) throw new UsageError(`${options.file.join(", ")} names nobody`);
     throw new UsageError(
       "say whom: --user-point, --user-id, --anonymous-id, --email, --email-hash, --account, --device or --file",
@@ -90,7 +87,7 @@ export function personApi(session: Session): PersonApi {
   const { runtime } = session;
   const about = <T>(
     options: PersonOptions,
-    read: (holdings: Holdings, named: Named) => Promise<T>,
+    read: (holdings: Holdings, named: Subject[]) => Promise<T>,
   ): Promise<T> =>
     session.call(options, async (work) => {
       const named = await readNamed(runtime, options);

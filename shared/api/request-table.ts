@@ -59,12 +59,12 @@ function isHeader(cells: readonly string[], rest: () => readonly Row[]): boolean
   return !/[@\d]/.test(second) && rest().some(({ record }) => record.length > 1 && !labelOf(record[0] ?? ""));
 }
 
-/** Each cell that names someone. Nothing if the file has no header, and so is a list. */
+/** Each row's cells that name someone. Nothing if the file has no header, and so is a list. */
 export function readRequestTable(
   path: string,
   content: string,
   onIgnored: OnIgnored,
-): { label: string; text: string; where: string }[] | undefined {
+): { label: string; text: string; where: string }[][] | undefined {
   function body(delimiter: string): Row[] {
     try {
       return rowsOf(content, delimiter).slice(1);
@@ -87,7 +87,7 @@ export function readRequestTable(
   const { delimiter, header } = reading;
   const ignored = header.filter((name) => name !== "" && !labelOf(name));
   if (ignored.length > 0) onIgnored(path, ignored);
-  return body(delimiter).flatMap(({ record, info }) => {
+  return body(delimiter).map(({ record, info }) => {
     const where = `${path}:${info.lines}`;
     if (record.slice(header.length).some(Boolean))
       throw new UsageError(

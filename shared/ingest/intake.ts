@@ -3,9 +3,8 @@ import type { Logger } from "../base/logger.js";
 import type { Clock } from "../base/time.js";
 import { type DeadLetter, deadLetterOf } from "../lake/dead-letters.js";
 import type { Entry } from "../lake/entries.js";
-import type { ErasureList } from "../lake/erasure/erasure-list.js";
-import { matchesErasureList } from "../lake/erasure/erasure-match.js";
 import { deadLetterMentionsErased } from "../lake/erasure/mentions.js";
+import { mergedLetter, Sieve, storeMergedLetters } from "../lake/erasure/sieve.js";
 import { type LakeWriter, PendingFiles } from "../lake/writer.js";
 import type { Message } from "../model/messages/message.js";
 import type { Decoder } from "./operations/decoder.js";
@@ -42,16 +41,18 @@ export interface Intake {
 /** Messages that become durable together. None may be acknowledged before `commit` resolves. */
 export class Batch {
   readonly counts = noCounts();
-  private readonly erased: ErasureList;
+  private readonly sieve: Sieve;
   private readonly files: PendingFiles;
   /** Messages that the erasure list kept out, which may be of someone who has been allowed again since. */
   private dropped: Message[] = [];
   private droppedBytes = 0;
+  /** How many of them count as dead letters, since they tie another user point to an erased person. */
+  private merges = 0;
   private readonly byCode: Record<string, number> = {};
 
   constructor(private readonly intake: Intake) {
-    this.erased = intake.writer.erasures.current;
-    this.files = new PendingFiles(this.erased.version);
+    this.sieve = new Sieve(intake.writer.erasures.current, Infinity);
+    this.files = new PendingFiles(this.sieve.list.version);
   }
 
   /** The size of what it holds, before compression. */
@@ -61,10 +62,11 @@ export class Batch {
 
   /** Returns the dead letter, if the message became one. Any other failure is thrown, and adds nothing. */
   add(message: Message): DeadLetter | undefined {
-    return this.take(message, this.erased);
+    return this.take(message, this.sieve);
   }
 
-  private take(message: Message, erased: ErasureList): DeadLetter | undefined {
+  private take(message: Message, sieve: Sieve): DeadLetter | undefined {
+    const erased = sieve.list;
     let entries: readonly Entry[];
     try {
       entries = this.intake.decode(message);
@@ -83,7 +85,8 @@ export class Batch {
       return letter;
     }
     if (erased.version > 0 && entries.length > 0) {
-      entries = entries.filter(({ record }) => !matchesErasureList(erased, record));
+      entries = entries.filter(({ record }) => !sieve.drops(record));
+      if (sieve.merged.size > 0) return this.dropMerge(message, sieve.merged);
       if (entries.length === 0) this.drop(message);
     }
     this.files.add(entries);
@@ -91,6 +94,17 @@ export class Batch {
     if (entries.length > 0) this.counts.written++;
     else this.counts.filtered++;
     return undefined;
+  }
+
+  private dropMerge(message: Message, merged: Set<string>): DeadLetter {
+    const [id = ""] = merged;
+    merged.clear();
+    this.files.merged.add(id);
+    this.drop(message);
+    this.merges++;
+    this.counts.received++;
+    this.counts.dead_letters++;
+    return mergedLetter(id, message.place, this.intake.clock());
   }
 
   private drop(message: Message): void {
@@ -103,12 +117,16 @@ export class Batch {
   private async reconsiderDropped(): Promise<void> {
     if (this.dropped.length === 0) return;
     const list = await this.intake.writer.erasures.refresh();
-    if (list.version === this.erased.version) return;
+    if (list.version === this.sieve.list.version) return;
     const { dropped } = this;
     this.dropped = [];
     this.counts.received -= dropped.length;
-    this.counts.filtered -= dropped.length;
-    for (const message of dropped) this.take(message, list);
+    this.counts.filtered -= dropped.length - this.merges;
+    this.counts.dead_letters -= this.merges;
+    this.merges = 0;
+    this.files.merged.clear();
+    const sieve = new Sieve(list, Infinity);
+    for (const message of dropped) this.take(message, sieve);
   }
 
   keepPace(): Promise<void> {
@@ -117,10 +135,11 @@ export class Batch {
 
   async commit(): Promise<void> {
     if (this.counts.received === 0) return;
-    const { writer, logger } = this.intake;
+    const { writer, clock, logger } = this.intake;
     await this.reconsiderDropped();
     await this.intake.checkDecoded?.();
     const files = await writer.commit(this.files);
+    await storeMergedLetters({ lake: writer.lake, clock, logger }, this.files.merged);
     for (const { name, type, records, bytes } of files) {
       if (!type) continue;
       const messages = this.files.byType.get(type)?.messages ?? 0;

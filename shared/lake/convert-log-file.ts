@@ -11,15 +11,11 @@ export async function convertLogFile(
   type: RecordType,
   name: string,
   omit: (record: LogRecord) => boolean,
-): Promise<{ bytes: Buffer; removed: number }> {
+): Promise<Buffer> {
   const copy = new ContainerWriter(avroSchemaOf(type), recordEncoder(type.fields));
-  let removed = 0;
   for await (const records of readLogFile(storage, type, name)) {
-    for (const record of records) {
-      if (omit(record)) removed++;
-      else copy.add(record);
-    }
+    for (const record of records) if (!omit(record)) copy.add(record);
     await copy.keepPace();
   }
-  return { bytes: await copy.finish(), removed };
+  return copy.finish();
 }

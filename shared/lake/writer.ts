@@ -8,6 +8,7 @@ import type { DeadLetter } from "./dead-letters.js";
 import type { Entry } from "./entries.js";
 import { type ErasureList, Erasures } from "./erasure/erasure-list.js";
 import { deadLetterMentionsErased } from "./erasure/mentions.js";
+import { Sieve } from "./erasure/sieve.js";
 import type { Lake } from "./lake.js";
 import { partitionId, randomWriterId } from "./log/file-names.js";
 import { recordEncoder } from "./record-encoder.js";
@@ -30,6 +31,8 @@ interface PendingFile {
 export class PendingFiles {
   readonly byType = new Map<RecordType, PendingFile>();
   readonly letters: DeadLetter[] = [];
+  /** The user points that dropped records tied to an erased person. `commit` may add some, and stores none. */
+  readonly merged = new Set<string>();
   /** Before compression. */
   size = 0;
 
@@ -74,10 +77,7 @@ interface Content {
   readonly bytes: Buffer;
 }
 
-async function contentOf(
-  file: ContainerWriter<Draft>,
-  erasedSince: ErasureList | undefined,
-): Promise<Content> {
+async function contentOf(file: ContainerWriter<Draft>, erasedSince: Sieve | undefined): Promise<Content> {
   const bytes = await file.finish();
   if (!erasedSince) return { records: file.count, bytes };
   const { cleanContainer } = await import("./erasure/clean-container.js");
@@ -94,7 +94,7 @@ export class LakeWriter {
   private readonly offsets = new Map<RecordType | undefined, number>();
 
   constructor(
-    private readonly lake: Lake,
+    readonly lake: Lake,
     private readonly clock: Clock,
   ) {
     this.erasures = new Erasures(lake);
@@ -104,14 +104,16 @@ export class LakeWriter {
   async commit(pending: PendingFiles): Promise<WrittenFile[]> {
     // Someone may have been erased while these records were held.
     const list = await this.erasures.refresh();
-    const erasedSince = list.version > pending.erasureVersion ? list : undefined;
+    const erasedSince = list.version > pending.erasureVersion ? new Sieve(list, Infinity) : undefined;
     const uploads = [...pending.byType].map(async ([type, { container }]) =>
       this.store(type, await contentOf(container, erasedSince), list),
     );
     const letters = pending.letters.filter((letter) => !deadLetterMentionsErased(list, letter));
     const bytes = Buffer.concat(letters.map((letter) => Buffer.from(`${JSON.stringify(letter)}\n`)));
     uploads.push(this.store(undefined, { records: letters.length, bytes }, list));
-    return (await allFinished(uploads)).flat();
+    const written = (await allFinished(uploads)).flat();
+    for (const id of erasedSince?.merged ?? []) pending.merged.add(id);
+    return written;
   }
 
   private async store(

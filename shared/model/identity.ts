@@ -28,9 +28,14 @@ export function isPlaceholder(id: string): boolean {
   return /^[0-]*$/.test(text) || WORDS.has(text);
 }
 
-/** How programs write one tracking id: a UUID in either case, and a number as `48213` or `48213.0`. Its own comes first. */
+/** A UUID in lower case, and `48213.0` as `48213`. Any other id is as it is. */
+export function normalId(id: string): string {
+  return WHOLE_NUMBER.exec(id)?.[1] ?? (UUID.test(id) ? id.toLowerCase() : id);
+}
+
+/** The usual spellings of an id, for where only their hashes can be compared. Its own comes first. */
 export function spellingsOf(id: string): string[] {
-  const digits = WHOLE_NUMBER.exec(id)?.[1];
-  const others = digits ? [digits, `${digits}.0`] : UUID.test(id) ? [id.toLowerCase(), id.toUpperCase()] : [];
-  return [...new Set([id, ...others])];
+  const normal = normalId(id);
+  const other = WHOLE_NUMBER.test(id) ? `${normal}.0` : UUID.test(id) ? id.toUpperCase() : id;
+  return [...new Set([id, normal, other])];
 }

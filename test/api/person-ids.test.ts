@@ -1,15 +1,16 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readPersonIds } from "../../shared/api/person-ids.js";
-import { technicalIdPrefixes } from "../../shared/model/documents/values/technical-ids.js";
-import { tempDir } from "../support/workspace.js";
+import { readSubjects } from "../../shared/api/person-ids.js";
+import { tempDir, testRuntime } from "../support/workspace.js";
 
 async function read(text: string, encoding: BufferEncoding = "utf8") {
   const path = join(tempDir(), "ids.txt");
   writeFileSync(path, text, encoding);
-  const { ids, identifiers } = await readPersonIds({ file: [path] }, technicalIdPrefixes({}));
-  return [...ids, ...identifiers];
+  return (await readSubjects({ file: [path] }, await testRuntime())).flatMap(({ ids, identifiers }) => [
+    ...ids,
+    ...identifiers,
+  ]);
 }
 
 test("an id may hold commas and quotes", async () => {
@@ -46,17 +47,18 @@ test("in double quotes, all of it is the id", async () => {
 test("a file in a legacy encoding is refused", () =>
   expect(read("user-id:René", "latin1")).rejects.toThrow("save the file as UTF-8"));
 
-test("identifiers are lines of a file too, and count once", async () => {
+test("identifiers are lines of a file too", async () => {
   const lines = [
     "email: Ann@Example.com",
-    "ann@example.com",
+    "bob@example.com",
     "E-mail_hash=AB12",
     "account,007:a:b",
     '"device";"mum:7"',
     ";",
   ];
-  expect(await read(lines.join("\n"))).toEqual([
+  expect(await read(lines.join("\n"))).toMatchObject([
     { kind: "email", value: "ann@example.com" },
+    { kind: "email", value: "bob@example.com" },
     { kind: "email_hash", value: "AB12" },
     { kind: "account", value: "7:a:b" },
     { kind: "device", value: "mum:7" },
@@ -78,13 +80,13 @@ async function fromTable(content: string) {
   const path = join(tempDir(), "requests.csv");
   writeFileSync(path, content);
   const ignored: string[] = [];
-  const { ids, identifiers } = await readPersonIds({ file: [path] }, technicalIdPrefixes({}), (_, columns) =>
-    ignored.push(...columns),
-  );
+  const logger = { warn: (_, text: string) => ignored.push(`(${text.split(": ").at(-1)})`) };
+  const people = await readSubjects({ file: [path] }, { ...(await testRuntime()), logger });
   return [
-    ...identifiers.map(({ value }) => value),
-    ...ids.map(({ id }) => id),
-    ...ignored.map((name) => `(${name})`),
+    ...people.map(({ ids, identifiers }) =>
+      [...identifiers, ...ids].map(({ id, value }) => id ?? value).join(" & "),
+    ),
+    ...ignored,
   ];
 }
 
@@ -95,7 +97,7 @@ test.each([
   ],
   [
     '"Email Address";"Name";"user_id"\n"ann@example.org";"Lee, Ann";"c;1"\n',
-    ["ann@example.org", "c;1", "(Name)"],
+    ["ann@example.org & c;1", "(Name)"],
   ],
   ["Email,Name\nann@example.org,Ann\n", ["ann@example.org", "(Name)"]],
   ["email\nann@example.org\n", ["ann@example.org"]],

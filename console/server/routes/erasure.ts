@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { EraseReport, ErasureReceipt, Mart, WorkOptions } from "../../../shared/api.js";
+import type { EraseReport, ErasureReceipt, Mart } from "../../../shared/api.js";
 import { pageOf } from "../../contract/common.js";
 import { job } from "../../contract/jobs.js";
 import { dryRun, erasure, receipt, receiptQuery, unfinishedErasure } from "../../contract/people.js";
@@ -21,18 +21,6 @@ function endingOf(report: EraseReport): Ending<"erase"> & Ending<"erase_preview"
       ? `Nobody ${dry_run ? "would be" : "was"} erased, and nothing that comes later is kept out.`
       : removed;
   return { result: { ...report, found, bucket }, summary };
-}
-
-/** Requests that one run finishes share its counts, so those that were interrupted get a run of their own. */
-async function finishEarlier(mart: Mart, options: WorkOptions): Promise<void> {
-  if ((await mart.console.unfinishedErasures()).length === 0) return;
-  // That mustn't keep the new request from being recorded.
-  await mart.erase({ ...options, resume: true }).catch((err: unknown) => {
-    mart.console.logger.error(
-      { event: "console_job_failed", kind: "erase", err },
-      "an earlier erasure could not be finished first",
-    );
-  });
 }
 
 async function newestReceipts(mart: Mart): Promise<z.input<typeof receipt>[]> {
@@ -64,7 +52,6 @@ export function addErasureRoutes(router: Router): void {
       const reference = body.reference || undefined;
       const { mart } = replication;
       return replication.startJob(user, "erase", "Started erasing a person", async (options) => {
-        await finishEarlier(mart, options);
         return endingOf(
           await mart.erase({ ...ids, ...options, reference, confirmed: body.confirmed, by: user.user }),
         );

@@ -8,6 +8,7 @@ import {
 } from "../../lake/erasure/person-id.js";
 import { erasureIsUnfinished } from "../../lake/erasure/plans.js";
 import { closeRequest, newRequest } from "../../lake/erasure/requests.js";
+import { spellingsOf } from "../../model/identity.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { purgeEvents } from "../../tables/events/purge.js";
 import { adoptErasures, catchUpWithErasures } from "../../tables/run/erasures.js";
@@ -25,10 +26,10 @@ export interface AllowReport {
   readonly receipts: string[];
 }
 
-/** An anonymous id may be on the list as a user's device. */
+/** An anonymous id may be on the list as a user's device, and any id in another spelling. */
 function entriesFor({ kind, id }: PersonId): HashedId[] {
-  return (kind === "anonymous" ? (["anonymous", "device"] as const) : [kind]).map((as) =>
-    hashed({ kind: as, id }),
+  return (kind === "anonymous" ? (["anonymous", "device"] as const) : [kind]).flatMap((as) =>
+    spellingsOf(id).map((spelled) => hashed({ kind: as, id: spelled })),
   );
 }
 
@@ -69,7 +70,7 @@ export function allowAgain(
     return {
       ids,
       allowed_after: request.requested_at,
-      not_found: notFound(given, new Set(found.map(({ digest }) => digest))),
+      not_found: notFound(given, [{ digests: found.map(({ digest }) => digest) }]),
       receipts: [request.id],
     };
   });

@@ -3,6 +3,7 @@ import { toMicros } from "../../base/time.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
 import { listDeadLetters } from "../../lake/dead-letters.js";
+import { ErasureList } from "../../lake/erasure/erasure-list.js";
 import { userPointsInLinks } from "../../lake/erasure/mentions.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import type { LogRecord } from "../../model/documents/fields.js";
@@ -14,6 +15,7 @@ import { Deletions } from "../person/deletions.js";
 import { describeFamilies, familiesOf, userPointIds } from "../person/find-people.js";
 import { lookUpRecords, searchByIds } from "../person/held-records.js";
 import type { Holdings } from "../person/holdings.js";
+import { findLetters } from "../person/letters.js";
 import type { Plan } from "../person/plan.js";
 
 function keyFields(type: DocumentType): string[] {
@@ -77,14 +79,18 @@ export async function planDeletedBefore(holdings: Holdings, millis: number): Pro
       { kind: "user_point", id },
       "the platform deleted it, but a dead letter may be its merge into someone who lives; replay or discard that first",
     );
+  const letters = await findLetters(holdings, ErasureList.EMPTY.with(decisions.ids));
   const families = { people: taken, links, related };
   return {
     ...families,
     who: describeFamilies(families),
+    named: [],
     ids: decisions.ids,
     taken: decisions.taken,
-    doubtful: decisions.doubtful,
+    doubtful: [...decisions.doubtful, ...letters.doubtful],
     letters: [],
+    erased_identifiers: [],
     led_to_nobody: [],
+    unsearched: [],
   };
 }

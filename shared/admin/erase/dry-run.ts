@@ -1,125 +1,88 @@
 // Counts what an erasure would remove. It takes no lease and merges nothing, so tables count as they stand.
 
-import { inChunks } from "../../base/chunks.js";
-import { fragment, joined } from "../../base/sql.js";
-import { queryRows, type ResultPage } from "../../connectors/warehouse/warehouse.js";
+import type { Warehouse } from "../../connectors/warehouse/warehouse.js";
 import { ErasureList } from "../../lake/erasure/erasure-list.js";
 import { matchesErasureList } from "../../lake/erasure/erasure-match.js";
 import type { HashedId } from "../../lake/erasure/person-id.js";
+import { countRemovals, type Removal } from "../../lake/erasure/removals.js";
 import { sweepRejected } from "../../lake/erasure/sweep-rejected.js";
 import type { LogRecord } from "../../model/documents/fields.js";
 import { eventTargets } from "../../tables/events/purge.js";
-import { purgeReplication } from "../../tables/merge/purge.js";
-import { digestsOf } from "../../tables/run/erased-rows.js";
-import { countByDigests, type PurgeTarget, type Purging, purgeTables } from "../../tables/run/erasures.js";
-import { Run } from "../../tables/run/run.js";
+import { replicationTargets } from "../../tables/merge/purge.js";
+import { existingTargets, findErased } from "../../tables/run/erasures.js";
 import type { Holdings } from "../person/holdings.js";
+import { idsIn, whereErased } from "../person/id-sql.js";
 import type { Plan } from "../person/plan.js";
 import { readFiles } from "../person/read-files.js";
-import { IDS_PER_STATEMENT } from "./find-person.js";
-import { idsIn, LOG_TYPES, whereErased } from "./plan-parts.js";
-import { type BucketRemovals, countKinds, type EraseResult, notFound, otherPaths } from "./report.js";
+import { LOG_TYPES } from "./plan-parts.js";
+import { byPlace, countKinds, type EraseReport, notFound, otherPaths, withOutcome } from "./report.js";
 
-/** Goes through the real purge's tables, and sends no change. */
-class CountingRun extends Run implements Purging {
-  constructor(
-    private readonly real: Run,
-    private readonly people: readonly HashedId[],
-    private readonly found: Set<string>,
-  ) {
-    // What else the purge asks is only to prepare its changes, and may need tables that aren't there yet.
-    async function* query(): AsyncGenerator<ResultPage> {
-      yield { columns: [], rows: [] };
-    }
-    super(real.runtime, { ...real.warehouse, query }, real.options);
-    this.checkpoints = real.checkpoints;
-  }
-
-  override async execute(): Promise<number> {
-    return 0;
-  }
-
-  async purgeTable(target: PurgeTarget): Promise<number> {
-    const { dialect } = this;
-    this.options.signal?.throwIfAborted();
-    this.options.onProgress?.(`searching ${target.label}`, 0, 0);
-    const tracked = target.columns.some(({ name }) => name === "anonymous_id");
-    const ids = this.people.filter(({ kind }) => (kind !== "user_point") === tracked);
-    // By the row's hashes, since two chunks can match one row.
-    const counts = new Map<string, number>();
-    for (const some of inChunks(ids, IDS_PER_STATEMENT)) {
-      const list = joined(
-        some.map(({ digest }) => dialect.string(digest)),
-        ", ",
-      );
-      const where = digestsOf(dialect, target.columns).map((digest) => fragment`${digest} IN (${list})`);
-      for (const row of await queryRows(
-        this.real.warehouse,
-        countByDigests(dialect, target, joined(where, " OR ")),
-      )) {
-        const digests = row.slice(0, -1).map(String);
-        for (const digest of digests) this.found.add(digest);
-        counts.set(digests.join(), Number(row.at(-1)));
-      }
-    }
-    return [...counts.values()].reduce((sum, count) => sum + count, 0);
+async function* inTables(
+  { checkpoints, onStep }: Holdings,
+  warehouse: Warehouse,
+  people: readonly HashedId[],
+): AsyncGenerator<Removal> {
+  const targets = [...replicationTargets(warehouse, checkpoints), ...(await eventTargets(warehouse))];
+  for (const target of await existingTargets(warehouse, targets)) {
+    await onStep(`searching ${target.label}`);
+    // By the row's hashes, since two conditions can match one row.
+    const removals = new Map<string, Removal>();
+    for (const where of whereErased(warehouse.dialect, target.columns, people))
+      for (const removal of await findErased(warehouse, target, where))
+        removals.set(removal.digests.join(), removal);
+    yield* removals.values();
   }
 }
 
-async function countInBucket(
+async function* inLog(
   holdings: Holdings,
-  { ids: people, letters }: Plan,
-  found: Set<string>,
-): Promise<BucketRemovals> {
-  const { runtime, onStep } = holdings;
-  const list = ErasureList.EMPTY.with(people).watched((digest) => found.add(digest));
+  list: ErasureList,
+  people: readonly HashedId[],
+): AsyncGenerator<Removal> {
   const files = new Set<string>();
-  let log_records = 0;
   const wants = (record: LogRecord): boolean => matchesErasureList(list, record);
   for (const type of LOG_TYPES) {
-    const texts = idsIn(type, people).map(({ id }) => id);
+    const texts = idsIn(type.fields, people).map(({ id }) => id);
     if (texts.length === 0) continue;
     const located = await holdings.files(type, (dialect) =>
-      whereErased(dialect, type, people).map((sql) => ({ sql })),
+      whereErased(dialect, type.fields, people).map((sql) => ({ sql })),
     );
-    for await (const [{ file }] of readFiles(holdings, { type, texts, wants }, located)) {
+    for await (const [{ file }, record] of readFiles(holdings, { type, texts, wants }, located)) {
       files.add(file.name);
-      log_records++;
+      yield {
+        from: "log_records",
+        digests: list.matchesOf((watched) => matchesErasureList(watched, record)),
+        count: 1,
+      };
     }
   }
-  const rejected = await sweepRejected({
+  yield { from: "log_files", digests: [], count: files.size };
+}
+
+export async function countErasure(holdings: Holdings, plan: Plan): Promise<EraseReport> {
+  const { runtime, warehouse, onStep } = holdings;
+  const { ids, who, taken, doubtful, unsearched, letters, led_to_nobody } = plan;
+  const list = ErasureList.EMPTY.with(ids);
+  const { removals, unreadable } = await sweepRejected({
     lake: runtime.lake,
     list,
     letters,
     dryRun: true,
     onStep: (what) => onStep(`searching ${what}`),
   });
-  return { log_files: files.size, log_records, ...rejected };
-}
-
-export async function countErasure(holdings: Holdings, plan: Plan): Promise<EraseResult> {
-  const { runtime, warehouse, options } = holdings;
-  const { lake } = runtime;
-  const run = warehouse && new Run(runtime, warehouse, options);
-  if (run) run.checkpoints = holdings.checkpoints;
-  const { ids: people, taken, doubtful } = plan;
-  const found = new Set<string>();
-  const bucket = await countInBucket(holdings, plan, found);
-  const counting = run && new CountingRun(run, people, found);
-  const tables = counting
-    ? { ...(await purgeReplication(counting)), ...(await purgeTables(counting, await eventTargets(run))) }
-    : {};
-  const [failure] = counting?.report.failures ?? [];
-  if (failure) throw new Error(`${failure.table} could not be searched: ${failure.error}`);
-  return {
+  for await (const removal of inLog(holdings, list, ids)) removals.push(removal);
+  for await (const removal of warehouse ? inTables(holdings, warehouse, ids) : []) removals.push(removal);
+  return withOutcome({
+    who,
     taken,
     doubtful,
-    ids: countKinds(people),
-    tables,
-    bucket,
-    not_found: notFound(people, found),
-    other_replications: await otherPaths(lake, people),
+    unsearched,
+    ids: countKinds(ids),
+    ...byPlace(countRemovals(removals), unreadable),
+    not_found: [...notFound(plan.named, removals), ...led_to_nobody],
+    led_to_nobody,
+    other_replications: await otherPaths(runtime.lake, ids),
     receipts: [],
     dry_run: true,
-  };
+  });
 }

@@ -1,20 +1,15 @@
-import { distinctIds, type HashedId, type PersonId } from "../../lake/erasure/person-id.js";
+import { distinctIds, type HashedId, normalDigest, type PersonId } from "../../lake/erasure/person-id.js";
 import { erasureIsUnfinished, readPlans } from "../../lake/erasure/plans.js";
-import {
-  closeRequest,
-  type ErasureRequest,
-  identifierDigest,
-  newRequest,
-  readReceipt,
-  recordRequest,
-} from "../../lake/erasure/requests.js";
+import { type Removal, sumOf } from "../../lake/erasure/removals.js";
+import { type ErasureRequest, newRequest, readReceipt, recordRequest } from "../../lake/erasure/requests.js";
 import { LeaseHeld } from "../../lake/lease.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { requireSameSelection } from "../../runtime/selection.js";
 import type { MergeReport } from "../../tables/run/run.js";
-import { type Asked, makePlan } from "./make-plan.js";
+import { makePlan } from "./make-plan.js";
 import { type Closed, closePlans } from "./receipts.js";
 import {
+  byPlace,
   countKinds,
   type EraseOptions,
   type EraseReport,
@@ -22,66 +17,74 @@ import {
   otherPaths,
   withOutcome,
 } from "./report.js";
+import { withPlan } from "./resolve-request.js";
 import { type PartOptions, runParts } from "./run-parts.js";
-
-function nothingRemoved(): Closed {
-  const bucket = { log_files: 0, log_records: 0, dead_letters: 0, quarantined_records: 0, unreadable: [] };
-  return { ids: countKinds([]), tables: {}, bucket, receipts: [] };
-}
 
 /** Does the parts that are left, and closes the plans that were ready. Returns nothing if time ran out. */
 async function finishPlans(runtime: Runtime, options: PartOptions): Promise<Closed | undefined> {
   // Before the parts are listed, so that all of theirs are among them.
   const plans = (await readPlans(runtime.lake)).filter(({ ready }) => ready);
   if (!(await runParts(runtime, options))) return undefined;
-  if (plans.length === 0) return nothingRemoved();
-  const list = await runtime.erasures.refresh();
-  return closePlans(runtime, plans, options.onMatch ? list.watched(options.onMatch) : list, options);
+  return plans.length > 0 ? closePlans(runtime, plans, options) : { receipts: [], unreadable: [] };
 }
 
-/** Does all that the open requests ask, and gives each its receipt. */
+/** Does all that the open requests ask. It reports on `own`, or without one on all that it has finished. */
 export async function finishRequests(
   runtime: Runtime,
   options: EraseOptions,
-  asked: Asked,
+  own: ErasureRequest | undefined,
 ): Promise<EraseReport> {
   const { lake } = runtime;
-  const made = await makePlan(runtime, options, asked);
+  const made = await makePlan(runtime, options, own);
   const planned = typeof made === "object" ? made : undefined;
-  const found = planned?.run.found ?? new Set<string>();
-  const onMatch = (digest: string): void => void found.add(digest);
-  const closed =
-    (await finishPlans(runtime, { ...options, only: planned?.only, onMatch })) ?? nothingRemoved();
+  const removals = [planned?.run.removals ?? []];
+  const onRemoved = (more: readonly Removal[]): void => void removals.push([...more]);
+  const closed = await finishPlans(runtime, { ...options, only: planned?.only, onRemoved });
   const [failure] = planned?.run.report.failures ?? [];
   if (failure) {
     throw new Error(
       `all is erased but ${failure.table}, which failed: ${failure.error}. Mend or drop it, and run "martsync erase --resume"`,
     );
   }
-  const receipt = asked.own && (await readReceipt(lake, asked.own.id));
-  if (asked.own && !receipt)
+  // The schedule may have done the last part, so the counts come from the receipts.
+  const reported = own ? [own.id] : (closed?.receipts ?? []);
+  const receipts = (await Promise.all(reported.map((id) => readReceipt(lake, id)))).flatMap(
+    (one) => one ?? [],
+  );
+  if (own && receipts.length === 0)
     throw new Error('another erasure has taken this request over; "martsync erase --resume" finishes both');
-  // The schedule may have done the last part, and then it has the counts.
-  const { log_files, log_records, dead_letters, quarantined_records, ...tables } = receipt?.removed ?? {};
-  const bucket = {
-    ...closed.bucket,
-    ...(receipt && { log_files, log_records, dead_letters, quarantined_records }),
-  };
-  const { taken = [], doubtful = [] } = options.plan ?? planned?.plan ?? {};
-  return withOutcome({
-    taken,
-    doubtful,
-    ids: { ...closed.ids, ...receipt?.people },
-    tables: receipt ? tables : closed.tables,
-    bucket: bucket as Closed["bucket"],
-    not_found: planned ? notFound(asked.given, found) : [],
-    other_replications: await otherPaths(
-      lake,
-      planned?.people ?? runtime.erasures.current.entries.filter(({ until }) => until === Infinity),
-    ),
-    receipts: [...new Set([...closed.receipts, ...(receipt ? [receipt.id] : [])])],
-    dry_run: false,
-  });
+  const resolved = planned?.resolved.filter(({ request }) => reported.includes(request.id)) ?? [];
+  const plans = options.plan ? [options.plan] : resolved.flatMap(({ plan }) => plan ?? []);
+  const ids = [...new Map(receipts.flatMap(({ ids }) => ids).map((id) => [id.digest, id])).values()];
+  const [mine] = own ? plans : [];
+  // An interrupted attempt may have removed all there was.
+  const interrupted = planned?.resolved.filter(({ request }) => request.id !== own?.id) ?? [];
+  const found = [
+    ...removals.flat(),
+    { digests: interrupted.flatMap(({ request }) => request.ids.map(({ digest }) => digest)) },
+  ];
+  const { named = own?.ids ?? [], led_to_nobody = [] } = mine ?? {};
+  return withOutcome(
+    {
+      who: mine?.who,
+      taken: plans.flatMap(({ taken }) => taken),
+      doubtful: plans.flatMap(({ doubtful }) => doubtful),
+      unsearched: plans.flatMap(({ unsearched }) => unsearched),
+      ids: countKinds(ids),
+      ...byPlace(sumOf(receipts.flatMap(({ removed }) => Object.entries(removed))), closed?.unreadable ?? []),
+      not_found: [...(planned ? notFound(named, found) : []), ...led_to_nobody],
+      led_to_nobody,
+      other_replications: await otherPaths(
+        lake,
+        own?.action === "erase" && !own.all_files
+          ? ids
+          : runtime.erasures.current.entries.filter(({ until }) => until === Infinity),
+      ),
+      receipts: [...new Set([...(closed?.receipts ?? []), ...reported])],
+      dry_run: false,
+    },
+    receipts.reduce((sum, { doubtful = 0 }) => sum + doubtful, 0),
+  );
 }
 
 /** For the schedule, on any number of instances at once: goes on with whatever erasures have left, until the deadline. */
@@ -93,7 +96,7 @@ export async function continueErasures(
   // First, so that a request whose plan keeps failing holds up no other.
   const earlier = await finishPlans(runtime, options);
   if (!earlier) return { complete: false, failures: [], receipts: [] };
-  const made = await makePlan(runtime, options, { given: [], own: undefined }).catch((error: unknown) => {
+  const made = await makePlan(runtime, options).catch((error: unknown) => {
     // Whoever has the warehouse is making the plan, or lets the next call do so. Parts need no lease.
     if (error instanceof LeaseHeld) return "out_of_time" as const;
     throw error;
@@ -104,66 +107,42 @@ export async function continueErasures(
   return { complete, failures, receipts: [...earlier.receipts, ...(closed?.receipts ?? [])] };
 }
 
-function requestFor(
-  runtime: Runtime,
-  given: readonly HashedId[],
-  { reference, asked, allFiles, by, plan }: EraseOptions,
-): ErasureRequest {
-  const identifiers = asked?.identifiers.map(({ kind, value }) => ({
-    kind,
-    digest: identifierDigest({ kind, value }),
-  }));
-  return {
-    ...newRequest("erase", given, runtime.clock(), reference),
-    by,
-    doubtful: plan?.doubtful.length,
-    letters: plan?.letters.length ? plan.letters : undefined,
-    all_files: allFiles || undefined,
-    identifiers: identifiers?.length ? identifiers : undefined,
-    deleted_before: asked?.before === undefined ? undefined : new Date(asked.before).toISOString(),
-  };
-}
-
-/** The receipt is the proof that the request was looked into. */
-async function closeWithNobody(
-  { lake, erasures }: Runtime,
-  request: ErasureRequest,
-  doubtful: EraseReport["doubtful"],
-): Promise<EraseReport> {
-  await closeRequest(lake, request, {
-    finished_at: request.requested_at,
-    list_version: (await erasures.read()).version,
-    resumed: false,
-    people: countKinds([]),
-    removed: {},
-  });
-  const other_replications = await otherPaths(lake, []);
-  return withOutcome({
-    ...nothingRemoved(),
-    taken: [],
-    doubtful,
-    not_found: [],
-    other_replications,
-    receipts: [request.id],
-    dry_run: false,
-  });
-}
-
 /** Removes these people, and finishes any erasure that was interrupted. Safe to repeat. */
 export async function erase(
   runtime: Runtime,
   people: readonly (PersonId | HashedId)[],
   options: EraseOptions = {},
 ): Promise<EraseReport> {
-  const { lake } = runtime;
-  const given = distinctIds(people);
+  const {
+    reference,
+    by,
+    allFiles,
+    deletedBefore,
+    plan,
+    subjects = [{ ids: people, identifiers: [] }],
+  } = options;
   await requireSameSelection(runtime);
-  const own =
-    given.length > 0 || options.asked || options.allFiles ? requestFor(runtime, given, options) : undefined;
-  // An interrupted erasure may have removed all that led to them.
-  if (own && given.length === 0 && !options.allFiles && !own.letters && !(await erasureIsUnfinished(lake)))
-    return closeWithNobody(runtime, own, options.plan?.doubtful ?? []);
+  const identifiers = new Map(
+    subjects.flatMap(({ identifiers }) => identifiers).map(({ kind, digest }) => [digest, { kind, digest }]),
+  );
+  if (people.length + identifiers.size === 0 && !allFiles && deletedBefore === undefined)
+    return finishRequests(runtime, options, undefined);
+  const asked: ErasureRequest = {
+    ...newRequest("erase", plan ? [] : distinctIds(people), runtime.clock(), reference),
+    by,
+    all_files: allFiles || undefined,
+    identifiers: identifiers.size > 0 ? [...identifiers.values()] : undefined,
+    deleted_before: deletedBefore === undefined ? undefined : new Date(deletedBefore).toISOString(),
+    unresolved: subjects.map(({ ids, identifiers }) => ({
+      ids: distinctIds(ids).map((one) => ({
+        ...one,
+        normal: one.id && normalDigest({ ...one, id: one.id }),
+      })),
+      identifiers: [...identifiers],
+    })),
+  };
+  const own = plan ? withPlan(asked, plan) : asked;
   // Not on the list yet: that would take the links away before they have led to the rest of the family.
-  if (own) await recordRequest(lake, own);
-  return finishRequests(runtime, options, { given, own });
+  await recordRequest(runtime.lake, own);
+  return finishRequests(runtime, options, own);
 }

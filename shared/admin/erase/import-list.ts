@@ -63,17 +63,18 @@ async function takeCopy(
   const { own: base, generation } = await readRemains(lake);
   // What is left of a lost list is the older of the two, so it doesn't say who is allowed again.
   const joined = lost
-    ? ErasureList.of(0, [...base.entries, ...copy.entries])
+    ? ErasureList.of(0, [...base.entries, ...copy.entries], base.joined([], copy.identifiers).identifiers)
     : base.joined(
         copy.entries.filter(({ digest }) => action === "import_list" || base.until(digest) === undefined),
+        copy.identifiers,
       );
   const isCopy = joined.stamp === copy.stamp && copy.version >= shown && copy.version > base.version;
   if (isCopy || joined !== base) {
     const version = isCopy ? copy.version : Math.max(shown, base.version, copy.version) + 1;
-    await erasures.write(ErasureList.of(version, joined.entries), generation);
+    await erasures.write(ErasureList.of(version, joined.entries, joined.identifiers), generation);
   }
 
-  const report = await finishRequests(runtime, options, { given: [], own: request });
+  const report = await finishRequests(runtime, options, request);
   return { ...report, list: { version: erasures.current.version, ids: erasures.current.entries.length } };
 }
 

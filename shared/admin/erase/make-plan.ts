@@ -3,7 +3,7 @@ import { LastingError } from "../../base/lasting.js";
 import { DAY_MS } from "../../base/time.js";
 import type { LogSurvey } from "../../connectors/warehouse/log-loader.js";
 import type { Warehouse } from "../../connectors/warehouse/warehouse.js";
-import { distinctIds, type HashedId } from "../../lake/erasure/person-id.js";
+import { distinctIds } from "../../lake/erasure/person-id.js";
 import {
   newId,
   olderBookmark,
@@ -12,7 +12,8 @@ import {
   readPlans,
   type StoredPlan,
 } from "../../lake/erasure/plans.js";
-import { type ErasureRequest, openRequests } from "../../lake/erasure/requests.js";
+import { recordRemovals } from "../../lake/erasure/removals.js";
+import { type ErasureRequest, isForEveryone, openRequests } from "../../lake/erasure/requests.js";
 import type { Lake } from "../../lake/lake.js";
 import type { Lease } from "../../lake/lease.js";
 import type { RecordType } from "../../model/documents/fields.js";
@@ -26,12 +27,12 @@ import { withBothLeases } from "../../tables/run/leased-warehouse.js";
 import { Progress } from "../../tables/run/progress.js";
 import { Run } from "../../tables/run/run.js";
 import { Holdings } from "../person/holdings.js";
+import { idsIn, whereErased } from "../person/id-sql.js";
 import { surveyLog } from "../person/locate.js";
-import { type Plan, resolvePlan } from "../person/plan.js";
-import { findFamilies } from "./find-person.js";
-import { idsIn, LOG_TYPES, storeParts, whereErased } from "./plan-parts.js";
+import { LOG_TYPES, storeParts } from "./plan-parts.js";
 import { ErasingRun, purgeWarehouse } from "./purge-warehouse.js";
 import type { EraseOptions } from "./report.js";
+import { type Resolved, resolveRequest } from "./resolve-request.js";
 import type { PartOptions } from "./run-parts.js";
 
 const QUICK_ATTEMPTS = 3;
@@ -93,23 +94,15 @@ async function countAttempt({ lake, wallClock }: Runtime): Promise<void> {
 export interface Planned {
   readonly id: string;
   readonly run: ErasingRun;
-  /** Of the requests that were not resolved before. */
-  readonly plan: Plan;
-  readonly people: readonly HashedId[];
+  readonly resolved: readonly Resolved[];
   readonly version: number;
   readonly only: PartOptions["only"];
-}
-
-/** What one process was told. Of other requests it knows only the hashes. */
-export interface Asked {
-  readonly given: readonly HashedId[];
-  readonly own: ErasureRequest | undefined;
 }
 
 async function planUnder(
   runtime: Runtime,
   options: EraseOptions,
-  { given, own }: Asked,
+  own: ErasureRequest | undefined,
   warehouse: Warehouse,
   leases: readonly Lease[],
 ): Promise<Planned | "out_of_time" | undefined> {
@@ -132,77 +125,73 @@ async function planUnder(
   }
 
   const others = requests.filter(({ id }) => id !== own?.id);
-  const unfinished = [...others, ...abandoned].flatMap(({ ids }) => ids);
-  // The interrupted attempt may have removed all there was.
-  for (const { digest } of unfinished) run.found.add(digest);
   const holdings = await Holdings.open(runtime, warehouse, options);
-  // What was confirmed is what is erased, so only a request that was recorded before it was resolved is followed.
-  const unresolved = requests.filter(({ doubtful }) => doubtful === undefined);
-  const named = unresolved.flatMap(({ id, ids }): readonly HashedId[] => (id === own?.id ? given : ids));
-  const plan = await resolvePlan(holdings, { ids: named, identifiers: [] }, run);
-  const confirmed = distinctIds([...given, ...plan.ids, ...unfinished]);
-  // The platform may have merged another user point into theirs since.
-  const people = distinctIds([...(await findFamilies(warehouse, confirmed)), ...confirmed]);
+  const resolved: Resolved[] = [];
+  for (const request of requests) {
+    // Unless another process has resolved it meanwhile.
+    const isAsTold =
+      request.id === own?.id && request.doubtful === own.doubtful && request.ids.length === own.ids.length;
+    resolved.push(await resolveRequest(holdings, isAsTold ? own : request, run));
+  }
+  const people = distinctIds(resolved.flatMap(({ request }) => request.ids));
 
   // A list that was imported or restored has people whose rows the merge has just deleted.
-  const everyFile =
-    older ||
-    requests.some(({ action, all_files }) => all_files || action !== "erase") ||
-    abandoned.some(({ folders }) => !folders);
+  const everyFile = older || requests.some(isForEveryone) || abandoned.some(({ folders }) => !folders);
   const [progress, tables] = [await Progress.read(warehouse, lake), await warehouse.listTables("public")];
   const surveys = new Map<RecordType, LogSurvey>();
-  for (const type of LOG_TYPES.filter((type) => !everyFile && idsIn(type, people).length > 0)) {
+  for (const type of LOG_TYPES.filter((type) => !everyFile && idsIn(type.fields, people).length > 0)) {
     await onStep(`searching ${type.table}_log`);
     surveys.set(
       type,
-      await surveyLog(lake, warehouse, tables, type, whereErased(warehouse.dialect, type, people)),
+      await surveyLog(lake, warehouse, tables, type, whereErased(warehouse.dialect, type.fields, people)),
     );
   }
   const foundBefore = abandoned.flatMap(({ folders = [] }) => folders);
   const found = [...surveys].flatMap(([{ recordName }, { folders }]) =>
     folders.map((folder) => ({ recordName, folder })),
   );
-  const [id, resumed] = [newId(), others.length + abandoned.length > 0 || older];
+  const id = newId();
   // Before the people are on the list: from then on any merge deletes their rows, which are the only index.
   await planOf(lake, id).create({
     id,
     requests: requests.map((request) => request.id),
-    ids: people.map(({ kind, digest, tag }) => ({ kind, digest, tag })),
     folders: everyFile ? undefined : [...foundBefore, ...found],
-    doubtful: plan.doubtful.length,
-    letters: [
-      ...requests.flatMap(({ letters = [] }) => letters),
-      ...abandoned.flatMap(({ letters }) => letters),
-    ],
-    resumed,
+    resumed: others.map((request) => request.id),
   });
   for (const earlier of abandoned) await planOf(lake, earlier.id).delete();
   if (older) await olderBookmark(lake).delete();
 
   const before = erasures.current;
-  const { version } = await erasures.add(people);
+  const until = runtime.wallClock();
+  const identifiers = resolved.flatMap(({ request }) => request.erased_identifiers ?? []);
+  const { version } = await erasures.add(
+    people,
+    identifiers.map((identifier) => ({ ...identifier, until })),
+  );
   await storeParts(runtime, everyFile ? undefined : { surveys, progress, foundBefore }, () =>
     onStep("listing their files"),
   );
-  const alone = resumed || everyFile ? undefined : people;
-  await purgeWarehouse(run, before, alone);
-  return { id, run, plan, people, version, only: alone && !busy ? { version, people } : undefined };
+  const alone = others.length + abandoned.length > 0 || everyFile ? undefined : people;
+  if (alone?.length !== 0) await purgeWarehouse(run, before, alone);
+  await recordRemovals(lake, run.removals);
+  return { id, run, resolved, version, only: alone && !busy ? { version, people } : undefined };
 }
 
 /** Gives the open requests that have no plan one, if there are any. It holds both leases meanwhile. */
 export async function makePlan(
   runtime: Runtime,
   options: EraseOptions,
-  asked: Asked,
+  /** This process's own request, which still has its ids' texts. */
+  own?: ErasureRequest,
 ): Promise<Planned | "out_of_time" | undefined> {
   const { lake } = runtime;
   if (!(await findUnplanned(lake))) return undefined;
   const planned = await withBothLeases(runtime, (warehouse, leases) =>
-    planUnder(runtime, options, asked, warehouse, leases),
+    planUnder(runtime, options, own, warehouse, leases),
   );
   if (typeof planned !== "object" || planned.run.report.failures.length > 0) return planned;
   // Only now, since DuckDB's file is rewritten as it closes.
-  const ready = { version: planned.version, tables: planned.run.removed };
+  const ready = { version: planned.version };
   await planOf(lake, planned.id).update((plan) => plan && { ...plan, ready });
   await planAttempts(lake).delete();
   return planned;

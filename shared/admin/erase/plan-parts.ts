@@ -1,10 +1,5 @@
 // Finds the files that an erasure has to rewrite, and stores them as parts.
-import { inChunks } from "../../base/chunks.js";
-import { joined, type Sql } from "../../base/sql.js";
-import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import type { LogSurvey } from "../../connectors/warehouse/log-loader.js";
-import { sqlTemplate } from "../../connectors/warehouse/sql.js";
-import type { HashedId } from "../../lake/erasure/person-id.js";
 import { addPart, type Part } from "../../lake/erasure/plans.js";
 import { type HourFolder, type Lake, listHourFolders, type Place, placeKey } from "../../lake/lake.js";
 import { START } from "../../lake/log/cursor.js";
@@ -12,10 +7,8 @@ import { trackingEvent } from "../../model/calls/record.js";
 import type { RecordType } from "../../model/documents/fields.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import { digestsOf, USER_POINT_COLUMNS } from "../../tables/run/erased-rows.js";
 import type { Progress } from "../../tables/run/progress.js";
 import { locateFiles, NO_SURVEY } from "../person/locate.js";
-import { IDS_PER_STATEMENT, ofKind, startsLikeOneOf } from "./find-person.js";
 
 // About a minute's work, so that a function ends its last part well within its time-out.
 const PART_BYTES = 512 * 1024 * 1024;
@@ -23,26 +16,6 @@ const PART_FILES = 2000;
 const PART_FOLDERS = 200;
 
 export const LOG_TYPES: readonly RecordType[] = [...DOCUMENT_TYPES, trackingEvent];
-
-/** Those of the ids that a type's records can hold. */
-export function idsIn(type: RecordType, ids: readonly HashedId[]): HashedId[] {
-  return type === trackingEvent ? ofKind(ids, "user", "anonymous", "device") : ofKind(ids, "user_point");
-}
-
-/** The conditions for a log table's rows that erasing these people removes, a statement's worth each. */
-export function whereErased(dialect: Dialect, type: RecordType, people: readonly HashedId[]): Sql[] {
-  const sql = sqlTemplate(dialect);
-  const columns = type.fields.map(({ name }) => name).filter((name) => USER_POINT_COLUMNS.includes(name));
-  return [...inChunks(idsIn(type, people), IDS_PER_STATEMENT)].map((some) => {
-    const list = some.map(({ digest }) => dialect.string(digest));
-    const exact = joined(
-      digestsOf(dialect, type.fields).map((digest) => sql`${digest} IN (${list})`),
-      " OR ",
-    );
-    const likely = startsLikeOneOf(dialect, columns, some);
-    return likely ? sql`CASE WHEN ${likely} THEN ${exact} ELSE FALSE END` : exact;
-  });
-}
 
 export interface Whereabouts {
   /** By each type that can hold the people. */

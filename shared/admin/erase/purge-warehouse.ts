@@ -1,5 +1,6 @@
 import type { ErasureList } from "../../lake/erasure/erasure-list.js";
 import type { HashedId } from "../../lake/erasure/person-id.js";
+import type { Removal } from "../../lake/erasure/removals.js";
 import { purgeEvents } from "../../tables/events/purge.js";
 import { purgeReplication } from "../../tables/merge/purge.js";
 import { readCheckpoints } from "../../tables/run/checkpoints.js";
@@ -14,7 +15,7 @@ import {
 } from "../../tables/run/erasures.js";
 import { Run } from "../../tables/run/run.js";
 import { META } from "../../tables/run/tables.js";
-import { ofKind, startsLikeOneOf } from "./find-person.js";
+import { ofKind, startsLikeOneOf } from "../person/id-sql.js";
 
 /** The two sets of tables, each with the kinds of id that it can hold. */
 const PARTS = [
@@ -23,10 +24,8 @@ const PARTS = [
 ] as const;
 
 export class ErasingRun extends Run implements Purging {
-  /** The digests that have matched a record or a row. */
-  readonly found = new Set<string>();
   /** By any purge, the opening merge's included. */
-  readonly removed: RemovedRows = {};
+  readonly removals: Removal[] = [];
   /** Set when nobody else on the list can still have rows. */
   only: readonly HashedId[] | undefined;
 
@@ -39,9 +38,7 @@ export class ErasingRun extends Run implements Purging {
       .filter((name) => USER_POINT_COLUMNS.includes(name));
     const among =
       this.only && columns.length > 0 ? startsLikeOneOf(this.dialect, columns, this.only) : undefined;
-    const rows = await deleteErased(this, target, (digest) => this.found.add(digest), among);
-    if (rows > 0) this.removed[target.label] = (this.removed[target.label] ?? 0) + rows;
-    return rows;
+    return deleteErased(this, target, (removal) => this.removals.push(removal), among);
   }
 }
 

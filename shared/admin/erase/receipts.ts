@@ -1,53 +1,49 @@
-import type { ErasureList } from "../../lake/erasure/erasure-list.js";
-import { distinctIds } from "../../lake/erasure/person-id.js";
-import { planOf, readCounts, type StoredPlan } from "../../lake/erasure/plans.js";
+import { planOf, type StoredPlan } from "../../lake/erasure/plans.js";
+import { readRemovals, recordRemovals } from "../../lake/erasure/removals.js";
 import { closeRequest, openRequests } from "../../lake/erasure/requests.js";
 import { sweepRejected } from "../../lake/erasure/sweep-rejected.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import type { RemovedRows } from "../../tables/run/erasures.js";
-import { countKinds, type EraseOptions, type EraseReport } from "./report.js";
+import { countKinds, NOTHING_IN_BUCKET } from "./report.js";
+import type { PartOptions } from "./run-parts.js";
 
-export type Closed = Pick<EraseReport, "ids" | "tables" | "bucket" | "receipts">;
+export interface Closed {
+  readonly receipts: string[];
+  /** Quarantined files that are too damaged to search. */
+  readonly unreadable: string[];
+}
 
 /** For plans whose parts are all done: cleans the dead letters and the quarantine, and gives each request its receipt. */
 export async function closePlans(
-  { lake, clock, logger }: Runtime,
+  { lake, erasures, clock, logger }: Runtime,
   plans: readonly StoredPlan[],
-  list: ErasureList,
-  { signal, onProgress }: EraseOptions,
+  { signal, onProgress, onRemoved }: PartOptions,
 ): Promise<Closed> {
   const onStep = async (what: string): Promise<void> => {
     signal?.throwIfAborted();
     onProgress?.(`cleaning ${what}`, 0, 0);
   };
+  const [list, requests] = [await erasures.refresh(), await openRequests(lake)];
+  const letters = requests.flatMap(({ letters = [] }) => letters);
   // Last, since reading the log can add to the quarantine.
-  const { unreadable, ...rejected } = await sweepRejected({
-    lake,
-    list,
-    letters: plans.flatMap(({ letters }) => letters),
-    onStep,
-  });
-  const counts = await readCounts(lake);
-  const ids = countKinds(distinctIds(plans.flatMap((plan) => plan.ids)));
-  const tables: RemovedRows = {};
-  for (const [table, rows] of plans.flatMap(({ ready }) => Object.entries(ready?.tables ?? {})))
-    tables[table] = (tables[table] ?? 0) + rows;
+  const { removals, unreadable } = await sweepRejected({ lake, list, letters, onStep });
+  await recordRemovals(lake, removals);
+  onRemoved?.(removals);
 
-  for (const request of await openRequests(lake)) {
-    const plan = plans.find(({ requests }) => requests.includes(request.id));
+  const removed = await readRemovals(lake);
+  for (const request of requests) {
+    const plan = plans.find((plan) => plan.requests.includes(request.id));
     if (!plan?.ready) continue;
+    const people = countKinds(request.ids);
     await closeRequest(lake, request, {
       finished_at: new Date(clock()).toISOString(),
       list_version: plan.ready.version,
-      resumed: plan.resumed || plans.length > 1,
-      doubtful: request.doubtful ?? plan.doubtful,
-      people: ids,
-      removed: { ...tables, ...counts.total, ...rejected },
+      resumed: plan.resumed.includes(request.id),
+      people,
+      removed: { ...NOTHING_IN_BUCKET, ...removed.of(request.id) },
     });
+    logger.info({ event: "erased", ids: people, version: list.version }, "erased people");
   }
-  await counts.clear();
+  await removed.tidy();
   for (const { id } of plans) await planOf(lake, id).delete();
-  logger.info({ event: "erased", ids, version: list.version }, "erased people");
-  const receipts = plans.flatMap(({ requests }) => requests).sort();
-  return { ids, tables, bucket: { ...counts.total, ...rejected, unreadable }, receipts };
+  return { receipts: plans.flatMap(({ requests }) => requests).sort(), unreadable };
 }

@@ -2,18 +2,19 @@
 import { randomInt } from "node:crypto";
 import { searchFor } from "../../lake/erasure/file-search.js";
 import type { HashedId } from "../../lake/erasure/person-id.js";
-import { addCounts, listParts, type Part } from "../../lake/erasure/plans.js";
+import { listParts, type Part } from "../../lake/erasure/plans.js";
+import { type Removal, recordRemovals } from "../../lake/erasure/removals.js";
 import { cleanFolder } from "../../lake/log/clean-folder.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { CachedFileList } from "../compact/file-list.js";
-import { idsIn, LOG_TYPES } from "./plan-parts.js";
+import { idsIn } from "../person/id-sql.js";
+import { LOG_TYPES } from "./plan-parts.js";
 import type { EraseOptions } from "./report.js";
 
 export interface PartOptions extends EraseOptions {
   /** At this version of the list, nobody else on it is in a file that a merge has read. Their ids spare most decoding. */
   readonly only?: { readonly version: number; readonly people: readonly HashedId[] };
-  /** Is told the digest of each id that matches. */
-  readonly onMatch?: (digest: string) => void;
+  readonly onRemoved?: (removals: readonly Removal[]) => void;
 }
 
 /** So that processes which know nothing of each other seldom take the same part. */
@@ -25,19 +26,23 @@ function shuffled<T>(items: readonly T[]): T[] {
 /** Says whether no part is left. It begins none after the deadline, but always one. */
 export async function runParts(runtime: Runtime, options: PartOptions): Promise<boolean> {
   const { lake, wallClock } = runtime;
-  const { only, onMatch, onProgress, signal, deadline = Infinity } = options;
+  const { only, onRemoved, onProgress, signal, deadline = Infinity } = options;
   const logs = LOG_TYPES.map((type) => ({
     type,
     fileList: new CachedFileList(runtime, type),
     blocks: only && {
       version: only.version,
-      mayHold: searchFor(idsIn(type, only.people).map(({ id }) => id)),
+      mayHold: searchFor(idsIn(type.fields, only.people).map(({ id }) => id)),
     },
   }));
   for (const { fileList } of logs) await fileList.open();
 
   async function runPart(part: Part, done: number, total: number): Promise<void> {
-    const counts = { log_files: 0, log_records: 0 };
+    const removals: Removal[] = [];
+    function onErased(records: readonly string[][]): void {
+      for (const digests of records) removals.push({ from: "log_records", digests, count: 1 });
+      removals.push({ from: "log_files", digests: [...new Set(records.flat())], count: 1 });
+    }
     for (const [index, { recordName, folder, files, sound }] of part.entries()) {
       const log = logs.find(({ type }) => type.recordName === recordName);
       if (!log)
@@ -49,16 +54,13 @@ export async function runParts(runtime: Runtime, options: PartOptions): Promise<
         async willClean(file) {
           signal?.throwIfAborted();
           await log.fileList.willChange(file);
-          return { onMatch, only: isSound.has(file.identity) ? log.blocks : undefined };
-        },
-        onCleaned({ erased }) {
-          if (erased > 0) counts.log_files++;
-          counts.log_records += erased;
+          return { onErased, only: isSound.has(file.identity) ? log.blocks : undefined };
         },
       });
       await log.fileList.refreshIfDue();
     }
-    if (counts.log_files > 0) await addCounts(lake, counts);
+    await recordRemovals(lake, removals);
+    onRemoved?.(removals);
   }
 
   let worked = false;

@@ -3,20 +3,22 @@
 import { inChunks } from "../../base/chunks.js";
 import { JsonNode } from "../../base/json/node.js";
 import { scanWholeJson } from "../../base/json/scan.js";
+import { append } from "../../base/lists.js";
 import { fragment, joined, type Sql } from "../../base/sql.js";
 import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import { jsonPaths } from "../../connectors/warehouse/json-paths.js";
-import { type HashedId, hashed } from "../../lake/erasure/person-id.js";
+import { digestOf, type HashedId, hashed } from "../../lake/erasure/person-id.js";
+import { valueDigest } from "../../lake/erasure/sought.js";
 import { trackingEvent } from "../../model/calls/record.js";
 import type { LogRecord } from "../../model/documents/fields.js";
-import { isPlaceholder, normalAddress } from "../../model/identity.js";
+import { isPlaceholder, normalAddress, normalId } from "../../model/identity.js";
 import { ROWS_IN_GRACE } from "../../tables/events/grace-tables.js";
 import { listEventTables, qualifiedName } from "../../tables/events/tables.js";
 import type { Run } from "../../tables/run/run.js";
-import { IDS_PER_STATEMENT, isOneOf } from "../erase/find-person.js";
-import { mayBeOneOf } from "./address-sql.js";
 import { lookUpRecords } from "./held-records.js";
 import { type Holdings, recordOfRow } from "./holdings.js";
+import { IDS_PER_STATEMENT, isOneOf } from "./id-sql.js";
+import { mayBeOneOf } from "./normal-sql.js";
 
 const OTHER_CALLS = /(?:^|_)(?:tracks|identifies|pages|screens|groups)$/;
 const NAMES = [
@@ -39,7 +41,7 @@ export interface Call {
   readonly device?: string;
   /** Of an alias. */
   readonly previous?: string;
-  /** In their normal form, or as `redact` has hashed them. */
+  /** The digests of their normal forms, or of what `redact` has made of them. */
   readonly addresses: readonly string[];
 }
 
@@ -68,20 +70,52 @@ function callOf(record: LogRecord, isAlias: boolean): Call {
     // An alias's `previousId` has no column.
     previous: isAlias ? valueAt(record.properties, "previous_id") : undefined,
     addresses: [...given, user?.includes("@") ? user : undefined].flatMap((text) =>
-      text ? normalAddress(text) : [],
+      text ? valueDigest(normalAddress(text)) : [],
     ),
   };
 }
 
-function add(lists: Map<string, Call[]>, key: string, call: Call): void {
-  if (!lists.get(key)?.push(call)) lists.set(key, [call]);
+/** All spellings of an id have one key. A request of the last release has only the hash of one spelling. */
+function keyOf(kind: "user" | "anonymous", given: string | HashedId): HashedId {
+  if (typeof given === "string") return hashed({ kind, id: normalId(given) });
+  return given.id === undefined ? { ...given, digest: given.normal ?? given.digest } : keyOf(kind, given.id);
 }
 
-/** Each id is looked up once. A call may be given more than once. */
+function digestsOf(kind: "user" | "anonymous", ids: readonly (string | undefined)[]): string[] {
+  return ids.flatMap((id) => (id ? [id, normalId(id)] : [])).map((id) => digestOf({ kind, id }));
+}
+
+/** Calls by a digest. Each digest is looked up once. */
+class Index {
+  private readonly calls = new Map<string, Call[]>();
+
+  constructor(private readonly keysOf: (call: Call) => readonly string[]) {}
+
+  of(digest: string): readonly Call[] {
+    return this.calls.get(digest) ?? [];
+  }
+
+  /** Those that have yet to be looked up, and what to do with each call that is read for them. */
+  open<Key extends { digest: string }>(keys: readonly Key[]): [Key[], (call: Call) => void] {
+    const unread = keys.filter(({ digest }) => !this.calls.has(digest) && this.calls.set(digest, []));
+    const wanted = new Set(unread.map(({ digest }) => digest));
+    const add = (call: Call): void => {
+      for (const digest of new Set(this.keysOf(call)))
+        if (wanted.has(digest)) append(this.calls, digest, call);
+    };
+    return [unread, add];
+  }
+}
+
+function inStatements<Key>(keys: readonly Key[], filter: (some: Key[]) => Filter): Filter[] {
+  return [...inChunks(keys, IDS_PER_STATEMENT)].map(filter);
+}
+
+/** An id's calls are those of all its spellings. A call may be given more than once. */
 export class Calls {
-  /** By the user id's digest. */
-  private readonly byUser = new Map<string, Call[]>();
-  private readonly byDevice = new Map<string, Call[]>();
+  private readonly byUser = new Index(({ user }) => digestsOf("user", [user]));
+  private readonly byDevice = new Index(({ device, previous }) => digestsOf("anonymous", [device, previous]));
+  private readonly byAddress = new Index(({ addresses, user = "" }) => [...addresses, valueDigest(user)]);
 
   /** `run` is absent when there is no warehouse yet. A table that can't be read goes into its report. */
   constructor(
@@ -90,79 +124,57 @@ export class Calls {
   ) {}
 
   ofUser(user: string | HashedId): readonly Call[] {
-    return (
-      this.byUser.get((typeof user === "string" ? hashed({ kind: "user", id: user }) : user).digest) ?? []
-    );
+    return this.byUser.of(keyOf("user", user).digest);
   }
 
   /** Those that have it as their anonymous id, and the aliases from it. */
-  ofDevice(device: string): readonly Call[] {
-    return this.byDevice.get(device) ?? [];
+  ofDevice(device: string | HashedId): readonly Call[] {
+    return this.byDevice.of(keyOf("anonymous", device).digest);
   }
 
-  async readUsers(users: readonly (string | HashedId)[]): Promise<void> {
-    const all = users.map((id) => (typeof id === "string" ? hashed({ kind: "user", id }) : id));
-    const ids = all.filter(({ digest }) => !this.byUser.has(digest) && this.byUser.set(digest, []));
-    const wanted = new Set(ids.map(({ digest }) => digest));
-    const filters = [...inChunks(ids, IDS_PER_STATEMENT)].map(
-      (some): Filter =>
-        (dialect) =>
-          isOneOf(dialect, "user_id", some),
-    );
-    await this.read(
+  ofAddress(digest: string): readonly Call[] {
+    return this.byAddress.of(digest);
+  }
+
+  readUsers(users: readonly (string | HashedId)[]): Promise<void> {
+    const [ids, add] = this.byUser.open(users.map((user) => keyOf("user", user)));
+    const filters = inStatements(ids, (some) => (dialect) => isOneOf(dialect, "user_id", some));
+    return this.read(
       filters,
       ids.map(({ id }) => id),
-      (call) => {
-        const digest = call.user && hashed({ kind: "user", id: call.user }).digest;
-        if (digest && wanted.has(digest)) add(this.byUser, digest, call);
-      },
+      add,
     );
   }
 
-  async readDevices(devices: readonly string[]): Promise<void> {
-    const wanted = new Set(devices.filter((id) => !this.byDevice.has(id) && this.byDevice.set(id, [])));
-    const filters = [...inChunks([...wanted], IDS_PER_STATEMENT)].map(
-      (some): Filter =>
-        (dialect, text) => {
-          const named = isOneOf(
-            dialect,
-            "anonymous_id",
-            some.map((id) => hashed({ kind: "anonymous", id })),
-          );
-          return fragment`${named} OR ${text("properties")} LIKE '%previous_id%'`;
-        },
+  readDevices(devices: readonly (string | HashedId)[]): Promise<void> {
+    const [ids, add] = this.byDevice.open(devices.map((device) => keyOf("anonymous", device)));
+    const filters = inStatements(
+      ids,
+      (some) => (dialect, text) =>
+        fragment`${isOneOf(dialect, "anonymous_id", some)} OR ${text("properties")} LIKE '%previous_id%'`,
     );
     // Inside `properties` an id is spelled as in JSON.
-    await this.read(
+    return this.read(
       filters,
-      [...wanted].flatMap((id) => [id, JSON.stringify(id).slice(1, -1)]),
-      (call) => {
-        for (const id of new Set([call.device, call.previous]))
-          if (id && wanted.has(id)) add(this.byDevice, id, call);
-      },
+      ids.flatMap(({ id }) => [id, id && JSON.stringify(id).slice(1, -1)]),
+      add,
     );
   }
 
-  /** By address. `addresses` are as a call has them. */
-  async withAddresses(addresses: readonly string[]): Promise<Map<string, Call[]>> {
-    const [wanted, found] = [new Set(addresses), new Map<string, Call[]>()];
-    const filters = [...inChunks([...wanted], IDS_PER_STATEMENT)].map(
-      (some): Filter =>
-        (dialect, text) => {
-          const { member, spelled } = jsonPaths(dialect);
-          const textAt = (json: Sql, keys: string[]): Sql => spelled(member(dialect.parseJson(json), keys));
-          const quoted = some.map((address) => `"${address}"`);
-          const places = [textAt(text("traits"), ["email"]), textAt(text("context"), ["traits", "email"])];
-          const user = dialect.identifier("user_id");
-          const asUser = fragment`(${mayBeOneOf(dialect, user, some)} AND (${user} LIKE '%@%' OR LENGTH(${user}) = 64))`;
-          return joined([...places.map((place) => mayBeOneOf(dialect, place, quoted)), asUser], " OR ");
-        },
+  readAddresses(digests: readonly string[]): Promise<void> {
+    const [unread, add] = this.byAddress.open(digests.map((digest) => ({ digest })));
+    const filters = inStatements(
+      unread.map(({ digest }) => digest),
+      (some) => (dialect, text) => {
+        const { member, unquoted } = jsonPaths(dialect);
+        const textAt = (json: Sql, keys: string[]): Sql => unquoted(member(dialect.parseJson(json), keys));
+        const places = [textAt(text("traits"), ["email"]), textAt(text("context"), ["traits", "email"])];
+        const user = dialect.identifier("user_id");
+        const asUser = fragment`(${mayBeOneOf(dialect, user, some)} AND (${user} LIKE '%@%' OR LENGTH(${user}) = 64))`;
+        return joined([...places.map((place) => mayBeOneOf(dialect, place, some)), asUser], " OR ");
+      },
     );
-    await this.read(filters, [undefined], (call) => {
-      for (const address of new Set([...call.addresses, call.user]))
-        if (address && wanted.has(address)) add(found, address, call);
-    });
-    return found;
+    return this.read(filters, [undefined], add);
   }
 
   private async read(

@@ -12,6 +12,8 @@ export interface Doubtful {
   readonly reason: string;
   /** The flag that names it directly, and so takes it. Null for a dead letter. */
   readonly flag: string | null;
+  /** Of a dead letter, whose `id` is its file. */
+  readonly code?: string;
 }
 
 const FLAGS = {
@@ -28,7 +30,15 @@ export class Decisions {
 
   take(person: PersonId | HashedId, reason: string): void {
     const id = hashed(person);
-    if (!this.has(id)) this.takenIds.set(id.digest, { ...id, reason });
+    const known = this.takenIds.get(id.digest);
+    // A request that was resumed has only hashes, until something spells them out.
+    if (known ? known.id === undefined : !this.has(id))
+      this.takenIds.set(id.digest, { ...id, reason: known?.reason ?? reason });
+  }
+
+  adopt(other: Decisions): void {
+    for (const { reason, ...id } of other.takenIds.values()) this.take(id, reason);
+    for (const { kind, id, reason } of other.doubts.values()) this.doubt({ kind, id }, reason);
   }
 
   doubt(person: PersonId, reason: string): void {

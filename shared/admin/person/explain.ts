@@ -1,4 +1,5 @@
 // Lists a person's records in time order, each with what the last merge made of it.
+import { append } from "../../base/lists.js";
 import { formatMicros } from "../../base/time.js";
 import type { HashedId } from "../../lake/erasure/person-id.js";
 import { trackingEvent } from "../../model/calls/record.js";
@@ -10,7 +11,7 @@ import { explanationOf } from "./explanations.js";
 import { type Fate, Fates, type Judged } from "./fates.js";
 import { everyRecord, fingerprinter, type HeldRecord, searchByIds } from "./held-records.js";
 import { type Holdings, whereTheirs } from "./holdings.js";
-import type { Named } from "./identifiers.js";
+import type { Subject } from "./identifiers.js";
 import { type Found, Traces } from "./look-up.js";
 import { resolvePlan } from "./plan.js";
 
@@ -87,7 +88,7 @@ async function findEventRows(
     });
     for await (const row of rows) {
       traces.note(row);
-      tables.set(String(row.id), [...(tables.get(String(row.id)) ?? []), label]);
+      append(tables, String(row.id), label);
     }
   }
   return tables;
@@ -106,26 +107,26 @@ function keyOf({ type, record }: Judged | Call): ExplainedRecord["key"] {
   return Object.fromEntries(names.map((name) => [name, record[name] === null ? null : String(record[name])]));
 }
 
-export async function explainPerson(holdings: Holdings, named: Named): Promise<Explanation> {
+export async function explainPerson(holdings: Holdings, subjects: readonly Subject[]): Promise<Explanation> {
   const { checkpoints, runtime } = holdings;
   holdings.requireMigrated();
-  const subject = await resolvePlan(holdings, named);
-  const traces = new Traces(named, subject);
+  const plan = await resolvePlan(holdings, subjects);
+  const traces = new Traces(plan);
   // A link that waits for the merge can part a family, so state may still depend on ids that aren't theirs.
   const byType: Judged[][] = [];
-  for (const type of DOCUMENT_TYPES) byType.push(await readRecords(holdings, type, subject.related));
+  for (const type of DOCUMENT_TYPES) byType.push(await readRecords(holdings, type, plan.related));
   const documents = byType.flat().sort(inTimeOrder);
   const merged = documents.filter((held) => held.merged);
   const fates = new Fates(merged, (type) => settledCutoffs(checkpoints, type));
   const verdicts = new Map(merged.map((held) => [held, fates.of(held)]));
 
   const calls: Call[] = [];
-  for await (const held of everyRecord(holdings, searchByIds(trackingEvent, subject.ids), {
+  for await (const held of everyRecord(holdings, searchByIds(trackingEvent, plan.ids), {
     withFiles: true,
   }))
     calls.push(held);
-  const eventRows = await findEventRows(holdings, subject.ids, traces);
-  const theirs = new Set(subject.who.user_points);
+  const eventRows = await findEventRows(holdings, plan.ids, traces);
+  const theirs = new Set(plan.who.user_points);
   const listed = [...documents.filter(({ record }) => theirs.has(String(record.user_point_id))), ...calls];
   const numbers = new Map(listed.sort(inTimeOrder).map((held, index) => [held, index + 1]));
 

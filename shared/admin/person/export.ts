@@ -11,7 +11,7 @@ import type { Field, FieldValue, LogRecord, RecordType } from "../../model/docum
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import { everyRecord, type Search, searchByIds } from "./held-records.js";
 import type { Cells, Holdings, ShownTable } from "./holdings.js";
-import type { Named } from "./identifiers.js";
+import type { Subject } from "./identifiers.js";
 import { type Found, Traces } from "./look-up.js";
 import { type Plan, resolvePlan } from "./plan.js";
 import { theirDeadLetters, theirQuarantine } from "./rejected.js";
@@ -49,19 +49,18 @@ export class PersonExport {
 
   private constructor(
     private readonly holdings: Holdings,
-    named: Named,
-    private readonly subject: Plan,
+    private readonly plan: Plan,
     private readonly tables: readonly ShownTable[],
   ) {
-    this.traces = new Traces(named, subject);
+    this.traces = new Traces(plan);
     this.searches = [...DOCUMENT_TYPES, trackingEvent]
-      .map((type: RecordType) => searchByIds(type, subject.ids))
+      .map((type: RecordType) => searchByIds(type, plan.ids))
       .filter(({ texts }) => texts.length > 0);
   }
 
-  static async prepare(holdings: Holdings, named: Named): Promise<PersonExport> {
-    const subject = await resolvePlan(holdings, named);
-    return new PersonExport(holdings, named, subject, await holdings.shownTables(subject.ids));
+  static async prepare(holdings: Holdings, subjects: readonly Subject[]): Promise<PersonExport> {
+    const plan = await resolvePlan(holdings, subjects);
+    return new PersonExport(holdings, plan, await holdings.shownTables(plan.ids));
   }
 
   /** Complete once `text` has been read to its end. */
@@ -81,13 +80,13 @@ export class PersonExport {
   }
 
   async *text(): AsyncGenerator<string> {
-    const { holdings, subject, traces } = this;
+    const { holdings, plan, traces } = this;
     yield `{"exported_at":${JSON.stringify(new Date(holdings.runtime.clock()).toISOString())}`;
     for (const part of ["state", "history", "changes", "events"]) {
       const tables = this.tables.filter((shown) => (shown.part === "kept" ? "events" : shown.part) === part);
       yield* this.section(
         part,
-        tables.map((shown) => [shown.label, this.list(shown.label, holdings.rowsOf(shown, subject.ids))]),
+        tables.map((shown) => [shown.label, this.list(shown.label, holdings.rowsOf(shown, plan.ids))]),
       );
     }
     yield* this.section(
@@ -100,7 +99,7 @@ export class PersonExport {
     yield ',\n"dead_letters":';
     yield* this.list(
       "dead_letters",
-      this.notingWithheld(theirDeadLetters(holdings, traces.list, subject.letters)),
+      this.notingWithheld(theirDeadLetters(holdings, traces.list, plan.letters)),
     );
     yield ',\n"quarantine":';
     yield* this.list("quarantine", this.notingWithheld(theirQuarantine(holdings, traces.list)));

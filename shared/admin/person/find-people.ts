@@ -1,21 +1,26 @@
 // From what a request names to the people whom it means. Files that wait for the merge count too.
 
-import { hash } from "node:crypto";
 import { inChunks } from "../../base/chunks.js";
+import { append } from "../../base/lists.js";
 import { fragment, joined, type Sql } from "../../base/sql.js";
 import { formatMicros } from "../../base/time.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
-import { type HashedId, hashed } from "../../lake/erasure/person-id.js";
+import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import { queryRows, type Warehouse } from "../../connectors/warehouse/warehouse.js";
+import { distinctIds, type HashedId, hashed } from "../../lake/erasure/person-id.js";
+import type { Clue } from "../../lake/erasure/sought.js";
+import type { DocumentType } from "../../model/documents/declaration.js";
 import type { LogRecord } from "../../model/documents/fields.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
+import { survivors } from "../../tables/families/links.js";
 import { memoryTable } from "../../tables/memory/tables.js";
-import { findFamilies, IDS_PER_STATEMENT, isOneOf } from "../erase/find-person.js";
-import { mayBeOneOf } from "./address-sql.js";
 import { lookUpRecords } from "./held-records.js";
 import { type Holdings, recordOfRow, type Where } from "./holdings.js";
-import { type Clue, cluesTo, type Identifier, LISTED, matcherOf } from "./identifiers.js";
+import { IDS_PER_STATEMENT, isOneOf, ofKind } from "./id-sql.js";
+import { type Identifier, LISTED, matcherOf } from "./identifiers.js";
 import { Links } from "./links.js";
+import { mayBeOneOf, normalIdSql } from "./normal-sql.js";
 
 // With more, reading every list of identifiers is no slower than searching them.
 const MAX_PATTERNS = 100;
@@ -52,15 +57,9 @@ export function userPointIds(ids: Iterable<string>): HashedId[] {
   return [...ids].map((id) => hashed({ kind: "user_point", id }));
 }
 
-/** A list is stored as JSON text, in which only letters and digits are sure to be spelled as they are. */
 function whereListed(dialect: Dialect, clues: readonly Clue[], isText: boolean): Where {
-  const longestWord = ({ value }: Clue): string =>
-    (value.match(/[a-z\d]+/gi) ?? []).reduce((best, word) => (word.length > best.length ? word : best), "");
   if (clues.length > MAX_PATTERNS) return { sql: "TRUE" };
-  // Only its end, so that the query history doesn't get a whole identifier.
-  const patterns = clues.map((clue) =>
-    dialect.string(`%${longestWord(clue).slice(1).slice(-6).toLowerCase()}%`),
-  );
+  const patterns = clues.map(({ hint = "" }) => dialect.string(`%${hint}%`));
   const column = dialect.identifier(LISTED);
   const text = fragment`LOWER(${isText ? column : dialect.jsonText(column)})`;
   return {
@@ -71,50 +70,46 @@ function whereListed(dialect: Dialect, clues: readonly Clue[], isText: boolean):
   };
 }
 
-function whereClues(dialect: Dialect, clues: readonly Clue[], listsAreText: boolean): Where[] {
+function whereClues(
+  dialect: Dialect,
+  type: DocumentType,
+  clues: readonly Clue[],
+  listsAreText: boolean,
+): Where[] {
   if (clues[0]?.field === LISTED) return [whereListed(dialect, clues, listsAreText)];
-  const stored = ({ type, field, folded }: Clue): Sql => {
+  const stored = ({ field, folded }: Clue): Sql => {
     const column = dialect.identifier(field);
     if (type.fields.some(({ name, type }) => name === field && type === "long")) return dialect.text(column);
-    return folded && field !== "email" ? fragment`LOWER(TRIM(${column}))` : column;
+    return folded ? column : normalIdSql(dialect, column);
   };
-  return [...inChunks(clues, IDS_PER_STATEMENT)].map((some) => ({
-    sql: joined(
-      [...new Set(some.map(stored))].map((text) => {
-        const values = some.filter((clue) => stored(clue) === text);
-        if (values[0]?.field === "email")
-          return mayBeOneOf(
-            dialect,
-            text,
-            values.map(({ value }) => value),
-          );
-        const digests = values.map(({ value }) => dialect.string(hash("sha256", value)));
-        return fragment`${dialect.sha256(text)} IN (${digests})`;
-      }),
-      " OR ",
-    ),
-  }));
+  return [...inChunks(clues, IDS_PER_STATEMENT)].map((some) => {
+    const byText = new Map<Sql, Clue[]>();
+    for (const clue of some) append(byText, stored(clue), clue);
+    const conditions = [...byText].map(([text, alike]) => {
+      const digests = alike.map(({ digest }) => digest);
+      if (alike[0]?.field === "email") return mayBeOneOf(dialect, text, digests);
+      const normal = alike[0]?.folded ? fragment`LOWER(TRIM(${text}))` : text;
+      return fragment`${dialect.sha256(normal)} IN (${digests.map((digest) => dialect.string(digest))})`;
+    });
+    return { sql: joined(conditions, " OR ") };
+  });
 }
 
-/** Every user point that ever had each identifier. */
-export async function findHolders(
-  holdings: Holdings,
-  identifiers: readonly Identifier[],
-): Promise<Map<Identifier, Set<string>>> {
-  const holders = new Map(identifiers.map((identifier) => [identifier, new Set<string>()]));
+/** Every user point that ever bore out each clue. */
+export async function findHolders(holdings: Holdings, all: readonly Clue[]): Promise<Map<Clue, Set<string>>> {
+  const holders = new Map(all.map((clue) => [clue, new Set<string>()]));
   // Without log tables that are copies, only memory has what expired files held.
-  if (identifiers.length > 0 && !holdings.warehouse?.logs.copyOf) holdings.requireMigrated();
-  const all = identifiers.flatMap((identifier) => cluesTo(identifier, holdings.runtime.prefixes));
+  if (all.length > 0 && !holdings.warehouse?.logs.copyOf) holdings.requireMigrated();
   for (const type of DOCUMENT_TYPES) {
-    const clues = all.filter((clue) => clue.type === type);
+    const clues = all.filter(({ table }) => table === type.table);
     const match = matcherOf(clues);
     const search = {
       type,
       // A number isn't stored as its digits, and an address may be spelled in many ways.
-      texts: clues.map(({ field, value, folded }) =>
-        field === "user_device_point_id" || (folded && field === "email") ? undefined : value,
+      texts: clues.map(({ field, text }) =>
+        field === "user_device_point_id" || field === "email" ? undefined : text,
       ),
-      where: (dialect: Dialect, listsAreText: boolean) => whereClues(dialect, clues, listsAreText),
+      where: (dialect: Dialect, listsAreText: boolean) => whereClues(dialect, type, clues, listsAreText),
       wants: (record: LogRecord) => match(record).length > 0,
     };
     const names = [
@@ -126,7 +121,7 @@ export async function findHolders(
       ({ field }) => field === "email" || (field === LISTED && holdings.logCopy(type)),
     );
     for await (const { record } of lookUpRecords(holdings, search, names, { payload }))
-      for (const { identifier } of match(record)) holders.get(identifier)?.add(String(record.user_point_id));
+      for (const clue of match(record)) holders.get(clue)?.add(String(record.user_point_id));
   }
   return holders;
 }
@@ -143,7 +138,7 @@ async function waitingLinks(holdings: Holdings): Promise<Map<string, LogRecord[]
   const names = userPointParent.fields.map(({ name }) => name);
   for await (const { record } of lookUpRecords(holdings, search, names)) {
     for (const id of [record.user_point_id, record.parent_user_point_id])
-      if (id !== null && !byId.get(String(id))?.push(record)) byId.set(String(id), [record]);
+      if (id !== null) append(byId, String(id), record);
   }
   return byId;
 }
@@ -161,6 +156,27 @@ async function rememberedLinks(holdings: Holdings, ids: readonly HashedId[]): Pr
   const records: LogRecord[] = [];
   for await (const row of holdings.rows(memory, fields, where)) records.push(recordOfRow(fields, row));
   return records;
+}
+
+function selectFamilies(dialect: Dialect, ids: readonly HashedId[]): Statement {
+  return {
+    step: "find_user_points",
+    sql: sqlTemplate(dialect)`
+      SELECT "user_point_id", "survivor_id" FROM ${survivors(dialect)} AS everyone
+      WHERE "survivor_id" IN (
+        SELECT "survivor_id" FROM ${survivors(dialect)} AS named
+        WHERE ${isOneOf(dialect, "user_point_id", ids)} OR ${isOneOf(dialect, "survivor_id", ids)}
+      )`,
+  };
+}
+
+/** The user points among `given`, with every one that shares a survivor with one of them. */
+export async function findFamilies(warehouse: Warehouse, given: readonly HashedId[]): Promise<HashedId[]> {
+  const named = ofKind(given, "user_point");
+  const found: string[][] = [];
+  for (const ids of inChunks(named, IDS_PER_STATEMENT))
+    found.push((await queryRows(warehouse, selectFamilies(warehouse.dialect, ids))).flat().map(String));
+  return distinctIds([...found.flat().map((id) => ({ kind: "user_point" as const, id })), ...named]);
 }
 
 /** The survivors of these user points, and all that was merged into them. */
@@ -188,8 +204,8 @@ export async function familiesOf(holdings: Holdings, userPoints: readonly string
     );
   }
   const links = new Links(records);
-  const survivors = [...new Set(userPoints.map((id) => links.survivorOf(id)))].sort();
-  const members = new Map(survivors.map((survivor) => [survivor, [survivor]]));
+  const tops = [...new Set(userPoints.map((id) => links.survivorOf(id)))].sort();
+  const members = new Map(tops.map((survivor) => [survivor, [survivor]]));
   for (const id of [...related].sort()) if (links.of(id)) members.get(links.survivorOf(id))?.push(id);
   const people = [...members].map(([survivor, user_points]) => ({ survivor, user_points }));
   return { people, links, related: userPointIds(related) };

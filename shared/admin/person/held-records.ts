@@ -2,6 +2,7 @@
 // is left of expired ones.
 
 import { hash } from "node:crypto";
+import { append } from "../../base/lists.js";
 import type { Sql } from "../../base/sql.js";
 import { type Dialect, logTable, type TableRef } from "../../connectors/warehouse/dialect.js";
 import { ErasureList } from "../../lake/erasure/erasure-list.js";
@@ -20,8 +21,8 @@ import { versionsTable } from "../../tables/history/tables.js";
 import { retentionDays } from "../../tables/memory/cutoffs.js";
 import { retentionOf } from "../../tables/memory/retention.js";
 import { memoryTable, rememberedFields } from "../../tables/memory/tables.js";
-import { idsIn } from "../erase/plan-parts.js";
 import { type Holdings, recordOfRow, type Where, whereTheirs } from "./holdings.js";
+import { idsIn } from "./id-sql.js";
 import type { LocatedFile } from "./locate.js";
 import { type FileSearch, readFiles } from "./read-files.js";
 
@@ -67,7 +68,7 @@ export function fingerprinter(type: RecordType): (record: LogRecord) => string {
 
 /** The search for these people's records of a type. It has no texts if the type can't hold them. */
 export function searchByIds(type: RecordType, everyone: readonly HashedId[]): Search {
-  const ids = idsIn(type, everyone);
+  const ids = idsIn(type.fields, everyone);
   const list = ErasureList.EMPTY.with(ids);
   return {
     type,
@@ -222,7 +223,7 @@ export async function* everyRecord(
       if (store.isLog) {
         const left = inBucket.get(print) ?? 0;
         if (left > 0) inBucket.set(print, left - 1);
-        else if (held.record.op === "DELETE") deletes.set(print, [...(deletes.get(print) ?? []), held]);
+        else if (held.record.op === "DELETE") append(deletes, print, held);
         else {
           isNew(print, held);
           yield held;

@@ -1,6 +1,5 @@
 // The places that can hold a person, for reading only: it takes no lease, and merges nothing.
 
-import { inChunks } from "../../base/chunks.js";
 import { UsageError } from "../../base/errors.js";
 import { fragment, joined, type Sql } from "../../base/sql.js";
 import { parseIsoTime } from "../../base/time.js";
@@ -19,12 +18,11 @@ import type { Runtime } from "../../runtime/runtime.js";
 import { ROWS_IN_GRACE } from "../../tables/events/grace-tables.js";
 import { EVENT_COLUMNS, listEventTables, qualifiedName } from "../../tables/events/tables.js";
 import { Checkpoints, FORMAT_VERSION, readCheckpoints } from "../../tables/run/checkpoints.js";
-import { digestsOf } from "../../tables/run/erased-rows.js";
 import { Progress } from "../../tables/run/progress.js";
 import type { MergeOptions } from "../../tables/run/run.js";
 import { stateTable } from "../../tables/state/tables.js";
 import { CHANGES, ownedTables } from "../../tables/views/changes.js";
-import { IDS_PER_STATEMENT, isOneOf, ofKind } from "../erase/find-person.js";
+import { IDS_PER_STATEMENT, idsIn, whereErased } from "./id-sql.js";
 import { type LocatedFile, locateFiles, NO_SURVEY, surveyLog } from "./locate.js";
 
 export type ReadOptions = Pick<MergeOptions, "onProgress" | "signal">;
@@ -59,27 +57,18 @@ export function recordOfRow(fields: readonly Field[], row: Cells): LogRecord {
   return Object.fromEntries(fields.map((field) => [field.name, fieldValue(field, row[field.name])]));
 }
 
-/** The conditions for these people's rows in a table with these columns, a statement's worth each. */
+/** The conditions for these people's own rows in a table with these columns: a link into them is its sender's. */
 export function whereTheirs(
   dialect: Dialect,
   columns: readonly { name: string }[],
-  ids: readonly HashedId[],
+  everyone: readonly HashedId[],
 ): Where[] {
-  if (columns.some(({ name }) => name === "user_point_id")) {
-    const chunks = [...inChunks(ofKind(ids, "user_point"), IDS_PER_STATEMENT)];
-    return chunks.map((some) => ({ sql: isOneOf(dialect, "user_point_id", some) }));
-  }
-  const tracked = ofKind(ids, "user", "anonymous", "device");
-  return [...inChunks(tracked, IDS_PER_STATEMENT)].map((some, index) => {
-    const digests = some.map(({ digest }) => dialect.string(digest));
-    const earlier = ErasureList.EMPTY.with(tracked.slice(0, index * IDS_PER_STATEMENT));
-    return {
-      sql: joined(
-        digestsOf(dialect, columns).map((digest) => fragment`${digest} IN (${digests})`),
-        " OR ",
-      ),
-      isRepeat: (row) => matchesErasureList(earlier, row),
-    };
+  const owner = columns.filter(({ name }) => name === "user_point_id");
+  if (owner.length > 0) return whereErased(dialect, owner, everyone).map((sql) => ({ sql }));
+  const ids = idsIn(columns, everyone);
+  return whereErased(dialect, columns, ids).map((sql, index) => {
+    const earlier = ErasureList.EMPTY.with(ids.slice(0, index * IDS_PER_STATEMENT));
+    return { sql, isRepeat: (row) => matchesErasureList(earlier, row) };
   });
 }
 

@@ -1,6 +1,8 @@
 // What a privacy request names a person by. Unlike an id, an identifier only leads to ids.
-import { hash } from "node:crypto";
-import type { PersonId } from "../../lake/erasure/person-id.js";
+import { createHmac, hash } from "node:crypto";
+import { append } from "../../base/lists.js";
+import { digestOf, type HashedId, type PersonId } from "../../lake/erasure/person-id.js";
+import { type Clue, type Sought, valueDigest } from "../../lake/erasure/sought.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import type { LogRecord } from "../../model/documents/fields.js";
 import { userAccount } from "../../model/documents/types/user-account.js";
@@ -15,36 +17,28 @@ import {
   prefixOf,
   type TechnicalIdPrefixes,
 } from "../../model/documents/values/technical-ids.js";
-import { normalAddress } from "../../model/identity.js";
+import { normalAddress, normalId } from "../../model/identity.js";
+import type { Runtime } from "../../runtime/runtime.js";
 
 export interface Identifier {
-  readonly kind: "email" | "email_hash" | "account" | "device";
+  readonly kind: Sought["kind"];
   /** An address is in its normal form, and an account is `COMPARTMENT:ID`. */
   readonly value: string;
   /** An address as it was given, since a hash of it may be of that spelling. */
   readonly typed?: string;
 }
 
-/** Whom a request names. */
-export interface Named {
-  readonly ids: readonly PersonId[];
-  readonly identifiers: readonly Identifier[];
+/** What a request says of one person. */
+export interface Subject<Id = PersonId | HashedId> {
+  readonly ids: readonly Id[];
+  readonly identifiers: readonly Sought[];
 }
 
-/** One way in which a type's records can hold an identifier. */
-export interface Clue {
-  readonly identifier: Identifier;
+interface Place extends Pick<Clue, "field" | "also"> {
   readonly type: DocumentType;
-  /** A field, or `user_identifiers` for the `value` of an item in that list. */
-  readonly field: string;
   readonly value: string;
-  /** The stored text is put in its normal form before it is compared. */
   readonly folded?: boolean;
-  /** Other fields of the record or item, as text. */
-  readonly also?: Readonly<Record<string, string>>;
 }
-
-type Place = Omit<Clue, "identifier">;
 
 export const LISTED = "user_identifiers";
 
@@ -59,7 +53,7 @@ function ofHash(text: string): Place[] {
   return [{ type: userEmail, field: "email_hash", value, folded }, listed("EMAIL_HASH", value, {}, folded)];
 }
 
-function ofAddress(value: string, typed = value): Place[] {
+function ofAddress(value: string, typed: string): Place[] {
   const texts = [...new Set([value, typed.toLowerCase()])];
   const hashes = ["sha256", "sha1", "md5"].flatMap((algorithm) => texts.map((text) => hash(algorithm, text)));
   return [{ type: userEmail, field: "email", value, folded: true }, ...hashes.flatMap(ofHash)];
@@ -92,30 +86,63 @@ function ofDevice(text: string, prefixes: TechnicalIdPrefixes): Place[] {
   ];
 }
 
+/**
+ * A list is stored as JSON text, in which only letters and digits are sure to be spelled as they are. The hint is the
+ * end of the longest word, so that neither the query history nor a request gets a whole identifier.
+ */
+function hintOf(text: string): string {
+  const longest = (text.match(/[a-z\d]+/gi) ?? []).reduce(
+    (best, word) => (word.length > best.length ? word : best),
+    "",
+  );
+  return longest.slice(1).slice(-6).toLowerCase();
+}
+
+function clueAt({ type, field, value, folded = false, also }: Place): Clue {
+  const text = folded ? value : normalId(value);
+  const hint = field === LISTED ? hintOf(text) : undefined;
+  return { table: type.table, field, digest: valueDigest(text), folded, also, hint, text };
+}
+
+/** The digests of how calls may have an address: in its normal form, or hashed by `redact` as it is spelled. */
+export function addressForms({ config }: Runtime, spelled: string): string[] {
+  const [normal, secret] = [normalAddress(spelled), process.env[config.events.hash_secret_env ?? ""]];
+  const hashes = secret
+    ? [spelled, normal].map((text) => createHmac("sha256", secret).update(text).digest("hex"))
+    : [];
+  return [...new Set([normal, ...hashes])].map(valueDigest);
+}
+
 /** Throws `BadInput` for a technical id that can't be one. */
-export function cluesTo(identifier: Identifier, prefixes: TechnicalIdPrefixes): Clue[] {
+export function soughtAs({ kind, value, typed = value }: Identifier, runtime: Runtime): Sought {
   const places = {
-    email: (value: string) => ofAddress(value, identifier.typed),
+    email: () => ofAddress(value, typed),
     email_hash: ofHash,
     account: ofAccount,
     device: ofDevice,
   };
-  return places[identifier.kind](identifier.value, prefixes).map((place) => ({ ...place, identifier }));
+  const clues = places[kind](value, runtime.prefixes).map(clueAt);
+  const asUser = kind === "account" ? [digestOf({ kind: "user", id: String(clues[0]?.text) })] : [];
+  const in_calls = kind === "email" ? addressForms(runtime, typed) : asUser;
+  const normal = kind === "account" ? `${prefixOf(value)}:${clues[0]?.text}` : value;
+  return { kind, value, digest: valueDigest(`${kind}:${normal}`), clues, in_calls };
 }
 
 /** Tells which of these clues, all of one type, a record bears out. */
 export function matcherOf(clues: readonly Clue[]): (record: LogRecord) => Clue[] {
-  const byValue = new Map<string, Clue[]>();
-  for (const clue of clues) byValue.set(clue.value, [...(byValue.get(clue.value) ?? []), clue]);
+  const byDigest = new Map<string, Clue[]>();
+  for (const clue of clues) append(byDigest, clue.digest, clue);
   const fields = [...new Set(clues.map(({ field }) => field))];
 
   function within(holder: LogRecord, field: string, stored: unknown): Clue[] {
     if (stored === null) return [];
-    const folded = byValue.get(normalAddress(String(stored)))?.filter((clue) => clue.folded) ?? [];
-    return [...(byValue.get(String(stored)) ?? []), ...folded].filter(
-      (clue) =>
-        clue.field === field &&
-        Object.entries(clue.also ?? {}).every(([name, text]) => String(holder[name]) === text),
+    return [normalId, normalAddress].flatMap((normal) =>
+      (byDigest.get(valueDigest(normal(String(stored)))) ?? []).filter(
+        (clue) =>
+          clue.field === field &&
+          clue.folded === (normal === normalAddress) &&
+          Object.entries(clue.also ?? {}).every(([name, text]) => String(holder[name]) === text),
+      ),
     );
   }
 

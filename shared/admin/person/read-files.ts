@@ -40,7 +40,7 @@ async function wantedIn(
         ...container,
         blocks: matching(container.blocks, mayHold),
       }))
-        wanted.push(...records.filter(search.wants));
+        for (const record of records) if (search.wants(record)) wanted.push(record);
     } catch (error) {
       if (!(error instanceof BadInput)) throw error;
       holdings.noteDamage(file);

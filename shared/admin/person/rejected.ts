@@ -5,42 +5,30 @@ import { scanWholeJson } from "../../base/json/scan.js";
 import type { Cell } from "../../connectors/warehouse/warehouse.js";
 import { type DeadLetter, letterDigest, listDeadLetters } from "../../lake/dead-letters.js";
 import { cleanQuarantined } from "../../lake/erasure/clean-quarantine.js";
-import { ErasureList, type IdKind } from "../../lake/erasure/erasure-list.js";
-import { mentionsErased } from "../../lake/erasure/mentions.js";
+import type { ErasureList } from "../../lake/erasure/erasure-list.js";
+import { mentionsErased, namesSomeoneElse } from "../../lake/erasure/mentions.js";
 import { REASON_SUFFIX } from "../../lake/quarantine.js";
 import { itemsOf } from "../../model/calls/batch.js";
-import { isPlaceholder } from "../../model/identity.js";
 import type { Cells, Holdings } from "./holdings.js";
 
-/** Matches whoever isn't on a list. */
-export class EveryoneElse extends ErasureList {
-  constructor(private readonly theirs: ErasureList) {
-    super({ format: 1, version: 1, ids: {} });
-  }
-
-  override has(kind: IdKind, id: string): boolean {
-    // Beside a user id, an anonymous id says nothing of whose call it is. Alone, it is asked for as a device.
-    if (kind === "anonymous" || isPlaceholder(id)) return false;
-    return !this.theirs.has(kind, id) && !(kind === "device" && this.theirs.has("anonymous", id));
-  }
-}
-
 function contentOf(list: ErasureList, letter: DeadLetter, bytes: Buffer): Record<string, Cell> {
-  const others = new EveryoneElse(list);
-  if (!mentionsErased(others, bytes))
+  if (!namesSomeoneElse(list, letter))
     return { reason: letter.reason, ...(isUtf8(bytes) ? { text: String(bytes) } : { base64: letter.data }) };
   const json = scanWholeJson(bytes);
   const calls = (json instanceof JsonNode && itemsOf(json, Infinity)) || [];
   const theirs = calls
     .map((call) => Buffer.from(call.text()))
-    .filter((call) => mentionsErased(list, call) && !mentionsErased(others, call));
+    .filter(
+      (call) =>
+        mentionsErased(list, call) && !namesSomeoneElse(list, { ...letter, data: call.toString("base64") }),
+    );
   return {
     withheld: "it also names someone else",
     ...(theirs.length > 0 ? { calls: theirs.map(String) } : {}),
   };
 }
 
-/** The dead letters that an erasure would remove, without what they hold of other people. */
+/** The dead letters that name them, without what they hold of other people. */
 export async function* theirDeadLetters(
   { runtime, onStep }: Holdings,
   list: ErasureList,
@@ -63,7 +51,7 @@ export async function* theirQuarantine(
   for await (const { name } of storage.list(layout.quarantine)) {
     await onStep("searching quarantine");
     const stored = name.endsWith(REASON_SUFFIX) ? undefined : await storage.read(name);
-    const { removed = 0, unsure = false } = stored ? await cleanQuarantined(list, stored.bytes) : {};
-    if (removed > 0 || unsure) yield { file: name, records: removed, unreadable: unsure };
+    const { removed = [], unsure = false } = stored ? await cleanQuarantined(list, stored.bytes) : {};
+    if (removed.length > 0 || unsure) yield { file: name, records: removed.length, unreadable: unsure };
   }
 }

@@ -3,7 +3,7 @@ import { trackingEvent } from "../../model/calls/record.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import { storesOf } from "./held-records.js";
 import type { Holdings } from "./holdings.js";
-import type { Named } from "./identifiers.js";
+import type { Subject } from "./identifiers.js";
 
 /** What an export is about to read. */
 export interface ExportScan {
@@ -18,14 +18,16 @@ export interface ExportScan {
 }
 
 /** It goes by the kinds of id alone, so nobody's rows are read to make it. */
-export async function planScan(holdings: Holdings, { ids, identifiers }: Named): Promise<ExportScan> {
+export async function planScan(holdings: Holdings, subjects: readonly Subject[]): Promise<ExportScan> {
   const kinds = [
-    ...ids,
-    ...identifiers.flatMap(({ kind }) =>
-      (kind === "email" ? (["user_point", "user"] as const) : (["user_point"] as const)).map((led) => ({
-        kind: led,
-      })),
-    ),
+    ...subjects.flatMap(({ ids }) => ids),
+    ...subjects
+      .flatMap(({ identifiers }) => identifiers)
+      .flatMap(({ kind }) =>
+        (kind === "email" ? (["user_point", "user"] as const) : (["user_point"] as const)).map((led) => ({
+          kind: led,
+        })),
+      ),
   ];
   const types = [
     ...(kinds.some(({ kind }) => kind === "user_point") ? DOCUMENT_TYPES : []),

@@ -2,6 +2,7 @@ import { parseWriterSchema, type WriterSchema } from "../../base/avro/schema.js"
 import { JsonNode, Kind } from "../../base/json/node.js";
 import { scanWholeJson } from "../../base/json/scan.js";
 import type { DeadLetter } from "../../lake/dead-letters.js";
+import { MERGED_WITH_ERASED } from "../../lake/erasure/sieve.js";
 import { asForbidden, isTrackingMessage } from "../../model/calls/call-metadata.js";
 import { openEnvelope } from "../../model/messages/envelope.js";
 import type { Message } from "../../model/messages/message.js";
@@ -15,6 +16,7 @@ function objectIn(bytes: Buffer): JsonNode | undefined {
 export function whyNotReplayable({ truncated, code, place, data }: DeadLetter): string | undefined {
   if (truncated)
     return `${data.length > 0 ? "only a part" : "nothing"} of it was kept; ingest the original again`;
+  if (code === MERGED_WITH_ERASED) return "it holds only a user point; erase that, or discard the letter";
   if (code === "bad_envelope") return "its envelope was broken; mend it and ingest it again";
   // Taken for a message, a broken line would be tried as Version 2.
   const fromLine = code === "bad_json" && place.line !== undefined && place.message_id === undefined;

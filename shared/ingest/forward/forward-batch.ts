@@ -1,6 +1,7 @@
 import { BadInput } from "../../base/errors.js";
 import { type HubEvent, type HubProducer, tooLargeForHub } from "../../connectors/event-hubs/producer.js";
 import type { Erasures } from "../../lake/erasure/erasure-list.js";
+import { Sieve, storeMergedLetters } from "../../lake/erasure/sieve.js";
 import { LakeWriter } from "../../lake/writer.js";
 import type { Message } from "../../model/messages/message.js";
 import type { Runtime } from "../../runtime/runtime.js";
@@ -53,7 +54,7 @@ export class ForwardBatch {
   async commit(): Promise<void> {
     const { screen, erasures, letters } = this.forwarding;
     // Read last thing, since nothing can be called back from a hub. If the list is lost, this throws.
-    const erased = await erasures.refresh();
+    const erased = new Sieve(await erasures.refresh(), Infinity);
     const events: (HubEvent & { message: Message })[] = [];
     const bad: Message[] = [];
     for (const message of this.messages) {
@@ -71,6 +72,7 @@ export class ForwardBatch {
     addCounts(this.counts, { received: written + filtered, written, filtered, dead_letters: 0 });
     // After the send, or each attempt during an outage would write the same letters again.
     await this.keep([...bad, ...tooLarge.map((event) => refused(event.message, tooLargeForHub(event)))]);
+    await storeMergedLetters({ ...letters, lake: letters.writer.lake }, erased.merged);
     letters.logger.info({ event: "batch_forwarded", ...this.counts }, "forwarded a batch");
   }
 

@@ -1,9 +1,8 @@
 import type { WriterSchema } from "../../base/avro/schema.js";
 import { BadInput } from "../../base/errors.js";
 import type { HubEvent } from "../../connectors/event-hubs/producer.js";
-import type { ErasureList } from "../../lake/erasure/erasure-list.js";
-import { matchesErasureList } from "../../lake/erasure/erasure-match.js";
 import { mentionsErased } from "../../lake/erasure/mentions.js";
+import type { Sieve } from "../../lake/erasure/sieve.js";
 import { isTrackingMessage } from "../../model/calls/call-metadata.js";
 import { findDocumentType } from "../../model/documents/registry.js";
 import type { Message } from "../../model/messages/message.js";
@@ -13,7 +12,7 @@ import { createDecoder } from "../operations/decoder.js";
 import { toHubEvent } from "./hub-event.js";
 
 /** The event to send, or nothing if the message is filtered. Throws `BadInput` for a dead letter. */
-export type Screen = (message: Message, erased: ErasureList) => HubEvent | undefined;
+export type Screen = (message: Message, erased: Sieve) => HubEvent | undefined;
 
 export function createScreen(runtime: Runtime, schema: WriterSchema | undefined): Screen {
   const { config, selection, prefixes, clock } = runtime;
@@ -24,13 +23,13 @@ export function createScreen(runtime: Runtime, schema: WriterSchema | undefined)
     return type ? selection.logged.includes(type) : config.replication.documents === undefined;
   }
 
-  function isErased(message: Message, event: HubEvent, erased: ErasureList): boolean {
+  function isErased(message: Message, event: HubEvent, erased: Sieve): boolean {
     try {
-      return decode(message).some(({ record }) => matchesErasureList(erased, record));
+      return decode(message).some(({ record }) => erased.drops(record));
     } catch (error) {
       // What a wrong schema garbled must not go. Any other flaw is for the hub's readers to judge.
       if (!(error instanceof BadInput) || error.code === "schema_mismatch") throw error;
-      return mentionsErased(erased, event.data);
+      return mentionsErased(erased.list, event.data);
     }
   }
 

@@ -2,28 +2,25 @@ import { openContainer, readBlock } from "../../base/avro/container-reader.js";
 import { ContainerWriter } from "../../base/avro/container-writer.js";
 import type { ByteStream } from "../../base/byte-stream.js";
 import { BadInput } from "../../base/errors.js";
-import type { ErasureList } from "./erasure-list.js";
-import { matchesErasureList } from "./erasure-match.js";
 import type { BlockSearch } from "./file-search.js";
+import type { Sieve } from "./sieve.js";
 
 export interface CleanedContainer {
   /** Absent when not even the header could be read. */
   readonly bytes: Buffer | undefined;
   readonly kept: number;
-  readonly removed: number;
   /** Set when the copy ends early, because the rest can't be read. */
   readonly damage: BadInput | undefined;
 }
 
 /** Copies an Avro file without the erased people's records. The others keep their bytes and their schema. */
 export async function cleanContainer(
-  list: ErasureList,
+  sieve: Sieve,
   stream: ByteStream,
   /** Other blocks are copied without being decoded. */
   mayHold?: BlockSearch,
 ): Promise<CleanedContainer> {
   let copy: ContainerWriter<Buffer> | undefined;
-  let removed = 0;
   let damage: BadInput | undefined;
   try {
     const { schema, blocks } = await openContainer(stream);
@@ -34,8 +31,7 @@ export async function cleanContainer(
         continue;
       }
       readBlock(schema, block, (record, start, end) => {
-        if (matchesErasureList(list, record)) removed++;
-        else copy?.add(block.bytes.subarray(start, end));
+        if (!sieve.drops(record)) copy?.add(block.bytes.subarray(start, end));
       });
       await copy.keepPace();
     }
@@ -45,5 +41,5 @@ export async function cleanContainer(
   } finally {
     await stream.close();
   }
-  return { bytes: await copy?.finish(), kept: copy?.count ?? 0, removed, damage };
+  return { bytes: await copy?.finish(), kept: copy?.count ?? 0, damage };
 }

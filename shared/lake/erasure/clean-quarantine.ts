@@ -7,11 +7,13 @@ import { MAX_AVRO_BLOCK_BYTES } from "../../base/limits.js";
 import { cleanContainer } from "./clean-container.js";
 import type { ErasureList } from "./erasure-list.js";
 import { mentionsErased } from "./mentions.js";
+import { Sieve } from "./sieve.js";
 
 export interface CleanedQuarantine {
   /** What to keep in the file's place. Absent when it holds nobody who is erased. */
   readonly bytes: Buffer | undefined;
-  readonly removed: number;
+  /** For each record or line that goes, the digests of its ids that are on the list. */
+  readonly removed: string[][];
   /** Part of what is kept can't be decoded, so nobody can say who is in it. */
   readonly unsure: boolean;
 }
@@ -41,17 +43,25 @@ function damagedBlocksMention(list: ErasureList, bytes: Buffer): boolean {
 
 function cleanLines(list: ErasureList, bytes: Buffer): CleanedQuarantine {
   const lines = bytes.toString("latin1").split(/(?<=\n)/);
-  const kept = lines.filter((line) => !mentionsErased(list, Buffer.from(line, "latin1")));
-  const removed = lines.length - kept.length;
+  const matches = lines.map((line) =>
+    list.matchesOf((watched) => mentionsErased(watched, Buffer.from(line, "latin1"))),
+  );
+  const kept = lines.filter((_, index) => matches[index]?.length === 0);
+  const removed = matches.filter((digests) => digests.length > 0);
   const unsure = bytes.includes(0) || MAGIC.equals(bytes.subarray(0, MAGIC.length));
-  return { bytes: removed > 0 ? Buffer.from(kept.join(""), "latin1") : undefined, removed, unsure };
+  return { bytes: removed.length > 0 ? Buffer.from(kept.join(""), "latin1") : undefined, removed, unsure };
 }
 
 /** Removes erased people from a quarantined file of any format. Damaged Avro blocks go too if it mentions one. */
 export async function cleanQuarantined(list: ErasureList, bytes: Buffer): Promise<CleanedQuarantine> {
-  const cleaned = await cleanContainer(list, new ByteStream([bytes]));
+  const sieve = new Sieve(list);
+  const cleaned = await cleanContainer(sieve, new ByteStream([bytes]));
   if (!cleaned.bytes) return cleanLines(list, bytes);
-  const affected = cleaned.removed > 0 || (cleaned.damage !== undefined && damagedBlocksMention(list, bytes));
-  if (affected) return { bytes: cleaned.bytes, removed: Math.max(1, cleaned.removed), unsure: false };
-  return { bytes: undefined, removed: 0, unsure: cleaned.damage !== undefined };
+  const removed = sieve.dropped;
+  if (removed.length === 0 && cleaned.damage) {
+    const digests = list.matchesOf((watched) => damagedBlocksMention(watched, bytes));
+    if (digests.length > 0) removed.push(digests);
+  }
+  if (removed.length > 0) return { bytes: cleaned.bytes, removed, unsure: false };
+  return { bytes: undefined, removed, unsure: cleaned.damage !== undefined };
 }

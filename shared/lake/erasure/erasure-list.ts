@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import type { Long } from "../../base/int64.js";
+import { append } from "../../base/lists.js";
 import type { Lake } from "../lake.js";
 import {
   digestOf,
@@ -12,6 +13,7 @@ import {
 } from "./person-id.js";
 import {
   dropMarkersBefore,
+  type ErasedIdentifier,
   ErasureListLost,
   findListObjects,
   LIST_FORMAT,
@@ -33,23 +35,39 @@ export interface ListEntry {
 /** Who has been erased, as hashes. No id ever leaves it, and each change raises its version. */
 export class ErasureList {
   static readonly EMPTY = ErasureList.of(0, []);
+  /** When the last of its addresses and accounts was erased. */
+  readonly identifiersUntil: number = -Infinity;
   private readonly tags: ReadonlySet<number>;
+  private readonly byValue = new Map<string, ErasedIdentifier[]>();
+  private readonly onMatch?: (digest: string) => void;
 
   constructor(
     private readonly stored: StoredList,
     readonly generation?: string,
-    /** Is told the digest of each id that matches. */
-    private readonly onMatch?: (digest: string) => void,
   ) {
     this.tags = new Set(Object.values(stored.ids));
+    for (const identifier of this.identifiers) {
+      this.identifiersUntil = Math.max(this.identifiersUntil, identifier.until);
+      for (const value of identifier.values) append(this.byValue, value, identifier);
+    }
   }
 
   /** Of two entries with one digest, the later counts. */
-  static of(version: number, entries: readonly ListEntry[]): ErasureList {
+  static of(
+    version: number,
+    entries: readonly ListEntry[],
+    identifiers: ErasedIdentifier[] = [],
+  ): ErasureList {
     const all = [...new Map(entries.map((entry) => [entry.digest, entry])).values()];
     const ids = Object.fromEntries(all.map(({ digest, tag }) => [digest, tag]));
     const allowed = all.filter(({ until }) => until < Infinity).map(({ digest, until }) => [digest, until]);
-    return new ErasureList({ format: LIST_FORMAT, version, ids, allowed: Object.fromEntries(allowed) });
+    return new ErasureList({
+      format: LIST_FORMAT,
+      version,
+      ids,
+      allowed: Object.fromEntries(allowed),
+      identifiers: identifiers.length > 0 ? identifiers : undefined,
+    });
   }
 
   get version(): number {
@@ -63,6 +81,15 @@ export class ErasureList {
       tag,
       until: allowed?.[digest] ?? Infinity,
     }));
+  }
+
+  get identifiers(): ErasedIdentifier[] {
+    return this.stored.identifiers ?? [];
+  }
+
+  /** The erased addresses or accounts that have a value with this digest. */
+  identifiersWith(digest: string): readonly ErasedIdentifier[] {
+    return this.byValue.get(digest) ?? [];
   }
 
   /** The same for lists that erase the same. */
@@ -86,18 +113,40 @@ export class ErasureList {
     return true;
   }
 
+  /** The same list, which also tells the digest of each id that matches. Nothing is copied. */
   watched(onMatch: (digest: string) => void): ErasureList {
-    return new ErasureList(this.stored, this.generation, onMatch);
+    const tell = (digest: string): void => {
+      this.onMatch?.(digest);
+      onMatch(digest);
+    };
+    return Object.assign(Object.create(this), { onMatch: tell });
+  }
+
+  /** The digests of the ids that match while `search` uses the list. */
+  matchesOf(search: (list: ErasureList) => unknown): string[] {
+    const digests: string[] = [];
+    search(this.watched((digest) => digests.push(digest)));
+    return digests;
   }
 
   /** A list that also erases these ids, for all time. Like the next two, it returns `this` if nothing changes. */
-  with(ids: readonly (PersonId | HashedId)[]): ErasureList {
-    return this.joined(ids.map(hashed).map(({ digest, tag }) => ({ digest, tag, until: Infinity })));
+  with(ids: readonly (PersonId | HashedId)[], identifiers?: readonly ErasedIdentifier[]): ErasureList {
+    return this.joined(
+      ids.map(hashed).map(({ digest, tag }) => ({ digest, tag, until: Infinity })),
+      identifiers,
+    );
   }
 
   /** A list that erases whatever this one does, or these entries do. */
-  joined(entries: readonly ListEntry[]): ErasureList {
-    return this.changed(entries.filter(({ digest, until }) => until > (this.until(digest) ?? -Infinity)));
+  joined(entries: readonly ListEntry[], identifiers: readonly ErasedIdentifier[] = []): ErasureList {
+    const isListed = (one: ErasedIdentifier): boolean =>
+      this.identifiersWith(one.values[0] ?? "").some(
+        (other) => other.compartment === one.compartment && other.until >= one.until,
+      );
+    return this.changed(
+      entries.filter(({ digest, until }) => until > (this.until(digest) ?? -Infinity)),
+      identifiers.filter((one) => !isListed(one)),
+    );
   }
 
   /** A list that lets in what these ids do after `millis`. One that is allowed already keeps its time. */
@@ -110,8 +159,13 @@ export class ErasureList {
     return Buffer.from(JSON.stringify(this.stored));
   }
 
-  private changed(entries: readonly ListEntry[]): ErasureList {
-    return entries.length === 0 ? this : ErasureList.of(this.version + 1, [...this.entries, ...entries]);
+  private changed(entries: readonly ListEntry[], identifiers: readonly ErasedIdentifier[] = []): ErasureList {
+    if (entries.length + identifiers.length === 0) return this;
+    return ErasureList.of(
+      this.version + 1,
+      [...this.entries, ...entries],
+      [...this.identifiers, ...identifiers],
+    );
   }
 }
 
@@ -141,8 +195,11 @@ export class Erasures {
     return list;
   }
 
-  add(ids: readonly (PersonId | HashedId)[]): Promise<ErasureList> {
-    return this.change((list) => list.with(ids));
+  add(
+    ids: readonly (PersonId | HashedId)[],
+    identifiers?: readonly ErasedIdentifier[],
+  ): Promise<ErasureList> {
+    return this.change((list) => list.with(ids, identifiers));
   }
 
   async change(edit: (list: ErasureList) => ErasureList): Promise<ErasureList> {

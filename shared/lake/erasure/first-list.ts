@@ -19,11 +19,16 @@ export async function startErasureList(lake: Lake): Promise<void> {
     if ((await erasures.refresh()).version === 0) await markVersion(lake, shown);
   } else {
     let inherited = ErasureList.EMPTY;
-    for (const other of await otherReplications(lake))
-      inherited = inherited.joined((await new Erasures(other).read()).entries);
+    for (const other of await otherReplications(lake)) {
+      const { entries, identifiers } = await new Erasures(other).read();
+      inherited = inherited.joined(entries, identifiers);
+    }
     if (inherited.version === 0) return;
     // Whoever gets there first has read the same lists.
-    await lake.storage.create(listName(lake), ErasureList.of(1, inherited.entries).toBytes());
+    await lake.storage.create(
+      listName(lake),
+      ErasureList.of(1, inherited.entries, inherited.identifiers).toBytes(),
+    );
   }
   await erasures.refresh();
 }

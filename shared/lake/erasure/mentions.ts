@@ -7,15 +7,19 @@ import { parseIsoTime, toMicros } from "../../base/time.js";
 import { itemsOf } from "../../model/calls/batch.js";
 import { textField } from "../../model/calls/call-fields.js";
 import { UUID_PATTERN } from "../../model/documents/values/uuid.js";
+import { isPlaceholder } from "../../model/identity.js";
 import type { DeadLetter } from "../dead-letters.js";
 import type { ErasureList } from "./erasure-list.js";
 import { matchesErasureList } from "./erasure-match.js";
+import { MERGED_WITH_ERASED } from "./sieve.js";
 
 // As a look-ahead, so that hex digits just before a UUID can't hide it.
 const UUIDS = new RegExp(`(?=(${UUID_PATTERN}))`, "gi");
 const LEADING_UUID = new RegExp(`^${UUID_PATTERN}`, "i");
 const DOC_IDS = new RegExp(`"doc_id"\\s*:\\s*"(${UUID_PATTERN})?`, "gi");
 const TRACKING_IDS = /"(user_?id|anonymous_?id|previous_?id)"\s*:\s*("(?:[^"\\\n]|\\.){1,1000}"|-?\d+)/gi;
+const DOC_TYPE = /"doc_type"\s*:\s*"(\w*)"/;
+const CALL_TYPES = /"type"\s*:\s*"(?:track|identify|page|screen|group|alias)"/gi;
 const BASE64_DATA = /"data"\s*:\s*"([\w+/-]+)/g;
 
 function unquote(token: string): string {
@@ -32,23 +36,21 @@ function mayBeLink(docType: string | undefined): boolean {
   return docType === undefined || /parent/i.test(docType);
 }
 
-function namesUserPoint(list: ErasureList, text: string): boolean {
+function userPointsIn(text: string): Owner[] {
   const [only, another] = text.matchAll(DOC_IDS);
   // A single doc_id decides whose message it is, even if its value names someone else.
-  if (only?.[1] && !another && !mayBeLink(/"doc_type"\s*:\s*"(\w*)"/.exec(text)?.[1])) {
-    return list.has("user_point", only[1].toLowerCase());
-  }
-  for (const [, uuid = ""] of text.matchAll(UUIDS))
-    if (list.has("user_point", uuid.toLowerCase())) return true;
-  return false;
+  const decides = only?.[1] && !another && !mayBeLink(DOC_TYPE.exec(text)?.[1]);
+  return uuidsIn(text, decides ? DOC_IDS : UUIDS).map((user_point_id) => ({ user_point_id }));
 }
 
-function namesTrackedUser(list: ErasureList, text: string): boolean {
-  for (const [, key = "", token = ""] of text.matchAll(TRACKING_IDS)) {
-    if (matchesErasureList(list, { [/^u/i.test(key) ? "user_id" : "anonymous_id"]: unquote(token) }))
-      return true;
-  }
-  return false;
+function trackedIn(text: string): Owner[] {
+  return [...text.matchAll(TRACKING_IDS)].map(([, key = "", token = ""]) => ({
+    [/^u/i.test(key) ? "user_id" : "anonymous_id"]: unquote(token),
+  }));
+}
+
+function innerMessages(text: string): Buffer[] {
+  return [...text.matchAll(BASE64_DATA)].map(([, data = ""]) => Buffer.from(data, "base64"));
 }
 
 type Owner = Readonly<Record<string, string | bigint | undefined>>;
@@ -88,30 +90,61 @@ function ownersOf(bytes: Buffer): Owner[] | undefined {
   return owners.length > 0 && owners.every((owner) => owner !== undefined) ? owners.flat() : undefined;
 }
 
-export function mentionsErased(list: ErasureList, bytes: Buffer, opened = false): boolean {
-  if (list.version === 0) return false;
+function mentionedIn(bytes: Buffer, isInner = false): Owner[] {
   const owners = ownersOf(bytes);
-  if (owners) return owners.some((owner) => matchesErasureList(list, owner));
+  if (owners) return owners;
   const text = bytes.toString();
-  if (namesUserPoint(list, text) || namesTrackedUser(list, text)) return true;
-  if (opened) return false;
-  for (const [, data = ""] of text.matchAll(BASE64_DATA)) {
-    if (mentionsErased(list, Buffer.from(data, "base64"), true)) return true;
-  }
-  return false;
+  const inner = isInner ? [] : innerMessages(text).flatMap((message) => mentionedIn(message, true));
+  return [...userPointsIn(text), ...trackedIn(text), ...inner];
+}
+
+/** Each id is looked up even after a match, so that a watched list hears of all. */
+export function mentionsErased(list: ErasureList, bytes: Buffer): boolean {
+  return (
+    list.version > 0 && mentionedIn(bytes).filter((owner) => matchesErasureList(list, owner, true)).length > 0
+  );
 }
 
 export function deadLetterMentionsErased(list: ErasureList, { data }: DeadLetter): boolean {
   return list.version > 0 && mentionsErased(list, Buffer.from(data, "base64"));
 }
 
-/** Every user point in a dead letter that may be a user point merge. */
-export function userPointsInLinks({ data, attributes }: DeadLetter): string[] {
+/** A letter's text with that of any message inside, and whether it may be a user point merge. */
+function opened({ data, attributes }: DeadLetter): { text: string; isLink: boolean } {
   const outer = Buffer.from(data, "base64").toString();
-  const inner = [...outer.matchAll(BASE64_DATA)].map(([, text = ""]) =>
-    Buffer.from(text, "base64").toString(),
-  );
-  const text = [outer, ...inner].join("\n");
-  if (!mayBeLink(attributes.doc_type ?? /"doc_type"\s*:\s*"(\w*)"/.exec(text)?.[1])) return [];
-  return [...text.matchAll(UUIDS)].map(([, uuid = ""]) => uuid.toLowerCase());
+  const text = [outer, ...innerMessages(outer)].join("\n");
+  return { text, isLink: mayBeLink(attributes.doc_type ?? DOC_TYPE.exec(text)?.[1]) };
+}
+
+function uuidsIn(text: string, pattern = UUIDS): string[] {
+  return [...text.matchAll(pattern)].flatMap(([, uuid]) => uuid?.toLowerCase() ?? []);
+}
+
+/** Whom the bytes of a broken message seem to be about. An activity's key or a call's own id is a UUID too. */
+function likelyOwners(letter: DeadLetter): Owner[] {
+  const { text, isLink } = opened(letter);
+  const all = trackedIn(text);
+  const users = all.filter(({ user_id }) => user_id !== undefined);
+  // Beside a user id, an anonymous id says nothing of whose call it is.
+  const tracked = users.length >= Math.max(1, [...text.matchAll(CALL_TYPES)].length) ? users : all;
+  const docIds = uuidsIn(text, DOC_IDS);
+  if (docIds.length === 0 && tracked.length > 0 && isLink) return tracked;
+  // In Avro's bytes, an operation's user point comes first.
+  const userPoints = isLink ? uuidsIn(text) : docIds.length > 0 ? docIds : uuidsIn(text).slice(0, 1);
+  return [...userPoints.map((user_point_id) => ({ user_point_id })), ...(isLink ? tracked : [])];
+}
+
+/** Whether a letter is also about someone who is not on the list. */
+export function namesSomeoneElse(list: ErasureList, letter: DeadLetter): boolean {
+  const owners = ownersOf(Buffer.from(letter.data, "base64")) ?? likelyOwners(letter);
+  return owners.some(({ ts: _, ...owner }) => {
+    const id = owner.user_point_id ?? owner.user_id ?? owner.anonymous_id;
+    return typeof id === "string" && !isPlaceholder(id) && !matchesErasureList(list, owner, true);
+  });
+}
+
+/** Every user point in a dead letter that may be a user point merge which has yet to be read. */
+export function userPointsInLinks(letter: DeadLetter): string[] {
+  const { text, isLink } = opened(letter);
+  return isLink && letter.code !== MERGED_WITH_ERASED ? uuidsIn(text) : [];
 }

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { normalId } from "../../model/identity.js";
 
 /** `device` is an anonymous id that is erased only where it comes without a user id. */
 export const ID_KINDS = ["user_point", "user", "anonymous", "device"] as const;
@@ -15,6 +16,8 @@ export interface HashedId {
   readonly digest: string;
   readonly tag: number;
   readonly id?: string;
+  /** The digest of its normal form, while a request has yet to look for its other spellings. */
+  readonly normal?: string;
 }
 
 const TAG_MASK = 0xfffff;
@@ -35,6 +38,10 @@ export function digestOf({ kind, id }: PersonId): string {
 
 export function hashed(person: PersonId | HashedId): HashedId {
   return "digest" in person ? person : { ...person, digest: digestOf(person), tag: tagOf(person.id) };
+}
+
+export function normalDigest({ kind, id }: PersonId): string {
+  return digestOf({ kind, id: normalId(id) });
 }
 
 /** Each id once, as it first comes. */

@@ -1,14 +1,13 @@
-// What is left to do for confirmed requests. A plan says who is erased and where they are, and its parts are the
+// What is left to do for confirmed requests. A plan says where their people are, and its parts are the
 // folders that have yet to be rewritten. Any process may take any part, and two that take the same do no harm.
 import { randomBytes } from "node:crypto";
 import * as z from "zod";
 import { ControlObject, listControl, readControlFolder } from "../control.js";
 import type { Lake } from "../lake.js";
-import { openRequests, storedId } from "./requests.js";
+import { openRequests } from "./requests.js";
 
 const PLANS = "erase-plans/";
 const PARTS = "erase-parts/";
-const COUNTS = "erase-counts/";
 /** Format 2 kept how far it had read the log here, and nothing about where the people were. */
 const OLDER_BOOKMARK = "erase-unfinished.json";
 
@@ -17,17 +16,12 @@ const place = z.object({ recordName: z.string(), folder: z.string() });
 const planShape = z.object({
   id: z.string(),
   requests: z.array(z.string()),
-  /** Those that were named, and those that they led to. */
-  ids: z.array(storedId),
   /** Where the log tables had their rows. Absent when every file has to be read. */
   folders: z.array(place).optional(),
-  /** How many ids were doubtful for the requests that it has resolved. */
-  doubtful: z.int(),
-  letters: z.array(z.string()),
-  /** It took over work that an earlier attempt had begun. */
-  resumed: z.boolean(),
-  /** Set once all its parts are stored, and the warehouse is clean. `tables` has the rows that went. */
-  ready: z.object({ version: z.int(), tables: z.record(z.string(), z.number()) }).optional(),
+  /** Those among them that it took over from another process. */
+  resumed: z.array(z.string()),
+  /** Set once all its parts are stored, and the warehouse is clean. */
+  ready: z.object({ version: z.int() }).optional(),
 });
 export type StoredPlan = z.infer<typeof planShape>;
 
@@ -40,9 +34,6 @@ const partShape = z.array(
   }),
 );
 export type Part = z.infer<typeof partShape>;
-
-const countsShape = z.object({ log_files: z.number(), log_records: z.number() });
-export type LogRemovals = z.infer<typeof countsShape>;
 
 export function newId(): string {
   return randomBytes(8).toString("hex");
@@ -72,24 +63,6 @@ export async function addPart(lake: Lake, part: Part): Promise<void> {
 /** A part is deleted when it is done. */
 export async function listParts(lake: Lake): Promise<ControlObject<Part>[]> {
   return (await listControl(lake, PARTS)).map((name) => new ControlObject(lake, name, partShape));
-}
-
-/** Each process adds its own, so none waits for another. */
-export async function addCounts(lake: Lake, counts: LogRemovals): Promise<void> {
-  await new ControlObject(lake, `${COUNTS}${newId()}.json`, countsShape).create(counts);
-}
-
-/** `clear` removes those that were added up. */
-export async function readCounts(lake: Lake): Promise<{ total: LogRemovals; clear(): Promise<void> }> {
-  const stored = await readControlFolder(lake, COUNTS, countsShape);
-  const sum = (key: keyof LogRemovals): number =>
-    [...stored.values()].reduce((total, counts) => total + counts[key], 0);
-  return {
-    total: { log_files: sum("log_files"), log_records: sum("log_records") },
-    async clear() {
-      for (const object of stored.keys()) await object.delete();
-    },
-  };
 }
 
 export async function erasureIsUnfinished(lake: Lake): Promise<boolean> {

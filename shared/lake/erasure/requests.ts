@@ -1,14 +1,16 @@
 // A request is in the bucket from the moment it is confirmed until all of it is done. Then a receipt takes its place.
-import { hash, randomInt } from "node:crypto";
+import { randomInt } from "node:crypto";
 import * as z from "zod";
 import { ControlObject, readControlFolder, toBytes } from "../control.js";
 import type { Lake } from "../lake.js";
 import { type HashedId, ID_KINDS } from "./person-id.js";
+import { storedSought } from "./sought.js";
+import { erasedIdentifier } from "./stored-list.js";
 
 const REQUESTS = "erase-requests/";
 const RECEIPTS = "receipts/";
 
-export const storedId = z.object({ kind: z.enum(ID_KINDS), digest: z.string(), tag: z.number() });
+const storedId = z.object({ kind: z.enum(ID_KINDS), digest: z.string(), tag: z.number() });
 
 const storedRequest = z.object({
   id: z.string(),
@@ -25,8 +27,21 @@ const storedRequest = z.object({
   by: z.string().optional(),
   /** Set once the request is resolved: how many ids were doubtful, and so were left alone. */
   doubtful: z.int().optional(),
+  /** The digests of the tracking ids among those, in their normal form. */
+  shared: z.array(z.string()).optional(),
   /** The digests of dead letters that hold their address, and none of their ids. */
   letters: z.array(z.string()).optional(),
+  /** What it says of each person, for as long as that has not been followed to its end. */
+  unresolved: z
+    .array(
+      z.object({
+        ids: z.array(storedId.extend({ normal: z.string().optional() })),
+        identifiers: z.array(storedSought),
+      }),
+    )
+    .optional(),
+  /** The addresses and accounts that go on the list with its ids. */
+  erased_identifiers: z.array(erasedIdentifier.omit({ until: true })).optional(),
 });
 export type ErasureRequest = z.infer<typeof storedRequest>;
 
@@ -36,7 +51,7 @@ const storedReceipt = storedRequest.extend({
   ids: z.array(z.object({ kind: z.enum(ID_KINDS), digest: z.string() })),
   finished_at: z.string(),
   list_version: z.number(),
-  /** The run that finished it also finished other or interrupted work, and the counts are that run's. */
+  /** It was interrupted, so its counts may lack some of what had gone by then. */
   resumed: z.boolean(),
   /** Ids by kind, those that the named ones led to included. */
   people: counts,
@@ -45,8 +60,9 @@ const storedReceipt = storedRequest.extend({
 });
 export type ErasureReceipt = z.infer<typeof storedReceipt>;
 
-export function identifierDigest({ kind, value }: { kind: string; value: string }): string {
-  return hash("sha256", `${kind}:${value}`);
+/** It has every file read for everyone on the list. */
+export function isForEveryone({ action, all_files }: ErasureRequest): boolean {
+  return action !== "erase" || all_files === true;
 }
 
 export function newRequest(
@@ -63,12 +79,22 @@ export function newRequest(
     action,
     requested_at,
     reference: reference ?? null,
-    ids: ids.map(({ kind, digest, tag }) => ({ kind, digest, tag })),
+    ids: [...ids],
   };
 }
 
+/** The shape strips each id and identifier of its text, and leaves the hashes. */
 export async function recordRequest({ storage, layout }: Lake, request: ErasureRequest): Promise<void> {
-  await storage.create(layout.control(`${REQUESTS}${request.id}.json`), toBytes(request));
+  await storage.create(
+    layout.control(`${REQUESTS}${request.id}.json`),
+    toBytes(storedRequest.parse(request)),
+  );
+}
+
+/** One that has been closed meanwhile stays closed. */
+export async function updateRequest(lake: Lake, request: ErasureRequest): Promise<void> {
+  const object = new ControlObject(lake, `${REQUESTS}${request.id}.json`, storedRequest);
+  await object.update((stored) => stored && storedRequest.parse(request));
 }
 
 /** Oldest first. */
@@ -91,10 +117,10 @@ export function readReceipt(lake: Lake, id: string): Promise<ErasureReceipt | un
 export async function closeRequest(
   { storage, layout }: Lake,
   request: ErasureRequest,
-  outcome: Omit<ErasureReceipt, keyof ErasureRequest> & Pick<ErasureRequest, "doubtful">,
+  outcome: Omit<ErasureReceipt, keyof ErasureRequest>,
 ): Promise<void> {
   const ids = request.ids.map(({ kind, digest }) => ({ kind, digest }));
-  const receipt: ErasureReceipt = { ...request, ids, ...outcome };
+  const receipt: ErasureReceipt = { ...request, ids, erased_identifiers: undefined, ...outcome };
   await storage.create(layout.control(`${RECEIPTS}${request.id}.json`), toBytes(receipt));
   await storage.delete(layout.control(`${REQUESTS}${request.id}.json`));
 }

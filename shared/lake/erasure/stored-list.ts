@@ -9,6 +9,19 @@ const STEM = "erased.";
 export const LIST_FORMAT = 2;
 
 const digest = z.string().regex(/^[\da-f]{64}$/);
+/** An address or account that was erased, so that a late record can't bring it back under another user point. */
+export const erasedIdentifier = z.object({
+  /** Of an account. */
+  compartment: z.string().optional(),
+  /** The SHA-256 of its normal form, and for an address that of each of its hashes. */
+  values: z.array(digest),
+  /** The user points that were known to have had it. */
+  holders: z.array(digest),
+  /** When it was erased, in epoch milliseconds. */
+  until: z.int(),
+});
+export type ErasedIdentifier = z.infer<typeof erasedIdentifier>;
+
 const storedList = z.object({
   format: z.number(),
   version: z.int().nonnegative(),
@@ -16,6 +29,7 @@ const storedList = z.object({
   ids: z.record(digest, z.int()),
   /** Absent in format 1. For those of `ids` that were allowed again: the last time that stays erased, in epoch milliseconds. */
   allowed: z.record(digest, z.int()).optional(),
+  identifiers: z.array(erasedIdentifier).optional(),
 });
 export type StoredList = z.infer<typeof storedList>;
 

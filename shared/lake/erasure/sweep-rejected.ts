@@ -1,10 +1,4 @@
-import {
-  type DeadLetter,
-  letterDigest,
-  listDeadLetterFiles,
-  readStoredLetters,
-  removeLetters,
-} from "../dead-letters.js";
+import { letterDigest, listDeadLetterFiles, readStoredLetters, removeLetters } from "../dead-letters.js";
 import type { Lake } from "../lake.js";
 import { lettersAreTrusted } from "../log/file-names.js";
 import { REASON_SUFFIX } from "../quarantine.js";
@@ -12,14 +6,14 @@ import type { StoredObject } from "../storage/storage.js";
 import { updateObject } from "../storage/update-object.js";
 import { type CleanedQuarantine, cleanQuarantined } from "./clean-quarantine.js";
 import type { ErasureList, Erasures } from "./erasure-list.js";
-import { deadLetterMentionsErased } from "./mentions.js";
+import { deadLetterMentionsErased, namesSomeoneElse } from "./mentions.js";
+import type { Removal } from "./removals.js";
 
 // S3 dates an object from the start of its upload.
 const LONGEST_UPLOAD_MS = 3_600_000;
 
 export interface RejectedRemovals {
-  dead_letters: number;
-  quarantined_records: number;
+  readonly removals: Removal[];
   /** Quarantined files that were kept, but can't be read far enough to say who is in them. */
   readonly unreadable: string[];
 }
@@ -43,11 +37,16 @@ async function sweepDeadLetters(
   for await (const file of listDeadLetterFiles(lake)) {
     if (skip?.(file)) continue;
     await onStep?.("dead letters");
-    const goes = (letter: DeadLetter): boolean =>
-      deadLetterMentionsErased(list, letter) || (named.size > 0 && named.has(letterDigest(letter)));
-    if (!dryRun) removed.dead_letters += await removeLetters(lake, file, goes);
-    else
-      for await (const { letter } of readStoredLetters(lake, file)) if (goes(letter)) removed.dead_letters++;
+    const going = new Set<string>();
+    for await (const { letter } of readStoredLetters(lake, file)) {
+      const byId = list.matchesOf((watched) => deadLetterMentionsErased(watched, letter));
+      const digests = byId.length > 0 && !namesSomeoneElse(list, letter) ? byId : [];
+      if (named.size > 0 && named.has(letterDigest(letter))) digests.push(letterDigest(letter));
+      if (digests.length === 0) continue;
+      going.add(letter.data);
+      removed.removals.push({ from: "dead_letters", digests, count: 1 });
+    }
+    if (going.size > 0 && !dryRun) await removeLetters(lake, file, ({ data }) => going.has(data));
   }
 }
 
@@ -65,14 +64,15 @@ async function sweepQuarantine(
       if (dryRun || !cleaned?.bytes) return undefined;
       return cleaned.bytes.length > 0 ? cleaned.bytes : null;
     });
-    removed.quarantined_records += cleaned?.removed ?? 0;
+    for (const digests of cleaned?.removed ?? [])
+      removed.removals.push({ from: "quarantined_records", digests, count: 1 });
     if (cleaned?.unsure) removed.unreadable.push(object.name);
   }
 }
 
-/** Takes everyone on the list out of the dead letters and the quarantine. */
+/** Takes everyone on the list out of the quarantine, and out of the dead letters that name nobody else. */
 export async function sweepRejected(sweep: RejectedSweep): Promise<RejectedRemovals> {
-  const removed: RejectedRemovals = { dead_letters: 0, quarantined_records: 0, unreadable: [] };
+  const removed: RejectedRemovals = { removals: [], unreadable: [] };
   await sweepDeadLetters(sweep, removed);
   await sweepQuarantine(sweep, removed);
   return removed;

@@ -1,18 +1,18 @@
 // Reads a log file through, and takes out of the log what must not be in it: erased people, and broken files.
 import { openContainer } from "../../base/avro/container-reader.js";
 import { BadInput } from "../../base/errors.js";
-import type { LogRecord, RecordType } from "../../model/documents/fields.js";
+import type { RecordType } from "../../model/documents/fields.js";
 import { convertLogFile } from "../convert-log-file.js";
 import { cleanContainer } from "../erasure/clean-container.js";
 import type { ErasureList } from "../erasure/erasure-list.js";
-import { matchesErasureList } from "../erasure/erasure-match.js";
 import type { BlockSearch } from "../erasure/file-search.js";
+import { Sieve, storeMergedLetters } from "../erasure/sieve.js";
 import type { LogFile } from "../layout.js";
 import { readRecords } from "../log-reader.js";
 import { type QuarantinedFile, quarantine } from "../quarantine.js";
 import { resolvesToReference } from "../record-check.js";
 import { findObject, ObjectNotFound, type Storage } from "../storage/storage.js";
-import { cleanedBaseName } from "./file-names.js";
+import { cleanedBaseName, isOwn } from "./file-names.js";
 import { type LogAccess, storeReplacement } from "./replace.js";
 import { openLogFile } from "./reservations.js";
 
@@ -29,8 +29,8 @@ export interface CleanOptions {
   readonly convert?: boolean;
   /** For a file that is known to be sound: at this version of the list, only these blocks can hold anyone on it. */
   readonly only?: { readonly version: number; readonly mayHold: BlockSearch };
-  /** Is told the digest of each id that matches. */
-  readonly onMatch?: (digest: string) => void;
+  /** Is told, for each record that went, the digests of its ids that are on the list. */
+  readonly onErased?: (records: readonly string[][]) => void;
 }
 
 /** Nothing if the file can stay as it is. */
@@ -38,27 +38,30 @@ async function copyOf(
   storage: Storage,
   list: ErasureList,
   type: RecordType,
-  name: string,
+  { name, baseName, createdAt }: LogFile,
   { convert, only }: CleanOptions,
-): Promise<{ bytes: Buffer; removed: number } | undefined> {
+): Promise<{ bytes: Buffer; sieve: Sieve } | undefined> {
+  // Our own writers have looked for late records already.
+  const newSieve = (): Sieve => new Sieve(list, isOwn(baseName) ? undefined : createdAt);
   const mayHold = only?.version === list.version ? only.mayHold : undefined;
   if (!mayHold) {
-    const isErased = (record: LogRecord): boolean => matchesErasureList(list, record);
+    const sieve = newSieve();
     const stream = await openLogFile(storage, name);
     let affected = false;
     try {
       const container = await openContainer(stream);
       if (convert && !resolvesToReference(type, container.schema))
-        return await convertLogFile(storage, type, name, isErased);
-      for await (const records of readRecords(type, container)) affected ||= records.some(isErased);
+        return { bytes: await convertLogFile(storage, type, name, sieve.drops), sieve };
+      for await (const records of readRecords(type, container)) affected ||= records.some(sieve.drops);
     } finally {
       await stream.close();
     }
     if (!affected) return undefined;
   }
-  const { bytes, removed, damage } = await cleanContainer(list, await openLogFile(storage, name), mayHold);
+  const sieve = newSieve();
+  const { bytes, damage } = await cleanContainer(sieve, await openLogFile(storage, name), mayHold);
   if (damage || !bytes) throw damage;
-  return removed > 0 ? { bytes, removed } : undefined;
+  return sieve.dropped.length > 0 ? { bytes, sieve } : undefined;
 }
 
 export async function moveToQuarantine(
@@ -80,11 +83,10 @@ export async function cleanFile(
 ): Promise<Screened> {
   const { storage } = access.lake;
   for (;;) {
-    const { current } = access.erasures;
-    const list = options.onMatch ? current.watched(options.onMatch) : current;
+    const list = access.erasures.current;
     let copy: Awaited<ReturnType<typeof copyOf>>;
     try {
-      copy = await copyOf(storage, list, type, file.name, options);
+      copy = await copyOf(storage, list, type, file, options);
     } catch (error) {
       if (!(error instanceof BadInput)) throw error;
       const quarantined = await moveToQuarantine(access, { file, reason: error.message });
@@ -92,12 +94,15 @@ export async function cleanFile(
       return { good: [], quarantined, erased: 0 };
     }
     if (!copy) return { good: [file], quarantined: [], erased: 0 };
+    await storeMergedLetters(access, copy.sieve.merged);
     // It is written even when empty, so that the original doesn't count as lost.
     const baseName = cleanedBaseName(file, list.version);
     const cleaned = await storeReplacement(access, { type, input: file, baseName, bytes: copy.bytes, list });
     if (cleaned) {
       await storage.delete(file.name, file.generation);
-      return { good: [{ ...cleaned, members: file.members }], quarantined: [], erased: copy.removed };
+      const { dropped } = copy.sieve;
+      options.onErased?.(dropped);
+      return { good: [{ ...cleaned, members: file.members }], quarantined: [], erased: dropped.length };
     }
     if ((await findObject(storage, file.name))?.generation !== file.generation)
       throw new ObjectNotFound(file.name);

@@ -2,7 +2,7 @@ import { forEachAtOnce } from "../../base/concurrency.js";
 import type { RecordType } from "../../model/documents/fields.js";
 import type { LogFile } from "../layout.js";
 import { ObjectNotFound } from "../storage/storage.js";
-import { type CleanOptions, cleanFile, type Screened } from "./clean-file.js";
+import { type CleanOptions, cleanFile } from "./clean-file.js";
 import { withMembers } from "./compacted-files.js";
 import { writesOf } from "./follow.js";
 import { type LogAccess, listAfterStaleRewrites } from "./replace.js";
@@ -18,7 +18,6 @@ export interface FolderCleaning {
   readonly among?: readonly string[];
   /** Is called before each file, and says how to clean it. It may throw to stop there. */
   willClean(file: LogFile): Promise<CleanOptions>;
-  onCleaned(outcome: Screened): void;
 }
 
 /** Also the inputs that a compaction has yet to remove, since they hold the same records. */
@@ -35,7 +34,7 @@ export async function cleanFolder(
   access: LogAccess,
   type: RecordType,
   folder: string,
-  { among, willClean, onCleaned }: FolderCleaning,
+  { among, willClean }: FolderCleaning,
 ): Promise<void> {
   const { lake, erasures } = access;
   const done = new Set<string>();
@@ -53,7 +52,6 @@ export async function cleanFolder(
       return await forEachAtOnce(files, atOnce, async (file) => {
         const outcome = await cleanFile(access, type, file, await willClean(file));
         for (const { name } of outcome.good) done.add(name);
-        onCleaned(outcome);
       });
     } catch (error) {
       if (!(error instanceof ObjectNotFound) || listings === MAX_LISTINGS) throw error;

@@ -2,6 +2,7 @@
 import { forEachAtOnce } from "../../base/concurrency.js";
 import { HOUR_MS } from "../../base/time.js";
 import type { RecordType } from "../../model/documents/fields.js";
+import { Sieve, storeMergedLetters } from "../erasure/sieve.js";
 import type { HourFolder } from "../lake.js";
 import type { LogFile } from "../layout.js";
 import type { QuarantinedFile } from "../quarantine.js";
@@ -91,9 +92,10 @@ async function join(work: Compaction, files: readonly LogFile[]): Promise<void> 
   const [first] = files;
   if (!first || files.length < 2) return;
   const list = await access.erasures.refresh();
+  const sieve = new Sieve(list);
   let drafts: Awaited<ReturnType<typeof draftJoins>>;
   try {
-    drafts = await draftJoins(access.lake, list, files, work.signal);
+    drafts = await draftJoins(access.lake, sieve, files, work.signal);
   } catch (error) {
     if (!(error instanceof UnreadableFile)) throw error;
     await work.willChange(first);
@@ -103,6 +105,7 @@ async function join(work: Compaction, files: readonly LogFile[]): Promise<void> 
       files.filter((file) => file !== error.file),
     );
   }
+  await storeMergedLetters(access, sieve.merged);
   for (const { container, members, checksum } of drafts) {
     const baseName = joinedBaseName(members, list.version);
     const inputs = membersAmong({ ...first, members }, files);

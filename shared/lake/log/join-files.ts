@@ -6,8 +6,7 @@ import { ByteStream } from "../../base/byte-stream.js";
 import { inChunks } from "../../base/chunks.js";
 import { allFinished } from "../../base/concurrency.js";
 import { BadInput } from "../../base/errors.js";
-import type { ErasureList } from "../erasure/erasure-list.js";
-import { matchesErasureList } from "../erasure/erasure-match.js";
+import type { Sieve } from "../erasure/sieve.js";
 import type { Lake } from "../lake.js";
 import type { LogFile } from "../layout.js";
 import { ObjectNotFound } from "../storage/storage.js";
@@ -33,7 +32,7 @@ export class UnreadableFile extends Error {
 
 async function addFile(
   drafts: Map<string, Draft>,
-  list: ErasureList,
+  sieve: Sieve,
   file: LogFile,
   bytes: Buffer,
 ): Promise<void> {
@@ -46,7 +45,7 @@ async function addFile(
   drafts.set(schema.text, draft);
   for await (const block of blocks) {
     readBlock(schema, block, (record, start, end) => {
-      if (matchesErasureList(list, record)) return;
+      if (sieve.drops(record)) return;
       const kept = block.bytes.subarray(start, end);
       draft.container.add(kept);
       draft.checksum = crc32(kept, draft.checksum);
@@ -60,7 +59,7 @@ async function addFile(
 /** Throws `ObjectNotFound` if one of the files has gone, since someone else is then at work in the folder. */
 export async function draftJoins(
   { storage }: Lake,
-  list: ErasureList,
+  sieve: Sieve,
   files: readonly LogFile[],
   signal?: AbortSignal,
 ): Promise<Draft[]> {
@@ -71,7 +70,7 @@ export async function draftJoins(
     for (const [index, file] of some.entries()) {
       const stored = contents[index];
       if (!stored || isReservation(stored.bytes)) throw new ObjectNotFound(file.name);
-      await addFile(drafts, list, file, stored.bytes).catch((error: unknown) => {
+      await addFile(drafts, sieve, file, stored.bytes).catch((error: unknown) => {
         throw error instanceof BadInput ? new UnreadableFile(file, error) : error;
       });
     }

@@ -1,7 +1,7 @@
 import { fragment, type Sql } from "../../base/sql.js";
 import type { TableDefinition } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
-import { queryRows } from "../../connectors/warehouse/warehouse.js";
+import { queryRows, type Warehouse } from "../../connectors/warehouse/warehouse.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import { LINKS } from "../families/links.js";
 import { POSSIBLE_HISTORY, versionsTable } from "../history/tables.js";
@@ -9,6 +9,7 @@ import { MERGE } from "../memory/checkpoints.js";
 import { rebuildIndex } from "../memory/key-index.js";
 import { isKeptByDay, memoryTable, NEW_IDS } from "../memory/tables.js";
 import { settledBatch } from "../memory/watermarks.js";
+import type { Checkpoints } from "../run/checkpoints.js";
 import { isErased, isNotErased } from "../run/erased-rows.js";
 import { logTargets, type PurgeTarget, purgeTables, type RemovedRows } from "../run/erasures.js";
 import type { Run } from "../run/run.js";
@@ -50,18 +51,22 @@ async function recomputeIfFamiliesPart(run: Run): Promise<void> {
   if (Number(found?.[0]) > 0 && !rebuildStage(run)) await run.save(MERGE.update({ rebuild: "recompute" }));
 }
 
-export async function purgeReplication(run: Run): Promise<RemovedRows> {
-  await recomputeIfFamiliesPart(run);
+export function replicationTargets(warehouse: Warehouse, checkpoints: Checkpoints): PurgeTarget[] {
   // Memory goes before state, which could otherwise be filled again from it.
   const tables = [
     ...DOCUMENT_TYPES.map(memoryTable),
     ...POSSIBLE_HISTORY.map(versionsTable),
-    ...DOCUMENT_TYPES.flatMap((type) => storedTables(run.dialect, type)),
-    ...ownedTables(run.checkpoints),
+    ...DOCUMENT_TYPES.flatMap((type) => storedTables(warehouse.dialect, type)),
+    ...ownedTables(checkpoints),
     NEW_IDS,
     LINKS,
   ];
-  const removed = await purgeTables(run, [...tables.map(target), ...logTargets(run, DOCUMENT_TYPES)]);
+  return [...tables.map(target), ...logTargets({ warehouse }, DOCUMENT_TYPES)];
+}
+
+export async function purgeReplication(run: Run): Promise<RemovedRows> {
+  await recomputeIfFamiliesPart(run);
+  const removed = await purgeTables(run, replicationTargets(run.warehouse, run.checkpoints));
   // The index has only hashes, but would still say on which days they were active.
   const byDay = run.runtime.selection.logged.filter(isKeptByDay);
   if (byDay.length > 0) await run.execute(rebuildIndex(run.dialect, byDay));

@@ -2,11 +2,12 @@
 
 import * as z from "zod";
 import { fragment, type Sql } from "../../base/sql.js";
-import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
+import type { TableRef } from "../../connectors/warehouse/dialect.js";
 import { UNSCRUBBED } from "../../connectors/warehouse/duckdb/unscrubbed.js";
-import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
-import { queryRows } from "../../connectors/warehouse/warehouse.js";
+import { sqlTemplate } from "../../connectors/warehouse/sql.js";
+import { queryRows, type Warehouse } from "../../connectors/warehouse/warehouse.js";
 import type { ErasureList } from "../../lake/erasure/erasure-list.js";
+import type { Removal } from "../../lake/erasure/removals.js";
 import { trackingEvent } from "../../model/calls/record.js";
 import type { RecordType } from "../../model/documents/fields.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
@@ -35,26 +36,36 @@ export interface Purging {
   purgeTable(target: PurgeTarget): Promise<number>;
 }
 
-/** Counts the rows that meet a condition, by the hashes of their ids. The count is the last column. */
-export function countByDigests(dialect: Dialect, { table, columns }: PurgeTarget, where: Sql): Statement {
+/** Counts the rows that meet a condition, by the hashes of their ids. */
+export async function findErased(
+  warehouse: Warehouse,
+  { label, table, columns }: PurgeTarget,
+  where: Sql,
+): Promise<Removal[]> {
+  const { dialect } = warehouse;
   const digests = digestsOf(dialect, columns);
   const nameOf = (n: number): Sql => dialect.identifier(`digest_${n}`);
   const names = digests.map((_, n) => nameOf(n));
-  return {
+  const rows = await queryRows(warehouse, {
     step: "find_erased_rows",
     sql: sqlTemplate(dialect)`
       SELECT ${names}, COUNT(*) AS "row_count" FROM (
         SELECT ${digests.map((digest, n) => fragment`${digest} AS ${nameOf(n)}`)}
         FROM ${table} WHERE ${where}
       ) AS matching GROUP BY ${names}`,
-  };
+  });
+  return rows.map((row) => ({
+    from: label,
+    digests: row.slice(0, -1).map(String),
+    count: Number(row.at(-1)),
+  }));
 }
 
 /** Looks first: that reads the ids alone, while a DELETE is billed for every column, even if it finds nothing. */
 export async function deleteErased(
   run: Run,
   target: PurgeTarget,
-  onMatch?: (digest: string) => void,
+  onRemoved?: (removal: Removal) => void,
   /** A cheap condition that all the rows to delete meet. */
   among?: Sql,
 ): Promise<number> {
@@ -67,13 +78,13 @@ export async function deleteErased(
   ]) {
     const where = among ? fragment`(${among}) AND (${erased})` : erased;
     run.options.signal?.throwIfAborted();
-    const found = await queryRows(run.warehouse, countByDigests(dialect, target, where));
+    const found = await findErased(run.warehouse, target, where);
     if (found.length === 0) continue;
-    for (const row of found) for (const digest of row.slice(0, -1)) onMatch?.(String(digest));
     rows += await run.execute({
       step: "erase_rows",
       sql: fragment`DELETE FROM ${dialect.table(table)}\nWHERE ${where}`,
     });
+    for (const removal of found) onRemoved?.(removal);
   }
   return rows;
 }
@@ -88,18 +99,28 @@ export async function adoptErasures(run: Run): Promise<ErasureList> {
   return list;
 }
 
+export async function existingTargets(
+  warehouse: Warehouse,
+  targets: readonly PurgeTarget[],
+): Promise<PurgeTarget[]> {
+  const byArea = new Map<string, string[]>();
+  const existing: PurgeTarget[] = [];
+  for (const target of targets) {
+    const { area, name } = target.table;
+    const tables = byArea.get(JSON.stringify(area)) ?? (await warehouse.listTables(area));
+    byArea.set(JSON.stringify(area), tables);
+    // A rule's table may have capitals, which Snowflake and Databricks list in lower case.
+    if (tables.includes(name) || tables.includes(name.toLowerCase())) existing.push(target);
+  }
+  return existing;
+}
+
 export async function purgeTables(
   run: Run & Partial<Purging>,
   targets: readonly PurgeTarget[],
 ): Promise<RemovedRows> {
-  const existing = new Map<string, string[]>();
   const removed: RemovedRows = {};
-  for (const target of targets) {
-    const { area, name } = target.table;
-    const tables = existing.get(JSON.stringify(area)) ?? (await run.warehouse.listTables(area));
-    existing.set(JSON.stringify(area), tables);
-    // A rule's table may have capitals, which Snowflake and Databricks list in lower case.
-    if (!tables.includes(name) && !tables.includes(name.toLowerCase())) continue;
+  for (const target of await existingTargets(run.warehouse, targets)) {
     const purge = async (): Promise<void> => {
       const rows = await (run.purgeTable?.(target) ?? deleteErased(run, target));
       if (rows > 0) removed[target.label] = (removed[target.label] ?? 0) + rows;
@@ -109,7 +130,10 @@ export async function purgeTables(
   return removed;
 }
 
-export function logTargets({ warehouse }: Run, types: readonly RecordType[]): PurgeTarget[] {
+export function logTargets(
+  { warehouse }: Pick<Run, "warehouse">,
+  types: readonly RecordType[],
+): PurgeTarget[] {
   return types.flatMap((type) => {
     const table = warehouse.logs.copyOf?.(type);
     return table ? [{ label: `${type.table}_log`, table, columns: type.fields }] : [];

@@ -31,7 +31,7 @@ export async function playReturn(runtime: TestRuntime) {
   await merge(runtime);
   const counted = await withWarehouse(runtime, async (warehouse) => {
     const holdings = await Holdings.open(runtime, warehouse);
-    return countErasure(holdings, await resolvePlan(holdings, { ids: [userPoint(A)], identifiers: [] }));
+    return countErasure(holdings, await resolvePlan(holdings, [{ ids: [userPoint(A)], identifiers: [] }]));
   });
   expect(counted.tables.user_segment).toBe(1);
   expect((await erase(runtime, [userPoint(A)])).tables).toEqual(counted.tables);

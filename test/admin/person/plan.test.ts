@@ -1,5 +1,6 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { Random } from "../../../cli/sample/random.js";
 import { listDeadLetters } from "../../../shared/lake/dead-letters.js";
 import { mergeEverything } from "../../../shared/tables/merge-everything.js";
 import { readEvents, WEB, write } from "../../support/calls.js";
@@ -140,6 +141,10 @@ test("an address that redact has hashed is found, and a placeholder is refused",
   ])
     await expect(apiOf(runtime).erase(who)).rejects.toThrow("placeholder");
   vi.unstubAllEnvs();
+  expect(await apiOf(runtime).erase({ email: ["Ann@example.org"], userId: ["ann"] })).toMatchObject({
+    outcome: "partly_done",
+    warnings: expect.arrayContaining([expect.stringContaining("PLAN_TEST_SECRET is not set")]),
+  });
 });
 
 test("a dead letter that holds the address and names someone else stays, and a torn line hides no other", async () => {
@@ -176,66 +181,56 @@ test("--deleted-before leaves alone whoever a link among the dead letters may na
   expect([names(taken), names(doubtful)]).toEqual([[`user_point ${id(2)}`], [`user_point ${id(1)}`]]);
 });
 
-/** Each call's id begins with the number of the person whose it is. Everyone has said who they are before anyone lies. */
-function randomCalls(random: Random, people: number) {
-  const calls = [];
-  const add = (n: number, make, ...rest) => calls.push(make(`${n}/${calls.length}`, ...rest));
-  for (let n = 0; n < people; n++) {
-    const email = random.chance(25) ? "family@example.org" : `p${n}@example.org`;
-    add(n, identify, `user-${n}`, email, `phone-${n}`);
-    add(n, seen, null, `phone-${n}`);
-    const device = random.pick(["kiosk", "0"]);
-    if (random.chance(50)) for (const user of [`user-${n}`, null]) add(n, seen, user, device);
-    if (random.chance(50)) {
-      add(n, seen, `guest-${n}`);
-      add(n, alias, `user-${n}`, `guest-${n}`);
-    }
-  }
-  // The kiosk is known to be shared.
-  for (const n of [0, 1]) add(n, seen, `user-${n}`, "kiosk");
-  for (let lies = 0; lies < 3; lies++) {
-    const [liar, victim] = [random.below(people), random.below(people)];
-    if (liar === victim) continue;
-    if (random.chance(50)) add(victim, identify, `user-${victim}`, `p${liar}@example.org`);
-    else
-      add(
-        liar,
-        random.chance(50) ? alias : seen,
-        `user-${liar}`,
-        random.pick([`user-${victim}`, `phone-${victim}`]),
-      );
-  }
-  return calls;
-}
+test("a dead letter that is theirs by its id stays if it is someone else's too", async () => {
+  const runtime = await open();
+  const cut = (message: object) => JSON.stringify(message).slice(0, -1);
+  const track = (userId: string) => ({ type: "track", messageId: id(50), userId, anonymousId: "unseen" });
+  await ingest(runtime, [
+    cut(update("UserActivity", `${id(1)}:${id(51)}`)),
+    cut(track("ann")),
+    cut({ batch: [track("ann"), track("bob")] }),
+    { ...link(id(1), id(2)), ts: "soon" },
+  ]);
+  const [mart, ann] = [apiOf(runtime), { userPoint: [id(1)], userId: ["ann"] }];
+  for (const report of [await mart.erase({ ...ann, dryRun: true }), await mart.erase(ann)])
+    expect(report).toMatchObject({
+      outcome: "partly_done",
+      bucket: { dead_letters: 2 },
+      doubtful: [{ kind: "dead_letter" }, { kind: "dead_letter" }],
+    });
+  await mergeEverything(runtime);
+  expect(await collect(listDeadLetters(runtime.lake))).toHaveLength(2);
+  expect(await mart.erase({ userId: ["bob"] })).toMatchObject({
+    outcome: "done",
+    bucket: { dead_letters: 1 },
+  });
+});
 
-test.each([1, 2, 3])(
-  "in history %i no request takes a call of anyone else's, and what it leaves is doubtful or nobody's",
-  async (seed) => {
-    const runtime = await open();
-    const people = 8;
-    await write(runtime, randomCalls(new Random(seed), people));
-    await mergeEverything(runtime);
-    const rows = (await readEvents(runtime))["signalsmith_events.calls"];
-    let found = 0;
-    for (let n = 0; n < people; n++) {
-      const email = `p${n}@example.org`;
-      const { tables, doubtful } = await apiOf(runtime).person({ email: [email] });
-      const taken = (tables["signalsmith_events.calls"] ?? []).map((row) => row.id);
-      expect(
-        taken.filter((call) => !call.startsWith(`${n}/`)),
-        email,
-      ).toEqual([]);
-      found += taken.length;
-      const isDoubted = (value) => doubtful.some(({ id }) => id === value);
-      const hasIt = rows.some((row) => row.user_id === `user-${n}` && row.traits?.email === email);
-      // Nothing is followed from a doubtful id.
-      if (!hasIt || isDoubted(`user-${n}`)) continue;
-      const left = rows.filter((row) => row.id.startsWith(`${n}/`) && !taken.includes(row.id));
-      expect(
-        left.filter((row) => !isDoubted(row.user_id ?? row.anonymous_id) && row.anonymous_id !== "0"),
-        email,
-      ).toEqual([]);
-    }
-    expect(found).toBeGreaterThan(5);
-  },
-);
+test("each row of a file is one person, so what two rows share is doubtful", async () => {
+  const runtime = await open();
+  await write(runtime, [
+    identify("1", "ann", "ann@example.org", "kiosk"),
+    identify("2", "ann", "ann@work.example", "tablet"),
+    seen("3", "ann-shop", "tablet"),
+    identify("4", "bob", "bob@example.org", "kiosk"),
+    identify("5", "stranger", "ann@example.org"),
+    identify("6", "stranger", "bob@example.org"),
+  ]);
+  const file = join(runtime.dir, "requests.csv");
+  writeFileSync(
+    file,
+    "Email,Email,User ID\nann@example.org,ann@work.example,ann-shop\n,,bob\nbob@example.org,,\n",
+  );
+  const { taken, doubtful } = await apiOf(runtime).person({ file: [file] });
+  expect([names(taken), names(doubtful)]).toEqual([
+    ["device tablet", "user ann", "user ann-shop", "user bob"],
+    ["device kiosk", "user stranger"],
+  ]);
+});
+
+test("a device stays doubtful once the other user has been erased", async () => {
+  const runtime = await open();
+  await write(runtime, [seen("1", "ann", "kiosk"), seen("2", "bob", "kiosk"), seen("3", null, "kiosk")]);
+  await apiOf(runtime).erase({ userId: ["bob"] });
+  expect(names((await apiOf(runtime).person({ userId: ["ann"] })).doubtful)).toEqual(["device kiosk"]);
+});

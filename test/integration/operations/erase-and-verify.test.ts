@@ -12,6 +12,7 @@ import {
 import { playReturn } from "../../admin/erase/list-checks.js";
 import { expectFatesToBeState, PERSON_SETTINGS, playRequests } from "../../admin/person/checks.js";
 import { PLAN_SETTINGS, playPlan } from "../../admin/person/plan-checks.js";
+import { playSpellings } from "../../admin/person/spelling-checks.js";
 import { HAND_CHANGE_SETTINGS, playHandChanges } from "../../admin/verify/checks.js";
 import { SEGMENTS_ONLY } from "../../support/log-files.js";
 import { playHistory, randomHistory } from "../../tables/state/histories.js";
@@ -57,6 +58,10 @@ describe.each(Object.entries(RUNTIMES))("on %s's own text", (name, runtimeWith) 
 
   test("a request takes all of one person, and leaves what is doubtful", async () => {
     await playPlan(await runtimeWith(PLAN_SETTINGS));
+  });
+
+  test("its SQL agrees with the normal forms", async () => {
+    await playSpellings(await runtimeWith(SEGMENTS_ONLY), 1);
   });
 
   test.runIf(import.meta.env.MODE === "long")("explain agrees with state, ties included", async () => {
