@@ -29,6 +29,7 @@ import {
   type TestRuntime,
   tempDir,
   testRuntime,
+  withOneConnection,
   withOverrides,
 } from "../../support/workspace.js";
 
@@ -119,7 +120,7 @@ test("after a kill at any write a merge has each record once, and the next run f
   for (let done = false; !done; writes++) {
     const dir = tempDir();
     cpSync(start.dir, dir, { recursive: true });
-    const runtime = later(await testRuntime(SEGMENTS_ONLY, dir));
+    const runtime = later(await withOneConnection(await testRuntime(SEGMENTS_ONLY, dir)));
     let left = writes;
     done = (await compact(beforeWrites(runtime, () => left-- <= 0 && Promise.reject(new Error("killed")))))
       .complete;

@@ -1,3 +1,4 @@
+import { cpSync } from "node:fs";
 import { expect } from "vitest";
 import { erase } from "../../../shared/admin/erase/erase.js";
 import { checkErasures } from "../../../shared/admin/status/erasure-check.js";
@@ -5,35 +6,42 @@ import { openDuckDb } from "../../../shared/connectors/warehouse/duckdb/driver.j
 import { Erasures } from "../../../shared/lake/erasure/erasure-list.js";
 import { listReceipts } from "../../../shared/lake/erasure/requests.js";
 import { MemoryStorage } from "../../../shared/lake/storage/memory.js";
-import { dialectContext } from "../../../shared/runtime/runtime.js";
 import { mergeEverything } from "../../../shared/tables/merge-everything.js";
 import { shared } from "../../simulation/shared-database.js";
 import { call, collected, WEB, write } from "../../support/calls.js";
 import { A, B, C, link } from "../../support/messages.js";
-import { ingest, query, testRuntime } from "../../support/workspace.js";
+import { ingest, query, tempDir, testRuntime } from "../../support/workspace.js";
 import { ERASE_SETTINGS, expectNoTrace, FAMILY, STAYS, TRAFFIC, userPoint } from "./checks.js";
 
 const SETTINGS = { ...ERASE_SETTINGS, events: { sources: [WEB] } };
 const REQUEST = [userPoint(C), { kind: "user", id: "leaver" }] as const;
 export const UNFINISHED = [expect.stringContaining("erase --resume")];
 
-/** A bucket and a warehouse in memory, with a link and a device's calls that wait for the merge. */
-async function inMemory() {
-  const base = await testRuntime(SETTINGS);
-  const lake = { ...base.lake, storage: new MemoryStorage() };
-  const real = await openDuckDb(
-    { type: "duckdb", path: ":memory:", lock_wait_seconds: 0 },
-    { ...dialectContext(base), lake, logger: base.logger, statementTimeoutSeconds: 0, env: {} },
-  );
-  await real.execute({ step: "configure", sql: "SET threads = 1" });
+async function onBucket(storage: MemoryStorage, dir?: string) {
+  const base = await testRuntime(SETTINGS, dir);
+  const lake = { ...base.lake, storage };
+  const real = await openDuckDb(base.config.warehouse, { lake, logger: base.logger });
   const warehouse = { ...shared(real), exclusive: true };
   const runtime = { ...base, lake, erasures: new Erasures(lake), openWarehouse: async () => warehouse };
+  return { runtime, close: () => real.close() };
+}
+
+/** Returns what makes copies of a merged replication, with a link and a device's calls that wait for the next merge. */
+async function prepare() {
+  const { runtime, close } = await onBucket(new MemoryStorage());
   await ingest(runtime, [...TRAFFIC, `broken ${A}`]);
   await write(runtime, [collected(call("1", { userId: "leaver", anonymousId: "own-phone" }))]);
   await mergeEverything(runtime);
   await ingest(runtime, [link(C, B)]);
   await write(runtime, [collected(call("2", { userId: null, anonymousId: "own-phone" }))]);
-  return { runtime, close: () => real.close() };
+  await close();
+  return async () => {
+    const [storage, dir] = [new MemoryStorage(), tempDir()];
+    for await (const { name } of runtime.lake.storage.list(""))
+      await storage.create(name, (await runtime.lake.storage.read(name)).bytes);
+    cpSync(runtime.dir, dir, { recursive: true });
+    return onBucket(storage, dir);
+  };
 }
 
 /** A process that makes this many changes to the bucket and the warehouse, and then no more. */
@@ -55,9 +63,10 @@ export function dyingAfter(runtime, changes: number) {
 
 /** Kills an erasure after every `stride`th of its changes, each time from the start. Returns the number of kills. */
 export async function playKills(stride: number) {
+  const copy = await prepare();
   let kills = 0;
   for (let changes = 1, died = true; died; changes += stride) {
-    const { runtime, close } = await inMemory();
+    const { runtime, close } = await copy();
     died = await erase(dyingAfter(runtime, changes), REQUEST).then(
       () => false,
       (error) => {

@@ -1,14 +1,25 @@
 // Ways into ZetaSQL's parse trees and resolved trees.
 import type { Proto } from "./zetasql.js";
 
-/** Every value under a key of this name, outermost first. */
-export function findAll(tree: Proto, key: string, found: Proto[] = []): Proto[] {
-  if (typeof tree !== "object" || tree === null) return found;
-  for (const name in tree) {
-    if (name === key) found.push(tree[name]);
-    if (name !== "signature") findAll(tree[name], key, found);
+type Index = Map<string, Proto[]>;
+
+// A statement's tree is large, and is searched for a dozen keys.
+const indexes = new WeakMap<object, Index>();
+
+function addTo(index: Index, tree: Proto): Index {
+  for (const name of Object.keys(tree)) {
+    const value = tree[name];
+    if (!index.get(name)?.push(value)) index.set(name, [value]);
+    if (typeof value === "object" && value !== null && name !== "signature") addTo(index, value);
   }
-  return found;
+  return index;
+}
+
+/** Every value under a key of this name, outermost first. */
+export function findAll(tree: Proto, key: string): Proto[] {
+  if (typeof tree !== "object" || tree === null) return [];
+  if (!indexes.has(tree)) indexes.set(tree, addTo(new Map(), tree));
+  return indexes.get(tree).get(key) ?? [];
 }
 
 /** A node without the wrappers that say which kind it is. */

@@ -1,10 +1,10 @@
-import { cpSync } from "node:fs";
 import { expect, test } from "vitest";
-import { StillRunning, UnsettledStatement } from "../../../shared/connectors/warehouse/warehouse.js";
+import { StillRunning } from "../../../shared/connectors/warehouse/warehouse.js";
 import { merge } from "../../../shared/tables/merge/merge.js";
 import { shared } from "../../simulation/shared-database.js";
+import { foldersLeftByKills } from "../../support/kills.js";
 import { HOUR, NOW } from "../../support/messages.js";
-import { query, tempDir, testRuntime, withOverrides } from "../../support/workspace.js";
+import { query, testRuntime, withOverrides } from "../../support/workspace.js";
 import { expectModelHistory } from "../../tables/history/checks.js";
 import {
   expectModelState,
@@ -25,35 +25,21 @@ test.each([
   await playHistory(base, [{ ...first, now: NOW }]);
   await writeEntries(base, second.entries);
 
-  let crashes = 0;
-  for (let died = true; died; crashes++) {
-    const dir = tempDir();
-    cpSync(base.dir, dir, { recursive: true, preserveTimestamps: true });
+  base.time.now = NOW + 3 * HOUR;
+  const folders = await foldersLeftByKills(base, (runtime) => merge(runtime, options));
+  expect(folders.length).toBeGreaterThan(25);
+  for (const dir of folders) {
     const opened = await testRuntime(SETTINGS, dir);
     const warehouse = await opened.openWarehouse();
     const runtime = { ...opened, openWarehouse: async () => ({ ...warehouse, close: async () => {} }) };
-    let left = crashes;
-    const dying = withOverrides(runtime, (real) => ({
-      async execute(statement) {
-        const result = await real.execute(statement);
-        if (left-- === 0) throw new UnsettledStatement("killed");
-        return result;
-      },
-    }));
-    runtime.time.now = NOW + 3 * HOUR;
-    died = await merge(dying, options).then(
-      () => false,
-      (error) => error instanceof UnsettledStatement || Promise.reject(error),
-    );
     runtime.time.now = NOW + HOUR;
     await merge(runtime);
     await expectModelState(runtime, [...first.entries, ...second.entries]);
-    // Temporary ones would have gone with the dead process's connection.
+    // Temporary ones go with the connection.
     const stored = "FROM duckdb_tables() WHERE NOT temporary AND table_name LIKE 'work%'";
     expect(await query(runtime, stored)).toEqual([]);
     await warehouse.close();
   }
-  expect(crashes).toBeGreaterThan(25);
 });
 
 test("a merge that leaves every statement running sends each once, and gets there", async () => {

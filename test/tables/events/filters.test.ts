@@ -4,7 +4,7 @@ import { listDeadLetters } from "../../../shared/lake/dead-letters.js";
 import { eventsSettings } from "../../../shared/model/calls/settings.js";
 import { loadEvents } from "../../../shared/tables/events/load.js";
 import { call, collected, MOBILE, readIds, WEB, write } from "../../support/calls.js";
-import { collect, query, testRuntime } from "../../support/workspace.js";
+import { collect, query, testRuntime, withOneConnection } from "../../support/workspace.js";
 import {
   checkFilters,
   checkGrace,
@@ -16,11 +16,13 @@ import {
   RETENTION_SETTINGS,
 } from "./filter-scenarios.js";
 
-test("filters", async () => checkFilters(await testRuntime(FILTER_SETTINGS)));
+const keptOpen = async (settings: object) => withOneConnection(await testRuntime(settings));
 
-test("retention", async () => checkRetention(await testRuntime(RETENTION_SETTINGS)));
+test("filters", async () => checkFilters(await keptOpen(FILTER_SETTINGS)));
 
-test("a mistyped retention", async () => checkGrace(await testRuntime(GRACE_SETTINGS)));
+test("retention", async () => checkRetention(await keptOpen(RETENTION_SETTINGS)));
+
+test("a mistyped retention", async () => checkGrace(await keptOpen(GRACE_SETTINGS)));
 
 test("what a rule leaves out is no dead letter when its table is refused", async () => {
   const runtime = await testRuntime({
@@ -64,4 +66,4 @@ test.each([false, true])(
 );
 
 test("--full removes the rows that a rule no longer takes, where the log still has their calls", async () =>
-  checkNarrowing(await testRuntime(NARROWING_SETTINGS)));
+  checkNarrowing(await keptOpen(NARROWING_SETTINGS)));

@@ -7,8 +7,16 @@ import { loadEvents } from "../../../shared/tables/events/load.js";
 import { merge } from "../../../shared/tables/merge/merge.js";
 import { mergeEverything } from "../../../shared/tables/merge-everything.js";
 import { call, collected, DAY, readEvents, readIds, WEB, write } from "../../support/calls.js";
+import { foldersLeftByKills } from "../../support/kills.js";
 import { asMessage, iso, NOW } from "../../support/messages.js";
-import { collect, query, type TestRuntime, testRuntime, withOverrides } from "../../support/workspace.js";
+import {
+  collect,
+  query,
+  type TestRuntime,
+  testRuntime,
+  withOneConnection,
+  withOverrides,
+} from "../../support/workspace.js";
 
 const typed = (id: string, type: string) => collected(call(id, { type }));
 const runtimeWith = (rules: object[] = [{}], dir?: string) =>
@@ -70,23 +78,17 @@ test("a backfill over scattered days is whole, and stays single when sent again"
 });
 
 test("a load that dies after any statement is finished by the next", async () => {
-  for (let lives = 1, died = true; died; lives++) {
-    const closed = await runtimeWith([{ max_tables: 2 }]);
-    // Opening the file is most of a round's cost.
-    const open = await closed.openWarehouse();
-    const runtime = { ...closed, openWarehouse: async () => ({ ...open, close: async () => {} }) };
-    await write(runtime, [typed("1", "track"), typed("1", "track"), typed("2", "page"), typed("3", "extra")]);
-    let left = lives;
-    const dying = watching(runtime, () => {
-      if (left-- <= 0) throw new Error("died");
-    });
-    await loadEvents(dying).catch((error) => expect(error.message).toBe("died"));
-    died = left < 0;
+  const rules = [{ max_tables: 2 }];
+  const first = await runtimeWith(rules);
+  await write(first, [typed("1", "track"), typed("1", "track"), typed("2", "page"), typed("3", "extra")]);
+  const folders = await foldersLeftByKills(first, loadEvents);
+  expect(folders.length).toBeGreaterThan(8);
+  for (const dir of folders) {
+    const runtime = await withOneConnection(await runtimeWith(rules, dir));
     expect(await loadEvents(runtime)).toMatchObject({ complete: true });
     expect(await readIds(runtime)).toEqual({ tracks: ["1"], pages: ["2"] });
     expect(await collect(listDeadLetters(runtime.lake))).not.toEqual([]);
-    const internal = await open.listTables("internal");
-    await open.close();
+    const internal = await (await runtime.openWarehouse()).listTables("internal");
     expect(internal.filter((name) => name.includes("work_"))).toEqual([]);
   }
 });

@@ -10,7 +10,7 @@ import { type Answer, JobError, LOCATION, type Outcome, PROJECT, refusal, startS
 const STATEMENT = { step: "merge_User_segment", sql: "MERGE '{{projectId}}'" };
 
 /** Jobs end with these outcomes, in turn, and then with the last one. */
-async function setUp(outcomes: (Outcome | Error)[] = [{ rowsChanged: 3 }], settings = {}) {
+async function setUp(outcomes: (Outcome | Error)[] = [{ rowsChanged: 3 }], settings = {}, config = {}) {
   const server = await startServer({
     tables: () => ({}),
     run() {
@@ -19,7 +19,7 @@ async function setUp(outcomes: (Outcome | Error)[] = [{ rowsChanged: 3 }], setti
       return outcome;
     },
   });
-  const runtime = onBigQuery(await testRuntime(), server.endpoint, settings);
+  const runtime = onBigQuery(await testRuntime(config), server.endpoint, settings);
   const warehouse = await runtime.openWarehouse();
   const inserts = () => server.requests.filter(({ path }) => path === "jobs").map(({ body }) => body);
   const ids = () => inserts().map((job) => job.jobReference.jobId);
@@ -162,14 +162,17 @@ describe("a job that is DONE with an error", () => {
 });
 
 describe("a job that outlasts the time-out", () => {
+  // The default of four hours would take thousands of polls.
+  const setUpHurried = () => setUp(undefined, {}, { merge: { statement_timeout_seconds: 60 } });
+
   test("is cancelled", async () => {
-    const { server, run } = await setUp();
+    const { server, run } = await setUpHurried();
     server.runsFor = Infinity;
-    await expect(run()).rejects.toThrow(/stopped after 14400 s .*merge.statement_timeout_seconds/);
+    await expect(run()).rejects.toThrow(/stopped after 60 s .*merge.statement_timeout_seconds/);
   });
 
   test("counts if it succeeds all the same", async () => {
-    const { server, run } = await setUp();
+    const { server, run } = await setUpHurried();
     server.runsFor = 1;
     server.cancels = false;
     const cancelled = () => server.requests.some(({ path }) => path.endsWith("/cancel"));
@@ -180,7 +183,7 @@ describe("a job that outlasts the time-out", () => {
   });
 
   test("and won't end stays noted on the merge's lease", async () => {
-    const { server, runtime } = await setUp();
+    const { server, runtime } = await setUpHurried();
     server.runsFor = Infinity;
     server.cancels = false;
     await expect(merge(runtime)).rejects.toThrow(UnsettledStatement);
