@@ -103,7 +103,8 @@ export function createDecoder({ logged, prefixes, schema, clock, evidence }: Dec
     const derived = derivedTypes.get(type);
     if (!derived) return [];
     const op = parseOp(fields.op);
-    if (fields.binarySchema) evidence?.see(fields.binarySchema, op, fields.value);
+    if (fields.binarySchema)
+      evidence?.see(fields.binarySchema, message.schema !== undefined, op, fields.value);
     try {
       return map(type, derived, fields, op, fields.value, message.data.length);
     } catch (error) {

@@ -1,6 +1,6 @@
 // A binary message gives its op as a place in the schema's list. With the list reversed, every message still decodes,
 // and each UPDATE deletes its document. Only the values show it: an UPDATE has one, and a DELETE has none.
-// So nothing is stored by such a list until an UPDATE with a value has proved it, in this process or an earlier one.
+// So a list that the values contradict stores nothing, and neither does an unlikely one until an UPDATE has proved it.
 
 import * as z from "zod";
 import { branchesOf, type WriterSchema } from "../../base/avro/schema.js";
@@ -12,6 +12,8 @@ import { SCHEMA_SETTING } from "../../model/messages/version-2.js";
 import type { WireFields } from "../../model/messages/wire-fields.js";
 
 const NO_VALUE = /^\s*(?:\{\s*\}|null)?\s*$/;
+/** As in every Avro schema that the vendor has published. */
+const VENDORS_ORDER = "UPDATE,DELETE";
 
 /** A later message may prove the schema, so it is worth reading on. */
 export class UnprovenSchema extends UsageError {}
@@ -19,7 +21,8 @@ export class UnprovenSchema extends UsageError {}
 interface Case {
   /** Empty where `op` is a string, which needs no proof. */
   readonly symbols: readonly string[];
-  verdict: "unknown" | "reversed" | "right";
+  /** `likely` is the vendor's order, or that of a schema which came with the message. */
+  verdict: "likely" | "unknown" | "reversed" | "right";
 }
 
 function opSymbols({ fields }: WriterSchema): readonly string[] {
@@ -33,17 +36,18 @@ export class OpEvidence {
   /** Those whose proof is not known to be in the bucket. */
   private readonly unsettled = new Set<Case>();
 
-  see(schema: WriterSchema, op: Op, value: WireFields["value"]): void {
-    const seen = this.cases.get(schema) ?? this.open(schema);
+  /** `isStated` is whether the topic or the file states the schema, and not the configuration. */
+  see(schema: WriterSchema, isStated: boolean, op: Op, value: WireFields["value"]): void {
+    const seen = this.cases.get(schema) ?? this.open(schema, isStated);
     if (seen.verdict !== "right" && !NO_VALUE.test(String(value ?? "")))
       seen.verdict = op === "UPDATE" ? "right" : "reversed";
   }
 
   /** Call it before storing or sending what was decoded. */
   async requireProof(lake: Lake): Promise<void> {
-    const rightFirst = [...this.unsettled].sort(
-      (a, b) => +(b.verdict === "right") - +(a.verdict === "right"),
-    );
+    const rightFirst = [...this.unsettled]
+      .filter(({ verdict }) => verdict !== "likely")
+      .sort((a, b) => +(b.verdict === "right") - +(a.verdict === "right"));
     for (const seen of rightFirst) {
       // One object each, since the functions that write the log may create objects, and not replace them.
       const proof = new ControlObject(lake, `op-symbols/${seen.symbols.join("-")}.json`, z.object({}));
@@ -54,9 +58,10 @@ export class OpEvidence {
     }
   }
 
-  private open(schema: WriterSchema): Case {
+  private open(schema: WriterSchema, isStated: boolean): Case {
     const symbols = opSymbols(schema);
-    const seen: Case = { symbols, verdict: symbols.length > 0 ? "unknown" : "right" };
+    const isLikely = isStated || symbols.join().toUpperCase() === VENDORS_ORDER;
+    const seen: Case = { symbols, verdict: symbols.length === 0 ? "right" : isLikely ? "likely" : "unknown" };
     this.cases.set(schema, seen);
     if (seen.verdict !== "right") this.unsettled.add(seen);
     return seen;
