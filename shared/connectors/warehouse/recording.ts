@@ -1,4 +1,6 @@
 // A warehouse that runs nothing. The real dialect and log loader write to it, and it keeps what they send.
+
+import { realTimer } from "../../base/retry.js";
 import { bigqueryDialect, PLACEHOLDER_SETTINGS } from "./bigquery/dialect.js";
 import { bigqueryLogLoader } from "./bigquery/log-loader.js";
 import type { WarehouseContext } from "./context.js";
@@ -9,7 +11,6 @@ import { duckdbDialect } from "./duckdb/dialect.js";
 import { duckdbLogLoader } from "./duckdb/log-tables.js";
 import type { DialectName, WarehouseSettings } from "./registry.js";
 import { type Copier, copyingLogLoader } from "./remote/copy-loader.js";
-import { realTimer } from "./remote/http.js";
 import { snowflakeCopier } from "./snowflake/copier.js";
 import { PLACEHOLDER_NAMES as SNOWFLAKE_NAMES, snowflakeDialect } from "./snowflake/dialect.js";
 import type { Statement } from "./sql.js";

@@ -1,8 +1,8 @@
+import { realTimer, type Timer } from "../../../base/retry.js";
 import { fragment } from "../../../base/sql.js";
 import type { WarehouseContext } from "../context.js";
 import { copyingLogLoader } from "../remote/copy-loader.js";
 import { changesRows } from "../remote/failures.js";
-import { realTimer, type Timer } from "../remote/http.js";
 import { warehouseId } from "../remote/warehouse-id.js";
 import { type Connection, queryRows, type Warehouse } from "../warehouse.js";
 import { toCell } from "./cells.js";

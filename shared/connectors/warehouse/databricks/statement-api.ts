@@ -1,8 +1,8 @@
 import { messageOf } from "../../../base/errors.js";
-import { type Backoff, backoffMs, retry } from "../../../base/retry.js";
+import { type Backoff, backoffMs, retry, type Timer } from "../../../base/retry.js";
 import type { WarehouseContext } from "../context.js";
 import { lostTrack, onlyReads, type Sent, StatementFailed, withoutData } from "../remote/failures.js";
-import { BACKOFF, describe, isTransient, type Reply, send, type Timer, withRetries } from "../remote/http.js";
+import { BACKOFF, describe, isTransient, type Reply, send, withRetries } from "../remote/http.js";
 import { tagComment, taggedText } from "../remote/tags.js";
 import {
   type LeftStatement,

@@ -1,5 +1,6 @@
 import { inChunks } from "../../../base/chunks.js";
 import { BadInput } from "../../../base/errors.js";
+import type { Timer } from "../../../base/retry.js";
 import { fragment, type Sql } from "../../../base/sql.js";
 import { fileKey, type LogFile } from "../../../lake/layout.js";
 import { changedSinceListed } from "../../../lake/log/follow.js";
@@ -13,7 +14,6 @@ import type { Connection } from "../warehouse.js";
 import { StatementFailed } from "./failures.js";
 import { findHeldFiles } from "./held-files.js";
 import { dateOfFolder, inHours, insertLacking, selectFromFolders } from "./hour-columns.js";
-import type { Timer } from "./http.js";
 import { markEmptied, readPresence, recordLoads, selectUnmergedRows, surveyHours } from "./loaded-files.js";
 
 /** A file in neither list was skipped, and nothing proves that its rows are there. */

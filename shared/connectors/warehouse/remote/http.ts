@@ -2,8 +2,6 @@ import pRetry from "p-retry";
 import { messageOf } from "../../../base/errors.js";
 import { type Backoff, backoffMs, type Timer } from "../../../base/retry.js";
 
-export { realTimer, type Timer } from "../../../base/retry.js";
-
 export interface Call {
   readonly url: string;
   readonly method?: "GET" | "POST";

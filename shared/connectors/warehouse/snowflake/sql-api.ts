@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { backoffMs } from "../../../base/retry.js";
+import { backoffMs, type Timer } from "../../../base/retry.js";
 import type { WarehouseContext } from "../context.js";
 import { lostTrack, type Sent, StatementFailed, withoutData } from "../remote/failures.js";
-import { BACKOFF, describe, isTransient, type Reply, send, type Timer, withRetries } from "../remote/http.js";
+import { BACKOFF, describe, isTransient, type Reply, send, withRetries } from "../remote/http.js";
 import { taggedText } from "../remote/tags.js";
 import {
   type LeftStatement,
