@@ -8,10 +8,13 @@ import type { Runtime } from "../../runtime/runtime.js";
 import { requireSameSelection } from "../../runtime/selection.js";
 import { configuredSchema } from "../create-intake.js";
 import { addCounts, Batch, type Intake, noCounts } from "../intake.js";
+import { OpEvidence } from "../operations/op-evidence.js";
 import { createScreen, type Screen } from "./screen.js";
 
 export interface Forwarding {
   readonly screen: Screen;
+  /** Throws unless what was screened is known to have been read right. */
+  checkScreened(): Promise<void>;
   readonly erasures: Erasures;
   /** Makes a dead letter of each message, for its `problem`. */
   readonly letters: Intake;
@@ -23,8 +26,10 @@ export async function prepareForwarding(runtime: Runtime): Promise<Forwarding> {
   const decode = ({ problem }: Message): never => {
     throw problem;
   };
+  const evidence = new OpEvidence();
   return {
-    screen: createScreen(runtime, await configuredSchema(config.replication)),
+    screen: createScreen(runtime, await configuredSchema(config.replication), evidence),
+    checkScreened: () => evidence.requireProof(lake),
     erasures,
     letters: { decode, writer: new LakeWriter(lake, clock), clock, logger },
   };
@@ -52,7 +57,7 @@ export class ForwardBatch {
   }
 
   async commit(): Promise<void> {
-    const { screen, erasures, letters } = this.forwarding;
+    const { screen, checkScreened, erasures, letters } = this.forwarding;
     // Read last thing, since nothing can be called back from a hub. If the list is lost, this throws.
     const erased = new Sieve(await erasures.refresh(), Infinity);
     const events: (HubEvent & { message: Message })[] = [];
@@ -66,6 +71,7 @@ export class ForwardBatch {
         bad.push(refused(message, error));
       }
     }
+    await checkScreened();
     const filtered = this.messages.length - events.length - bad.length;
     const tooLarge = await this.producer.send(events);
     const written = events.length - tooLarge.length;

@@ -9,14 +9,19 @@ import type { Message } from "../../model/messages/message.js";
 import { readWireFields } from "../../model/messages/wire-format.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { createDecoder } from "../operations/decoder.js";
+import type { OpEvidence } from "../operations/op-evidence.js";
 import { toHubEvent } from "./hub-event.js";
 
 /** The event to send, or nothing if the message is filtered. Throws `BadInput` for a dead letter. */
 export type Screen = (message: Message, erased: Sieve) => HubEvent | undefined;
 
-export function createScreen(runtime: Runtime, schema: WriterSchema | undefined): Screen {
+export function createScreen(
+  runtime: Runtime,
+  schema: WriterSchema | undefined,
+  evidence: OpEvidence,
+): Screen {
   const { config, selection, prefixes, clock } = runtime;
-  const decode = createDecoder({ logged: selection.logged, prefixes, schema, clock });
+  const decode = createDecoder({ logged: selection.logged, prefixes, schema, clock, evidence });
 
   function isSelected(docType: string): boolean {
     const type = findDocumentType(docType);

@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { createIntake } from "../../../shared/ingest/create-intake.js";
 import { DrainWriter } from "../../../shared/ingest/drain/drain-writer.js";
+import { ForwardBatch, prepareForwarding } from "../../../shared/ingest/forward/forward-batch.js";
 import { ingestStream } from "../../../shared/ingest/ingest-stream.js";
 import { parseOperationSchema } from "../../../shared/model/messages/version-2.js";
 import { merge } from "../../../shared/tables/merge/merge.js";
@@ -80,4 +81,12 @@ test("a drain hands back what it can't vouch for, and reads on to the proof", as
     ["proof", "again"],
     [],
   ]);
+});
+
+test("reversed op symbols send nothing to a hub", async () => {
+  const send = vi.fn();
+  const batch = new ForwardBatch(await prepareForwarding(await reading(OTHER)), { send });
+  batch.add(asMessage(UPDATE));
+  await expect(batch.commit()).rejects.toThrow("op enum must be reversed");
+  expect(send).not.toHaveBeenCalled();
 });
