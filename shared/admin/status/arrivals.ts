@@ -128,10 +128,10 @@ export async function countArrivals(
   if (complete) return whole.listing(merged);
 
   // Lists the days that the chart shows or the merge has not finished, and counts earlier days from the merge's records.
-  const joined = await countCompactedFiles(lake, type.recordName);
+  const compacted = await countCompactedFiles(lake, type.recordName);
   const hours = [...merged].map(([folder, files]) => ({
     start: folderStart(folder),
-    files: joined.get(folder) ?? files,
+    files: compacted.get(folder) ?? files,
   }));
   const lastMerged = hours.reduce((latest, { start }) => Math.max(latest, start), -Infinity);
   const from = Math.min(hours.length > 0 ? Math.max(lastMerged, whole.oldest) : now, now - DAY_MS);

@@ -10,8 +10,8 @@ import { runOfFolder } from "../reconcile-runs.js";
 import { ObjectNotFound } from "../storage/storage.js";
 import { cleanFile, moveToQuarantine } from "./clean-file.js";
 import { manifestOf, withMembers, withoutLeftovers } from "./compacted-files.js";
-import { agree, joinedIsIntact } from "./file-damage.js";
-import { identityOf, isJoined, isOwn, joinedBaseName } from "./file-names.js";
+import { agree, compactedIsIntact } from "./file-damage.js";
+import { compactedBaseName, identityOf, isCompacted, isOwn } from "./file-names.js";
 import { draftJoins, UnreadableFile } from "./join-files.js";
 import { type LogAccess, storeReplacement } from "./replace.js";
 
@@ -42,7 +42,7 @@ function planJoins(files: readonly LogFile[], maxBytes: number): LogFile[][] {
   let bytes = Infinity;
   for (const file of files) {
     const { baseName, identity, size } = file;
-    if (!isOwn(baseName) || isJoined(identity) || counts.get(identity) !== 1 || size >= maxBytes / 2)
+    if (!isOwn(baseName) || isCompacted(identity) || counts.get(identity) !== 1 || size >= maxBytes / 2)
       continue;
     if (bytes + size > maxBytes || groups.at(-1)?.length === MAX_MEMBERS) {
       groups.push([]);
@@ -55,8 +55,8 @@ function planJoins(files: readonly LogFile[], maxBytes: number): LogFile[][] {
 }
 
 /** A file that isn't what was joined under its name may be a restored one, and stays. */
-function membersAmong(joined: LogFile, files: readonly LogFile[]): LogFile[] {
-  const members = new Map(joined.members?.map((member) => [member.identity, member]));
+function membersAmong(compacted: LogFile, files: readonly LogFile[]): LogFile[] {
+  const members = new Map(compacted.members?.map((member) => [member.identity, member]));
   return files.filter((file) => {
     const member = members.get(file.identity);
     return member !== undefined && agree(file, member);
@@ -72,17 +72,17 @@ async function removeMembers(work: Compaction, members: readonly LogFile[]): Pro
 }
 
 /** Goes on where a dead run stopped, between writing a compacted file and removing its inputs. */
-async function finishJoin(work: Compaction, joined: LogFile, members: readonly LogFile[]): Promise<void> {
+async function finishJoin(work: Compaction, compacted: LogFile, members: readonly LogFile[]): Promise<void> {
   const { access, type } = work;
-  await work.willChange(joined);
-  if (!(await joinedIsIntact(access.lake, type, joined))) {
+  await work.willChange(compacted);
+  if (!(await compactedIsIntact(access.lake, type, compacted))) {
     const reason = "it doesn't hold the records that were joined into it";
-    work.quarantined.push(...(await moveToQuarantine(access, { file: joined, reason })));
+    work.quarantined.push(...(await moveToQuarantine(access, { file: compacted, reason })));
     return;
   }
   // Its inputs' cleaned copies may be the only sign that an erasure has missed it.
   await access.erasures.refresh();
-  const { good, quarantined } = await cleanFile(access, type, joined);
+  const { good, quarantined } = await cleanFile(access, type, compacted);
   work.quarantined.push(...quarantined);
   if (good.length > 0) await removeMembers(work, members);
 }
@@ -107,7 +107,7 @@ async function join(work: Compaction, files: readonly LogFile[]): Promise<void> 
   }
   await storeMergedLetters(access, sieve.merged);
   for (const { container, members, checksum } of drafts) {
-    const baseName = joinedBaseName(members, list.version);
+    const baseName = compactedBaseName(members, list.version);
     const inputs = membersAmong({ ...first, members }, files);
     const [bytes, input = first] = [await container.finish(), inputs[0]];
     await work.willChange(input);
@@ -139,11 +139,11 @@ export async function compactFolder(work: Compaction, hour: HourFolder, now: num
   // An undo removes a reconcile run's files, and a compacted one could bring them back.
   if (runOfFolder(hour.folder) !== undefined) return;
   // The usual case, which costs no look at a manifest.
-  if (!hour.files.some(({ baseName, identity }) => isOwn(baseName) && !isJoined(identity))) return;
+  if (!hour.files.some(({ baseName, identity }) => isOwn(baseName) && !isCompacted(identity))) return;
   const files = await withMembers(lake, hour.files);
-  for (const joined of files.filter((file) => file.members)) {
-    const members = membersAmong(joined, files);
-    if (members.length > 0 && work.mayContinue()) await unlessReplaced(finishJoin(work, joined, members));
+  for (const compacted of files.filter((file) => file.members)) {
+    const members = membersAmong(compacted, files);
+    if (members.length > 0 && work.mayContinue()) await unlessReplaced(finishJoin(work, compacted, members));
   }
   for (const group of planJoins(withoutLeftovers(files), work.maxBytes))
     if (work.mayContinue()) await unlessReplaced(join(work, group));

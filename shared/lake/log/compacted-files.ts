@@ -3,7 +3,7 @@ import * as z from "zod";
 import { ControlObject } from "../control.js";
 import { type Lake, type Place, placeKey } from "../lake.js";
 import { type FileRecord, fileKey, type LogFile } from "../layout.js";
-import { isJoined } from "./file-names.js";
+import { isCompacted } from "./file-names.js";
 
 const manifestShape = z.object({
   baseName: z.string(),
@@ -50,7 +50,7 @@ export async function withMembers(lake: Lake, files: readonly LogFile[]): Promis
   const known: LogFile[] = [];
   for (const file of files) {
     const manifest =
-      file.members || !isJoined(file.identity) ? undefined : await manifestOf(lake, file).read();
+      file.members || !isCompacted(file.identity) ? undefined : await manifestOf(lake, file).read();
     known.push(manifest ? { ...file, members: manifest.members } : file);
   }
   return known;
@@ -58,8 +58,8 @@ export async function withMembers(lake: Lake, files: readonly LogFile[]): Promis
 
 /** Leaves out the files that a compacted one among them holds, which compaction has yet to remove. */
 export function withoutLeftovers(files: readonly LogFile[]): LogFile[] {
-  const joined = new Set<string>();
+  const replaced = new Set<string>();
   for (const { recordName, folder, members = [] } of files)
-    for (const { identity } of members) joined.add(fileKey({ recordName, folder, identity }));
-  return files.filter((file) => joined.size === 0 || !joined.has(fileKey(file)));
+    for (const { identity } of members) replaced.add(fileKey({ recordName, folder, identity }));
+  return files.filter((file) => replaced.size === 0 || !replaced.has(fileKey(file)));
 }

@@ -71,7 +71,7 @@ export async function isIntact(
 }
 
 /** Holds a compacted file against its manifest, or just reads it if an erasure has rewritten it. */
-export async function joinedIsIntact(lake: Lake, type: RecordType, file: LogFile): Promise<boolean> {
+export async function compactedIsIntact(lake: Lake, type: RecordType, file: LogFile): Promise<boolean> {
   const manifest = await manifestOf(lake, file).read();
   if (manifest?.baseName === file.baseName)
     return manifest.checksum === (await unlessUnreadable(checksumOfRecords(lake.storage, file.name)));

@@ -1,13 +1,13 @@
 // Our partition ids have 18 digits: a random writer id of 12, a checksum of 3, and the last 3 of the
 // erasure list's version that the file was filtered with. The platform counts its partitions from 0.
-// A joined file's writer id begins with 9, which no other does, and its offset is the tally of its members.
+// A compacted file's writer id begins with 9, which no other does, and its offset is the tally of its members.
 import { hash, randomInt } from "node:crypto";
 
 const OWN_BASE_NAME = /^data_(\d{12})(\d{3})(\d{3})_offset_(\d+)\.avro$/;
 const MIN_WRITER = 1e11;
 const WRITERS = 8e11;
 const VERSIONS = 1000;
-const JOINED = /^9\d{11}_(\d+)(\d{5})$/;
+const COMPACTED = /^9\d{11}_(\d+)(\d{5})$/;
 
 function threeDigits(value: number): string {
   return String(value).padStart(3, "0");
@@ -77,15 +77,15 @@ export interface Tally {
   readonly checksum: number;
 }
 
-export function isJoined(identity: string): boolean {
-  return JOINED.test(identity);
+export function isCompacted(identity: string): boolean {
+  return COMPACTED.test(identity);
 }
 
-/** A joined file counts as its members, so compaction leaves a folder's tally as it was. */
+/** A compacted file counts as its members, so compaction leaves a folder's tally as it was. */
 export function tallyOf(files: readonly { identity: string }[]): Tally {
   let [count, checksum] = [0, 0];
   for (const { identity } of files) {
-    const [, sum, members] = JOINED.exec(identity) ?? [];
+    const [, sum, members] = COMPACTED.exec(identity) ?? [];
     count += Number(members ?? 1);
     checksum += sum ? Number(sum) : Number.parseInt(hash("md5", identity).slice(0, 8), 16);
   }
@@ -93,7 +93,7 @@ export function tallyOf(files: readonly { identity: string }[]): Tally {
 }
 
 /** The same files and list give the same name, so two compactions at once write one file. */
-export function joinedBaseName(
+export function compactedBaseName(
   members: readonly { identity: string; baseName: string; checksum: number }[],
   erasureVersion: number,
 ): string {

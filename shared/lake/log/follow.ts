@@ -3,7 +3,7 @@ import { type Lake, listFolder, placeKey } from "../lake.js";
 import { fileKey, type LogFile } from "../layout.js";
 import { ObjectNotFound } from "../storage/storage.js";
 import { originalsOf, withMembers, withoutLeftovers } from "./compacted-files.js";
-import { isJoined, isOwn, tallyOf } from "./file-names.js";
+import { isCompacted, isOwn, tallyOf } from "./file-names.js";
 
 /**
  * Names each write whose records the file holds, uniquely in its folder. A rewrite keeps them all, so a reader that
@@ -15,7 +15,7 @@ export function writesOf(file: LogFile): string[] {
 
 /** How many writes it holds. Its name says so, which spares a look-up. */
 export function countWrites(file: LogFile): number {
-  return isJoined(file.identity) ? tallyOf([file]).count : 1;
+  return isCompacted(file.identity) ? tallyOf([file]).count : 1;
 }
 
 /** `writesOf`, made unique in the whole log. */

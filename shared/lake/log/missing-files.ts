@@ -1,12 +1,14 @@
 // Holds what a consumer has had against what the bucket has now.
+
 import { forEachAtOnce } from "../../base/concurrency.js";
+import { append } from "../../base/lists.js";
 import type { RecordType } from "../../model/documents/fields.js";
 import { type HourFolder, type Lake, listHourFolders } from "../lake.js";
 import type { FileRecord, LogFile } from "../layout.js";
 import { folderStart } from "../reconcile-runs.js";
 import { originalsOf } from "./compacted-files.js";
 import { type Cursor, recordsIn } from "./cursor.js";
-import { agree, isIntact, joinedIsIntact } from "./file-damage.js";
+import { agree, compactedIsIntact, isIntact } from "./file-damage.js";
 import { following, resolveFiles } from "./follow.js";
 import { inLookups, withdrawnFolders } from "./plan.js";
 
@@ -20,7 +22,7 @@ export interface MissingFile extends LogFile {
 
 function groupBy<T>(entries: readonly (readonly [string, T])[]): Map<string, T[]> {
   const groups = new Map<string, T[]>();
-  for (const [key, value] of entries) groups.set(key, [...(groups.get(key) ?? []), value]);
+  for (const [key, value] of entries) append(groups, key, value);
   return groups;
 }
 
@@ -40,15 +42,15 @@ async function compare(
   const formsOf = ({ identity, baseName }: FileRecord): typeof forms =>
     byIdentity.get(identity) ?? byName.get(baseName) ?? [];
 
-  const joined = new Map<LogFile, boolean>();
+  const compacted = new Map<LogFile, boolean>();
   for (const { file } of forms)
-    if (file.members && !joined.has(file)) joined.set(file, await joinedIsIntact(lake, type, file));
+    if (file.members && !compacted.has(file)) compacted.set(file, await compactedIsIntact(lake, type, file));
   const kept = new Set<FileRecord>();
   const accepted = new Set<FileRecord>();
   await forEachAtOnce(records, FILES_AT_ONCE, async (record) => {
     for (const { file, original } of formsOf(record)) {
       const intact = file.members
-        ? joined.get(file) && agree(original, record)
+        ? compacted.get(file) && agree(original, record)
         : await isIntact(lake, type, file, record);
       if (!intact) continue;
       kept.add(record);

@@ -1,7 +1,7 @@
 // Samples the files that are new since the last merge, within a fixed budget, and adds them to the catalogue.
 import { DAY_MS } from "../../base/time.js";
 import type { LogFile } from "../../lake/layout.js";
-import { isJoined } from "../../lake/log/file-names.js";
+import { isCompacted } from "../../lake/log/file-names.js";
 import { type EventRecord, trackingEvent } from "../../model/calls/record.js";
 import { type Rule, rulesOf, tableNameFor, takes, whyLeftOut } from "../../model/calls/rules.js";
 import { hasField } from "../../model/documents/declaration.js";
@@ -149,7 +149,7 @@ async function newFiles(
   for await (const file of recentFiles(runtime.lake, type, since, now)) {
     const at = arrivalOf(file);
     // Compaction writes old records again.
-    if (at <= arrived && (file.createdAt <= written || isJoined(file.identity))) continue;
+    if (at <= arrived && (file.createdAt <= written || isCompacted(file.identity))) continue;
     const day = Math.floor(at / DAY_MS);
     const files = days.get(day) ?? [];
     days.set(day, files.push(file) > 4 * MAX_FILES ? newest(files) : files);
