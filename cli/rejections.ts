@@ -2,10 +2,11 @@
 
 import { describePlace } from "../shared/api/formats.js";
 import type { Place } from "../shared/api.js";
+import { counted } from "../shared/base/numbers.js";
 import { suggestion } from "./context.js";
 import { EXIT } from "./exit-status.js";
 import type { GlobalOptions } from "./options.js";
-import { counted, note, plain } from "./output/text.js";
+import { note, plain } from "./output/text.js";
 
 const SHOWN = 5;
 

@@ -1,9 +1,10 @@
 import { statSync } from "node:fs";
 import { type Command, Option } from "commander";
 import type { PublishResult, SyncResult, TargetOptions } from "../shared/api.js";
+import { counted, number } from "../shared/base/numbers.js";
 import { confirm, YES_OPTION } from "./confirm.js";
 import type { GlobalOptions } from "./options.js";
-import { counted, note, number, plain, print, printJson, write } from "./output/text.js";
+import { note, plain, print, printJson, write } from "./output/text.js";
 
 export interface TargetFlags extends GlobalOptions {
   readonly topic?: string;

@@ -11,7 +11,8 @@ const STAMP = "dist/pages.sha256";
 async function sourceHash(): Promise<string> {
   const hash = createHash("sha256");
   const sources = (await readdir("console", { recursive: true })).sort().map((name) => join("console", name));
-  for (const path of ["package.json", "package-lock.json", "scripts/build-pages.ts", ...sources]) {
+  const others = ["package.json", "package-lock.json", "scripts/build-pages.ts", "shared/base/numbers.ts"];
+  for (const path of [...others, ...sources]) {
     if (existsSync(path) && (await stat(path)).isFile()) hash.update(path).update(await readFile(path));
   }
   return hash.digest("hex");

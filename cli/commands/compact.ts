@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import type { CompactReport } from "../../shared/api.js";
+import { number } from "../../shared/base/numbers.js";
 import { openMart } from "../context.js";
 import { EXIT } from "../exit-status.js";
 import { examples, type GlobalOptions } from "../options.js";
 import { withProgress } from "../output/progress.js";
 import { formatTable } from "../output/table.js";
-import { number, plain, print, printJson } from "../output/text.js";
+import { plain, print, printJson } from "../output/text.js";
 
 const COUNTS = ["files_joined", "files_written", "files_expired"] as const;
 

@@ -1,13 +1,14 @@
 import { type Command, Option } from "commander";
 import { describePlace } from "../../shared/api/formats.js";
 import type { DeadLetter, ListedDeadLetter } from "../../shared/api.js";
+import { counted, number } from "../../shared/base/numbers.js";
 import { confirm, YES_OPTION } from "../confirm.js";
 import { openMart, suggestion } from "../context.js";
 import { EXIT } from "../exit-status.js";
 import { examples, type GlobalOptions, wholeNumber } from "../options.js";
 import { reportOutcome } from "../output/outcome.js";
 import { withProgress } from "../output/progress.js";
-import { counted, note, number, plain, print, printJson, printJsonArray } from "../output/text.js";
+import { note, plain, print, printJson, printJsonArray } from "../output/text.js";
 import { noteFirstReasons } from "../rejections.js";
 
 const PREVIEW_CHARACTERS = 100;

@@ -6,6 +6,7 @@ import {
   type Mart,
   UsageError,
 } from "../../shared/api.js";
+import { counted } from "../../shared/base/numbers.js";
 import { confirm, YES_OPTION } from "../confirm.js";
 import { openMart } from "../context.js";
 import { EXIT } from "../exit-status.js";
@@ -13,7 +14,7 @@ import { examples, type GlobalOptions, parseTime } from "../options.js";
 import { describeAllowance, describeErasure, describeReceipts } from "../output/erasure.js";
 import { countPeople, describeDoubtful, describePlan } from "../output/person.js";
 import { withProgress } from "../output/progress.js";
-import { counted, note, plain, print, printJson } from "../output/text.js";
+import { note, plain, print, printJson } from "../output/text.js";
 import { namingPeople, PERSON_OPTIONS } from "../person-options.js";
 
 interface EraseOptions extends GlobalOptions, IdOptions {

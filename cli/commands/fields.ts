@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import type { FieldLine, FieldList } from "../../shared/api.js";
+import { number } from "../../shared/base/numbers.js";
 import { openMart, suggestion } from "../context.js";
 import { examples, type GlobalOptions } from "../options.js";
 import { formatTable } from "../output/table.js";
-import { note, number, plain, print, printJson, write } from "../output/text.js";
+import { note, plain, print, printJson, write } from "../output/text.js";
 
 interface Options extends GlobalOptions {
   readonly table?: string;

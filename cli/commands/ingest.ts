@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import type { Counts, IngestOptions, Input } from "../../shared/api.js";
+import { counted, number } from "../../shared/base/numbers.js";
 import { openMart } from "../context.js";
 import { examples, type GlobalOptions } from "../options.js";
 import { withProgress } from "../output/progress.js";
-import { counted, number, print, printJson } from "../output/text.js";
+import { print, printJson } from "../output/text.js";
 import { noteFirstReasons, reportDeadLetters } from "../rejections.js";
 
 export const FILES_ARGUMENT = [

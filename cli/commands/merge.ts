@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import type { Mart, MergeOptions, MergeReport, MergeResult } from "../../shared/api.js";
+import { counted, number } from "../../shared/base/numbers.js";
 import { confirm, YES_OPTION } from "../confirm.js";
 import { openMart, suggestion } from "../context.js";
 import { EXIT } from "../exit-status.js";
@@ -8,7 +9,7 @@ import { reportOutcome } from "../output/outcome.js";
 import { withProgress } from "../output/progress.js";
 import { describeRuleCounts } from "../output/rule-counts.js";
 import { formatTable } from "../output/table.js";
-import { counted, note, number, plain, print, printJson } from "../output/text.js";
+import { note, plain, print, printJson } from "../output/text.js";
 
 interface Options
   extends GlobalOptions,

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import type { NamedId } from "../../shared/api.js";
+import { counted, number } from "../../shared/base/numbers.js";
 import { openMart, suggestion } from "../context.js";
 import { examples, type GlobalOptions } from "../options.js";
-import { counted, number, print, printJson } from "../output/text.js";
+import { print, printJson } from "../output/text.js";
 
 export function addNames(program: Command): void {
   program

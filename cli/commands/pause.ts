@@ -1,10 +1,11 @@
 import type { Command } from "commander";
 import type { PauseReport } from "../../shared/api.js";
+import { counted } from "../../shared/base/numbers.js";
 import { openMart, suggestion } from "../context.js";
 import { EXIT } from "../exit-status.js";
 import { examples, type GlobalOptions } from "../options.js";
 import { describeFindings } from "../output/findings.js";
-import { counted, print, printJson } from "../output/text.js";
+import { print, printJson } from "../output/text.js";
 
 function duration(seconds: number): string {
   if (seconds % 86_400 === 0) return counted(seconds / 86_400, "day");

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { type Mart, type ReconcileReport, UsageError } from "../../shared/api.js";
+import { counted } from "../../shared/base/numbers.js";
 import { commaList } from "../comma-list.js";
 import { confirm, YES_OPTION } from "../confirm.js";
 import { openMart } from "../context.js";
@@ -7,7 +8,7 @@ import { EXIT } from "../exit-status.js";
 import { examples, type GlobalOptions, parseTime, wholeNumber } from "../options.js";
 import { hideProgress, withProgress } from "../output/progress.js";
 import { describePlan, describeRuns } from "../output/reconcile.js";
-import { counted, note, print, printJson } from "../output/text.js";
+import { note, print, printJson } from "../output/text.js";
 
 interface ReconcileOptions extends GlobalOptions {
   readonly since?: number;

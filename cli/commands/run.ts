@@ -1,10 +1,11 @@
 import type { Command } from "commander";
 import type { EventTableSummary, Mart, TableSummary } from "../../shared/api.js";
+import { number } from "../../shared/base/numbers.js";
 import { openMart, suggestion } from "../context.js";
 import { examples } from "../options.js";
 import { hideProgress, withProgress } from "../output/progress.js";
 import { formatTable } from "../output/table.js";
-import { number, print, printJson } from "../output/text.js";
+import { print, printJson } from "../output/text.js";
 import { reportDeadLetters } from "../rejections.js";
 import {
   describeCounts,

@@ -1,9 +1,10 @@
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
+import { number } from "../../shared/base/numbers.js";
 import { examples, type GlobalOptions, wholeNumber } from "../options.js";
 import { withProgress } from "../output/progress.js";
-import { number, write } from "../output/text.js";
+import { write } from "../output/text.js";
 
 interface SampleOptions extends GlobalOptions {
   readonly count: number;

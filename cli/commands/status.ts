@@ -1,12 +1,13 @@
 import type { Command } from "commander";
 import type { Status } from "../../shared/api.js";
+import { counted, number } from "../../shared/base/numbers.js";
 import { openMart, suggestion } from "../context.js";
 import { EXIT } from "../exit-status.js";
 import { examples, type GlobalOptions } from "../options.js";
 import { describeFindings } from "../output/findings.js";
 import { withProgress } from "../output/progress.js";
 import { formatTable } from "../output/table.js";
-import { counted, number, plain, print, printJson } from "../output/text.js";
+import { plain, print, printJson } from "../output/text.js";
 
 const BARS = "▁▂▃▄▅▆▇█";
 

@@ -1,12 +1,13 @@
 import type { Command } from "commander";
 import type { SyncPlan } from "../../shared/api.js";
+import { counted, number } from "../../shared/base/numbers.js";
 import { confirm } from "../confirm.js";
 import { openMart } from "../context.js";
 import { examples } from "../options.js";
 import { reportOutcome } from "../output/outcome.js";
 import { hideProgress, withProgress } from "../output/progress.js";
 import { formatTable } from "../output/table.js";
-import { counted, note, number } from "../output/text.js";
+import { note } from "../output/text.js";
 import { noteFirstFew } from "../rejections.js";
 import {
   confirmOverwrite,

@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import type { VerifyResult } from "../../shared/api.js";
+import { counted, number } from "../../shared/base/numbers.js";
 import { openMart, suggestion } from "../context.js";
 import { EXIT } from "../exit-status.js";
 import { examples, type GlobalOptions } from "../options.js";
 import { withProgress } from "../output/progress.js";
 import { formatTable } from "../output/table.js";
-import { counted, number, plain, print, printJson } from "../output/text.js";
+import { plain, print, printJson } from "../output/text.js";
 
 const COLUMNS = ["same", "missing", "extra", "duplicate", "differing"] as const;
 const FILES_SHOWN = 5;

@@ -1,6 +1,6 @@
 import type { AllowReport, EraseReport, ErasureReceipt } from "../../shared/api.js";
+import { counted, number } from "../../shared/base/numbers.js";
 import { formatTable } from "./table.js";
-import { counted, number } from "./text.js";
 
 const ID_NOUNS: Record<string, string> = {
   user_point: "user point",

@@ -1,5 +1,6 @@
+import { number } from "../../shared/base/numbers.js";
 import { formatTable } from "./table.js";
-import { number, plain } from "./text.js";
+import { plain } from "./text.js";
 
 const CELL_WIDTH = 60;
 

@@ -1,7 +1,8 @@
 import type { Explanation, ExportScan, ExportSummary, PersonReport, Row, Who } from "../../shared/api.js";
+import { counted, number } from "../../shared/base/numbers.js";
 import { fitTable } from "./fit-table.js";
 import { formatTable } from "./table.js";
-import { counted, number, plain } from "./text.js";
+import { plain } from "./text.js";
 
 const PEOPLE_SHOWN = 20;
 const UUIDS = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/g;

@@ -1,6 +1,7 @@
 import type { LeftAlone, ReconcileReport, ReconcileRun } from "../../shared/api.js";
+import { number } from "../../shared/base/numbers.js";
 import { formatTable } from "./table.js";
-import { number, plain } from "./text.js";
+import { plain } from "./text.js";
 
 const REASONS: Record<LeftAlone, string> = {
   not_asked: "not in --documents",

@@ -1,8 +1,9 @@
 import { cellJson, rowJson } from "../../shared/api/formats.js";
 import type { Cell, ResultPage } from "../../shared/api.js";
+import { counted, number } from "../../shared/base/numbers.js";
 import { fitTable } from "./fit-table.js";
 import { formatTable } from "./table.js";
-import { counted, note, number, plain, print, printJsonArray, write } from "./text.js";
+import { note, plain, print, printJsonArray, write } from "./text.js";
 
 const TABLE_ROWS = 1000;
 const TABLE_CHARACTERS = 4_000_000;

@@ -1,5 +1,5 @@
 import type { RuleCounts } from "../../shared/api.js";
-import { number } from "./text.js";
+import { number } from "../../shared/base/numbers.js";
 
 export const FILTERS = ["only", "except", "require_consent", "retention_days"] as const;
 

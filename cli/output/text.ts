@@ -1,7 +1,5 @@
 import { once } from "node:events";
 
-export { counted, number } from "../../shared/base/numbers.js";
-
 // Control characters, line separators and direction overrides in someone's data could redraw the terminal.
 const UNSAFE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
 const NAMED: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };

@@ -1,5 +1,5 @@
+import { number } from "../../shared/base/numbers.js";
 import type { Replication } from "../contract/replications.js";
-import { number } from "../numbers.js";
 
 export type Warehouse = NonNullable<Replication["type"]>;
 

@@ -1,3 +1,5 @@
+// The console's pages import this too, so it uses nothing of Node's.
+
 /** With commas between the thousands. */
 export function number(count: number | bigint): string {
   return count.toLocaleString("en-US");
@@ -5,4 +7,8 @@ export function number(count: number | bigint): string {
 
 export function counted(count: number, noun: string): string {
   return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
 }

@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
-import { number } from "../../numbers.js";
+import { number } from "../../../shared/base/numbers.js";
 import { PAGE_SIZE } from "../api/queries.js";
 import { Button } from "./button.js";
 

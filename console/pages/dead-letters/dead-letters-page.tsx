@@ -1,10 +1,10 @@
 import { MailCheck, RotateCcw, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { counted, sum } from "../../../shared/base/numbers.js";
 import type { DeadLetterCodes } from "../../contract/dead-letters.js";
 import type { Job } from "../../contract/jobs.js";
 import type { Replication } from "../../contract/replications.js";
-import { counted, sum } from "../../numbers.js";
 import { useParameter } from "../address.js";
 import { useGet } from "../api/queries.js";
 import { pathOf, request } from "../api/request.js";

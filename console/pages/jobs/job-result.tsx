@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { number } from "../../../shared/base/numbers.js";
 import type { Job, JobResult as Result } from "../../contract/jobs.js";
-import { number } from "../../numbers.js";
 import { pathOf } from "../api/request.js";
 import { Badge } from "../components/badge.js";
 import { Facts } from "../components/card.js";

@@ -1,7 +1,7 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useRef } from "react";
+import { number } from "../../../shared/base/numbers.js";
 import type { Job, JobKind } from "../../contract/jobs.js";
-import { number } from "../../numbers.js";
 import { refresh, useGet } from "../api/queries.js";
 import { pathOf } from "../api/request.js";
 import { Badge } from "../components/badge.js";

@@ -1,7 +1,7 @@
 import { Table2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { number } from "../../../shared/base/numbers.js";
 import type { Person } from "../../contract/people.js";
-import { number } from "../../numbers.js";
 import { usePageNumber, useParameter } from "../address.js";
 import { Button } from "../components/button.js";
 import { Card } from "../components/card.js";

@@ -1,7 +1,7 @@
 import { History } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
+import { counted } from "../../../shared/base/numbers.js";
 import type { Timeline, Who } from "../../contract/people.js";
-import { counted } from "../../numbers.js";
 import { usePageNumber } from "../address.js";
 import { PAGE_SIZE } from "../api/queries.js";
 import { Badge, type Tone } from "../components/badge.js";

@@ -1,7 +1,7 @@
 import { Download, Eraser, GitMerge, UserX } from "lucide-react";
 import type { ReactNode } from "react";
+import { counted, sum } from "../../../shared/base/numbers.js";
 import type { Identifier, Person, Who } from "../../contract/people.js";
-import { counted, sum } from "../../numbers.js";
 import { usePageNumber, useParameter } from "../address.js";
 import { useAnnouncement } from "../components/announcer.js";
 import { Button } from "../components/button.js";

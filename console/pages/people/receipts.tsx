@@ -1,9 +1,9 @@
 import { Download, FileCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { number, sum } from "../../../shared/base/numbers.js";
 import type { Receipt } from "../../contract/people.js";
 import type { Replication } from "../../contract/replications.js";
-import { number, sum } from "../../numbers.js";
 import { usePageNumber, useParameter } from "../address.js";
 import { useGet, usePageOf } from "../api/queries.js";
 import { pathOf } from "../api/request.js";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { counted } from "../../../shared/base/numbers.js";
 import type { UnfinishedErasure } from "../../contract/people.js";
-import { counted } from "../../numbers.js";
 import { POLL_MS, useGet } from "../api/queries.js";
 import { pathOf } from "../api/request.js";
 import { Button } from "../components/button.js";

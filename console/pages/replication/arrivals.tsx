@@ -1,7 +1,7 @@
 import { Inbox } from "lucide-react";
 import type { ReactNode } from "react";
+import { counted, number, sum } from "../../../shared/base/numbers.js";
 import type { Replication } from "../../contract/replications.js";
-import { counted, number, sum } from "../../numbers.js";
 import { Chart, Sparkline } from "../charts/chart.js";
 import { Card } from "../components/card.js";
 import { Empty } from "../components/states.js";

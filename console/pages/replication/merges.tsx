@@ -1,7 +1,7 @@
 import { GitMerge, Receipt } from "lucide-react";
 import type { ReactNode } from "react";
+import { counted, number } from "../../../shared/base/numbers.js";
 import type { MergeRun, Replication } from "../../contract/replications.js";
-import { counted, number } from "../../numbers.js";
 import { useParameter } from "../address.js";
 import { POLL_MS, useGet } from "../api/queries.js";
 import { pathOf } from "../api/request.js";

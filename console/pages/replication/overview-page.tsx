@@ -1,8 +1,8 @@
 import { RefreshCw, Table2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { counted, number, sum } from "../../../shared/base/numbers.js";
 import type { Replication } from "../../contract/replications.js";
-import { counted, number, sum } from "../../numbers.js";
 import { refresh, useAction } from "../api/queries.js";
 import { pathOf, request } from "../api/request.js";
 import { useSession } from "../api/session.js";

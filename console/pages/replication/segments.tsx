@@ -1,7 +1,7 @@
 import { ChartLine } from "lucide-react";
 import type { ReactNode } from "react";
+import { number } from "../../../shared/base/numbers.js";
 import type { Replication, SegmentSizes } from "../../contract/replications.js";
-import { number } from "../../numbers.js";
 import { usePageNumber } from "../address.js";
 import { useGet } from "../api/queries.js";
 import { pathOf } from "../api/request.js";

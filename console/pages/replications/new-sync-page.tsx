@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
+import { counted, sum } from "../../../shared/base/numbers.js";
 import type { Job } from "../../contract/jobs.js";
 import type { NewSync, Replication } from "../../contract/replications.js";
-import { counted, sum } from "../../numbers.js";
 import { useParameter } from "../address.js";
 import { useChange, useReplications } from "../api/queries.js";
 import { pathOf, request } from "../api/request.js";

@@ -1,8 +1,8 @@
 import { Database, Plus, RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { counted } from "../../../shared/base/numbers.js";
 import type { Replication } from "../../contract/replications.js";
-import { counted } from "../../numbers.js";
 import { usePageNumber } from "../address.js";
 import { POLL_MS, useReplications } from "../api/queries.js";
 import { pathOf } from "../api/request.js";

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useState } from "react";
+import { counted } from "../../../shared/base/numbers.js";
 import type { RulePreview as Preview } from "../../contract/streams.js";
-import { counted } from "../../numbers.js";
 import { pathOf, request } from "../api/request.js";
 import { Card } from "../components/card.js";
 import { Notice } from "../components/notice.js";

@@ -1,8 +1,8 @@
 import { Plus, Route, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
+import { counted } from "../../../shared/base/numbers.js";
 import type { Replication } from "../../contract/replications.js";
 import type { Rule } from "../../contract/streams.js";
-import { counted } from "../../numbers.js";
 import { usePageNumber } from "../address.js";
 import { useGet } from "../api/queries.js";
 import { pathOf, request } from "../api/request.js";

@@ -1,8 +1,8 @@
 import { Code2, KeyRound, Pencil, Plus, RadioTower, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { counted } from "../../../shared/base/numbers.js";
 import type { Replication } from "../../contract/replications.js";
 import type { Source, SourceWithKey } from "../../contract/streams.js";
-import { counted } from "../../numbers.js";
 import { usePageNumber } from "../address.js";
 import { useChange, useGet } from "../api/queries.js";
 import { pathOf, request } from "../api/request.js";

@@ -1,4 +1,5 @@
 import { type DeadLetter, type Mart, NotFound } from "../../../shared/api.js";
+import { counted, number } from "../../../shared/base/numbers.js";
 import { outcomeOf } from "../../../shared/base/outcome.js";
 import {
   type DeadLetterCodes,
@@ -9,7 +10,6 @@ import {
   replay,
 } from "../../contract/dead-letters.js";
 import { job } from "../../contract/jobs.js";
-import { counted, number } from "../../numbers.js";
 import { readable } from "../payload.js";
 import type { Router } from "../router.js";
 

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import type { EraseReport, ErasureReceipt, Mart } from "../../../shared/api.js";
+import { counted, sum } from "../../../shared/base/numbers.js";
 import { pageOf } from "../../contract/common.js";
 import { job } from "../../contract/jobs.js";
 import { dryRun, erasure, receipt, receiptQuery, unfinishedErasure } from "../../contract/people.js";
-import { counted, sum } from "../../numbers.js";
 import type { Ending } from "../jobs.js";
 import { idsOf } from "../person-ids.js";
 import { ifNoBucket, Refusal } from "../refusal.js";

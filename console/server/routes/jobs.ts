@@ -1,9 +1,9 @@
 import type { Mart } from "../../../shared/api.js";
+import { counted, sum } from "../../../shared/base/numbers.js";
 import { outcomeOf } from "../../../shared/base/outcome.js";
 import { withoutSecrets } from "../../../shared/base/redact.js";
 import { pageOf, paging } from "../../contract/common.js";
 import { type JobKind, job } from "../../contract/jobs.js";
-import { counted, sum } from "../../numbers.js";
 import type { Work } from "../jobs.js";
 import type { Router } from "../router.js";
 

@@ -1,5 +1,7 @@
 // A replication's own rate and sizes. Its files' names and sizes are all listed, but only a few are opened.
+
 import { BadInput, UsageError } from "../../base/errors.js";
+import { sum } from "../../base/numbers.js";
 import { DAY_MS, HOUR_MS } from "../../base/time.js";
 import { readLogFile } from "../../lake/log-reader.js";
 import { ObjectNotFound } from "../../lake/storage/storage.js";
@@ -26,8 +28,6 @@ interface Counted {
   readonly messages: number;
   readonly messageBytes: number;
 }
-
-const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
 async function listWeek({ lake }: Runtime, type: RecordType, now: number): Promise<Arrival[]> {
   const days: Arrival[][] = [];
