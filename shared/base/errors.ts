@@ -50,7 +50,11 @@ export class BadInput extends MartsyncError {
     readonly code: BadInputCode,
     message: string,
   ) {
+    // A stack says nothing about the input, and is slow to take where bad input comes in bulk.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
     super(message);
+    Error.stackTraceLimit = stackTraceLimit;
   }
 }
 
