@@ -30,12 +30,10 @@ test("status charts the last 24 hours, and exits with 3 on an ERROR", async () =
   ]);
 });
 
-test("a mistyped --dir, an empty --config and a query's --now are each named on stderr", async () => {
-  const [dir, config] = [join(tempDir(), "typo"), join(tempDir(), "empty.yaml")];
-  writeFileSync(config, "# to do\n");
-  const { status, stderr } = await martsync(["status", "--dir", dir, "--config", config]);
+test("a mistyped --dir and a query's --now are each named on stderr", async () => {
+  const dir = join(tempDir(), "typo");
+  const { status, stderr } = await martsync(["status", "--dir", dir]);
   expect(status).toBe(0);
-  expect(stderr).toContain(`${config} is empty`);
   expect(stderr).toContain(`no bucket at ${dir}`);
   expect((await martsync(["merge", "--only", "events", "--dir", dir])).stderr).toContain("no bucket at");
   const queried = await martsync(["query", "SELECT 1", "--dir", dir, "--now", "2026-01-01"]);

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 import { testOptions } from "../support/vitest-options.js";
@@ -20,5 +21,7 @@ export default defineConfig(({ mode }) => ({
     setupFiles: ["test/support/setup.ts", "test/integration/setup.ts"],
     sequence: { sequencer: LongFirst },
     testTimeout: 480_000,
+    // More of these tests wait, for an emulator's deadline or a download.
+    maxWorkers: availableParallelism() + 2,
   },
 }));

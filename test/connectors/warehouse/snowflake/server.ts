@@ -15,6 +15,7 @@ import {
 } from "../remote/loopback.js";
 
 const KEYS = generateKeyPairSync("rsa", { modulusLength: 2048 });
+const FINGERPRINT = hash("sha256", KEYS.publicKey.export({ type: "spki", format: "der" }), "base64");
 const SUBJECT = "MYORG-MAIN.MARTSYNC";
 
 interface Query {
@@ -37,9 +38,8 @@ function isAuthorized({ headers }: Request, now: number) {
   const [{ alg }, { iss, sub, iat, exp }] = [head, claims].map((part) =>
     JSON.parse(Buffer.from(part, "base64url").toString()),
   );
-  const fingerprint = hash("sha256", KEYS.publicKey.export({ type: "spki", format: "der" }), "base64");
   const inTime = exp * 1000 > now && exp - iat <= 3600;
-  return alg === "RS256" && sub === SUBJECT && iss === `${SUBJECT}.SHA256:${fingerprint}` && inTime;
+  return alg === "RS256" && sub === SUBJECT && iss === `${SUBJECT}.SHA256:${FINGERPRINT}` && inTime;
 }
 
 export async function startSnowflake(engine: Engine, now: () => number = Date.now) {
