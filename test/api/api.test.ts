@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { PassThrough, Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { Aborted, MartsyncError, NotFound, OperationFailed, open, UsageError } from "../../shared/api.js";
+import { martsync } from "../support/command.js";
 import { A, B, NOW, update } from "../support/messages.js";
-import { martsync } from "../support/processes.js";
 import { collect, tempDir } from "../support/workspace.js";
 
 const config = { replication: { documents: ["UserSegment"] } };

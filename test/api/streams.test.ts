@@ -7,9 +7,9 @@ import { createEventDecoder } from "../../shared/ingest/events/decoder.js";
 import { eventsSettings } from "../../shared/model/calls/settings.js";
 import { hasLiveChanges } from "../../shared/runtime/live-streams.js";
 import { call, collected, WEB } from "../support/calls.js";
+import { martsync } from "../support/command.js";
 import { startGcsServer } from "../support/gcs-server.js";
 import { NOW } from "../support/messages.js";
-import { martsync } from "../support/processes.js";
 import { tempDir } from "../support/workspace.js";
 
 const openWith = (events: object, dir = tempDir()) => open({ dir, config: { events }, now: NOW });

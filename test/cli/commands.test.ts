@@ -2,8 +2,9 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createProgram } from "../../cli/program.js";
+import { martsync, queryJson } from "../support/command.js";
 import { A, iso, NOW, T, update } from "../support/messages.js";
-import { martsync, martsyncProcess, queryJson } from "../support/processes.js";
+import { martsyncProcess } from "../support/processes.js";
 import { query, tempDir, testRuntime } from "../support/workspace.js";
 
 test("the sample fills every table, and a second run changes nothing", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { asVersion2 } from "../support/avsc.js";
+import { martsync } from "../support/command.js";
 import { A, update } from "../support/messages.js";
-import { martsync } from "../support/processes.js";
 import { ingest, tempDir, testRuntime } from "../support/workspace.js";
 
 test("replay writes what it can, and discard asks before it removes the rest", async () => {

@@ -2,16 +2,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { asVersion2 } from "../support/avsc.js";
+import { martsync, queryJson } from "../support/command.js";
 import { A, pushBody, update } from "../support/messages.js";
-import {
-  eventually,
-  freePort,
-  martsync,
-  martsyncProcess,
-  post,
-  queryJson,
-  startDev,
-} from "../support/processes.js";
+import { eventually, freePort, martsyncProcess, post, startDev } from "../support/processes.js";
 import { tempDir } from "../support/workspace.js";
 
 test("dev takes pushes, refreshes the log by itself, merges, and shares its folder", async () => {

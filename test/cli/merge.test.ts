@@ -5,8 +5,8 @@ import { open } from "../../shared/api.js";
 import { merge } from "../../shared/tables/merge/merge.js";
 import { MERGE_JOB, startScheduler } from "../connectors/scheduler/server.js";
 import { asVersion2, V2_SCHEMA } from "../support/avsc.js";
+import { martsync } from "../support/command.js";
 import { A, HOUR, NOW, remove, T, update } from "../support/messages.js";
-import { martsync } from "../support/processes.js";
 import { ingest, query, tempDir, testRuntime, withOverrides } from "../support/workspace.js";
 
 function schemaWithOps(...symbols: string[]) {

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { martsync } from "../support/command.js";
 import { A, pushBody, update } from "../support/messages.js";
-import { martsync, post, startDev } from "../support/processes.js";
+import { post, startDev } from "../support/processes.js";
 import { tempDir } from "../support/workspace.js";
 
 test("while it is paused, dev acknowledges no push and publish refuses, but ingest takes files", async () => {

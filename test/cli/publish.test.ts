@@ -2,8 +2,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { asVersion2 } from "../support/avsc.js";
+import { martsync } from "../support/command.js";
 import { A, update } from "../support/messages.js";
-import { martsync } from "../support/processes.js";
 import { tempDir } from "../support/workspace.js";
 
 const SEGMENT = update("UserSegment", `${A}:1`);

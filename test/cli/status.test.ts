@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { martsync } from "../support/command.js";
 import { A, HOUR, iso, NOW, update } from "../support/messages.js";
-import { martsync } from "../support/processes.js";
 import { ingest, tempDir, testRuntime } from "../support/workspace.js";
 
 test("status charts the last 24 hours, and exits with 3 on an ERROR", async () => {

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { merge } from "../../shared/tables/merge/merge.js";
-import { martsync } from "../support/processes.js";
+import { martsync } from "../support/command.js";
 import { ingest, testRuntime } from "../support/workspace.js";
 import { canonical, readState } from "../tables/state/histories.js";
 

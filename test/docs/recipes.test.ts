@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { erase } from "../../shared/admin/erase/erase.js";
 import { merge } from "../../shared/tables/merge/merge.js";
+import { martsync } from "../support/command.js";
 import { link, remove, update } from "../support/messages.js";
-import { martsync } from "../support/processes.js";
 import { ingest, query, tempDir, testRuntime, withOneConnection } from "../support/workspace.js";
 
 const PAGE = readFileSync("docs/guides/recipes.md", "utf8");

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { queryJson } from "../support/command.js";
 import { startGcsServer } from "../support/gcs-server.js";
 import { A, pushBody, update } from "../support/messages.js";
-import { eventually, post, queryJson, startFunction } from "../support/processes.js";
+import { eventually, post, startFunction } from "../support/processes.js";
 import { collect, objectNames, tempDir, testRuntime } from "../support/workspace.js";
 
 const segment = (n: number) => pushBody(update("UserSegment", `${A}:${n}`));

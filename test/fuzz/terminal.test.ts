@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { formatTable } from "../../cli/output/table.js";
 import { segmentFile, segmentRecord } from "../support/avsc.js";
+import { martsync } from "../support/command.js";
 import { A, T, update } from "../support/messages.js";
-import { martsync } from "../support/processes.js";
 import { tempDir } from "../support/workspace.js";
 
 const HOSTILE = "'\"`\\$$;--\x1b[2J\x07\r\u009b\u202e\u2028";

@@ -5,9 +5,9 @@ import { loadLogs } from "../../shared/tables/log/load-logs.js";
 import { Refresher } from "../../shared/tables/log/refresher.js";
 import { merge } from "../../shared/tables/merge/merge.js";
 import { openFixture } from "../formats/fixtures.js";
+import { martsync } from "../support/command.js";
 import { SEGMENTS_ONLY } from "../support/log-files.js";
 import { A, B, HOUR, NOW, remove, T, update } from "../support/messages.js";
-import { martsync } from "../support/processes.js";
 import { collect, ingest, objectNames, query, tempDir, testRuntime } from "../support/workspace.js";
 
 test("merged_at never goes backwards, whatever the clock does", async () => {

@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { POLICIES } from "../../../shared/admin/doctor/requirements.js";
-import { martsync } from "../../support/processes.js";
+import { martsync } from "../../support/command.js";
 import { tempDir, testRuntime } from "../../support/workspace.js";
 import { examine } from "./outcomes.js";
 

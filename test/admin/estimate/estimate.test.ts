@@ -5,8 +5,8 @@ import { compact } from "../../../shared/admin/compact/compact.js";
 import { estimate } from "../../../shared/admin/estimate/estimate.js";
 import { UsageError } from "../../../shared/base/errors.js";
 import { HOUR_MS } from "../../../shared/base/time.js";
+import { martsync } from "../../support/command.js";
 import { A, update } from "../../support/messages.js";
-import { martsync } from "../../support/processes.js";
 import { ingest, tempDir, testRuntime } from "../../support/workspace.js";
 
 const at = async (messagesPerSecond: number, settings = {}) =>

@@ -5,7 +5,8 @@ import { PassThrough, Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { askTheRest } from "../../../cli/init-questions.js";
 import { open } from "../../../shared/api.js";
-import { CLI, martsync } from "../../support/processes.js";
+import { martsync } from "../../support/command.js";
+import { CLI } from "../../support/processes.js";
 import { tempDir } from "../../support/workspace.js";
 
 async function init(answers: object, options = {}) {

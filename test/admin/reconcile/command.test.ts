@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { open, UsageError } from "../../../shared/api.js";
+import { martsync } from "../../support/command.js";
 import { SEGMENTS_ONLY, segmentIds } from "../../support/log-files.js";
 import { A, B, iso, link, T } from "../../support/messages.js";
-import { martsync } from "../../support/processes.js";
 import { ingest, testRuntime } from "../../support/workspace.js";
 import { segment, synchronise } from "./checks.js";
 

@@ -9,8 +9,8 @@ import { OperationFailed, open } from "../../../shared/api.js";
 import { BadInput } from "../../../shared/base/errors.js";
 import { parseOperationSchema } from "../../../shared/model/messages/version-2.js";
 import { V2_SCHEMA, writeContainer } from "../../support/avsc.js";
+import { martsync, queryJson } from "../../support/command.js";
 import { A, asMessage, B, C, decoder, link, NOW, pushBody, T, update } from "../../support/messages.js";
-import { martsync, queryJson } from "../../support/processes.js";
 import { tempDir } from "../../support/workspace.js";
 
 // Its first byte is a brace.

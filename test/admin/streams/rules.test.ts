@@ -4,8 +4,8 @@ import { Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { Busy, NotFound, open } from "../../../shared/api.js";
 import { call, MOBILE, WEB } from "../../support/calls.js";
+import { martsync } from "../../support/command.js";
 import { NOW } from "../../support/messages.js";
-import { martsync } from "../../support/processes.js";
 import { tempDir } from "../../support/workspace.js";
 
 const openWith = (events: object, dir = tempDir()) => open({ dir, config: { events }, now: NOW });

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { countDifferences, verify } from "../../../shared/admin/verify/verify.js";
 import { merge } from "../../../shared/tables/merge/merge.js";
+import { martsync } from "../../support/command.js";
 import { A, B, HOUR, remove, T, update } from "../../support/messages.js";
-import { martsync } from "../../support/processes.js";
 import { ingest, objectNames, query, testRuntime, withOverrides } from "../../support/workspace.js";
 import { playHistory, randomHistory } from "../../tables/state/histories.js";
 import { HAND_CHANGE_SETTINGS, playHandChanges } from "./checks.js";

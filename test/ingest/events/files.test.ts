@@ -4,8 +4,8 @@ import { open } from "../../../shared/api.js";
 import { readInput } from "../../../shared/ingest/input/read-input.js";
 import { eventsSettings } from "../../../shared/model/calls/settings.js";
 import { DAY, WEB } from "../../support/calls.js";
+import { martsync, queryJson } from "../../support/command.js";
 import { A, NOW, update } from "../../support/messages.js";
-import { martsync, queryJson } from "../../support/processes.js";
 import { collect, tempDir } from "../../support/workspace.js";
 
 const EXAMPLE = ["--config", "examples/events.yaml"];

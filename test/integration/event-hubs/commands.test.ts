@@ -7,8 +7,9 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { asVersion2 } from "../../support/avsc.js";
+import { martsync, queryJson } from "../../support/command.js";
 import { A, B, id, pushBody, T, update } from "../../support/messages.js";
-import { martsync, martsyncProcess, queryJson } from "../../support/processes.js";
+import { martsyncProcess } from "../../support/processes.js";
 import { tempDir } from "../../support/workspace.js";
 import { HUB, startHub } from "./hub-server.js";
 

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { martsync } from "../../support/command.js";
 import { pushBody } from "../../support/messages.js";
-import { CLI, martsync, post, startDev, startFunction, startNode } from "../../support/processes.js";
+import { CLI, post, startDev, startFunction, startNode } from "../../support/processes.js";
 import { tempDir } from "../../support/workspace.js";
 import { inLog, inState, lines, range, segment } from "./stored.js";
 
