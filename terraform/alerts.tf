@@ -17,6 +17,12 @@ locals {
       query    = "sum(increase(${local.series.dead_letters}_sum{${local.on_run}}[1h])) / sum(increase(${local.series.received}_sum{${local.on_run}}[1h])) > ${var.alerts.dead_letter_ratio}"
       duration = "600s"
     }
+    merged_with_erased = {
+      title    = "Merged with an erased person"
+      meaning  = "An erased person may live on under another user point, which the dead letter merged_with_erased names."
+      query    = "sum(increase(${local.series.dead_letters}_sum{${local.on_run},code=\"merged_with_erased\"}[1h])) > 0"
+      duration = "0s"
+    }
     # Tracking calls are left out, or they would hide the platform's silence.
     silence = {
       title   = "Silence"

@@ -138,6 +138,10 @@ variable "events" {
     error_message = "redact takes an ip of keep, truncate or drop, and up to 60 paths under properties, traits or context, with no * or [ ]."
   }
   validation {
+    condition     = var.events.user_id_compartment == null || can(regex("^-?[0-9]+$", var.events.user_id_compartment))
+    error_message = "events.user_id_compartment must be a compartment's id, such as 1201."
+  }
+  validation {
     condition     = var.events.hash_secret_version >= 1 && var.events.hash_secret_version % 1 == 0
     error_message = "events.hash_secret_version must be the number of one of the secret's versions."
   }

@@ -20,6 +20,9 @@ run "active_with_events" {
     events = {
       workspace_id = "acme"
       proxy_hops   = 1
+
+      user_id_compartment = 1201
+
       sources = [
         { id = "web", name = "Web", write_keys = ["key-1"], allowed_origins = ["https://example.com"], allowed_types = ["track"] },
         { id = "app", name = "App", write_keys = ["key-2"], max_events_per_second = 50 },

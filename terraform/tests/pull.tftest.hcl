@@ -120,7 +120,7 @@ run "pull_from_an_existing_topic" {
 
   assert {
     condition = (
-      keys(google_monitoring_alert_policy.alert) == ["backlog_age", "dead_letter_ratio", "log_expiry_late", "no_successful_merge", "quarantined_files", "silent_feed", "stopped_run"] &&
+      keys(google_monitoring_alert_policy.alert) == ["backlog_age", "dead_letter_ratio", "log_expiry_late", "merged_with_erased", "no_successful_merge", "quarantined_files", "silent_feed", "stopped_run"] &&
       alltrue([for alert in google_monitoring_alert_policy.alert : length(alert.notification_channels) == 2]) &&
       endswith(google_monitoring_alert_policy.alert["backlog_age"].conditions[0].condition_prometheus_query_language[0].query, "> 7200") &&
       endswith(google_monitoring_alert_policy.alert["dead_letter_ratio"].conditions[0].condition_prometheus_query_language[0].query, "> 0.05")

@@ -158,6 +158,7 @@ it("passes each variable on to its configuration key", async () => {
   expect(events).toMatchObject({
     workspace_id: "acme",
     proxy_hops: 1,
+    user_id_compartment: "1201",
     sources: [
       { allowed_origins: ["https://example.com"], allowed_types: ["track"] },
       { max_events_per_second: 50 },
@@ -344,7 +345,7 @@ it("charts and alerts on metrics that exist, within the 25 hours that an alert c
     const hours = Number(/\[(\d+)h\]/.exec(query)?.[1] ?? 1);
     expect(hours + seconds(duration) / 3600).toBeLessThan(25);
   }
-  expect(alerts).toHaveLength(7);
+  expect(alerts).toHaveLength(8);
   expect(queries).toContain(`table!=\\"${trackingEvent.table}\\"`);
 });
 

@@ -118,6 +118,7 @@ export const EXAMPLES: Record<"good" | "bad", Record<string, object>> = {
     an_empty_type: source({ allowed_types: [""] }),
     no_events_a_second: source({ max_events_per_second: 0 }),
     an_empty_workspace: { events: { workspace_id: "" } },
+    a_compartment_by_name: { events: { user_id_compartment: "customers" } },
     negative_hops: { events: { proxy_hops: -1 } },
     half_a_table: rules({ max_tables: 1.5 }),
     a_hyphen_in_a_table: rules({ table: "page-views" }),
