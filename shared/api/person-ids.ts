@@ -7,7 +7,7 @@ import { parseUuid } from "../model/documents/values/uuid.js";
 import { isPlaceholder, normalAddress } from "../model/identity.js";
 import { readSettingsFile } from "../runtime/config/load.js";
 import type { Runtime } from "../runtime/runtime.js";
-import { type OnIgnored, readRequestTable } from "./request-table.js";
+import { type Given, type OnIgnored, readRequestTable } from "./request-table.js";
 
 export interface IdOptions {
   readonly userPoint?: readonly string[];
@@ -32,12 +32,6 @@ const LABELS = {
   account: "account",
   device: "device",
 } as const;
-
-interface Given {
-  readonly label: string;
-  readonly text: string;
-  readonly where: string;
-}
 
 const LABEL = "user[-_]point(?:[-_]id)?|user[-_]id|anonymous[-_]id|e-?mail[-_]hash|e-?mail|account|device";
 const LABELLED = new RegExp(`^("?)(${LABEL})\\1\\s*([:=,;\\t ])\\s*(.*)$`, "is");

@@ -17,7 +17,19 @@ const LABELS = new Map(
 
 const DELIMITERS = [",", ";", "\t"];
 
+const MAX_TITLE_LINES = 10;
+/** What a line of a list has: an address, a UUID, or a label and its id. Such a line is never passed over. */
+const MAY_NAME_SOMEONE =
+  /^(?!#).*(?:@|[\da-f]{8}-[\da-f]{4}-)|^\W?(?:user[-_]|anonymous[-_]|e-?mail|account|device)/i;
+
 export type OnIgnored = (file: string, columns: readonly string[]) => void;
+
+/** What one cell, line or flag says. `label` is the flag's name. */
+export interface Given {
+  readonly label: string;
+  readonly text: string;
+  readonly where: string;
+}
 
 interface Row {
   readonly record: string[];
@@ -36,7 +48,7 @@ function rowsOf(content: string, delimiter: string, to?: number): Row[] {
     relax_column_count: true,
     skip_records_with_empty_values: true,
   };
-  const rows: unknown = parse(content, { ...options, delimiter, record_delimiter: ["\r\n", "\n", "\r"], to });
+  const rows: unknown = parse(content, { ...options, delimiter, to });
   return rows as Row[];
 }
 
@@ -59,12 +71,8 @@ function isHeader(cells: readonly string[], rest: () => readonly Row[]): boolean
   return !/[@\d]/.test(second) && rest().some(({ record }) => record.length > 1 && !labelOf(record[0] ?? ""));
 }
 
-/** Each row's cells that name someone. Nothing if the file has no header, and so is a list. */
-export function readRequestTable(
-  path: string,
-  content: string,
-  onIgnored: OnIgnored,
-): { label: string; text: string; where: string }[][] | undefined {
+/** Nothing unless its first row is a header. */
+function tableOf(path: string, content: string, onIgnored: OnIgnored): Given[][] | undefined {
   function body(delimiter: string): Row[] {
     try {
       return rowsOf(content, delimiter).slice(1);
@@ -101,4 +109,16 @@ export function readRequestTable(
       throw new UsageError(`${where}: the row names nobody in ${header.filter(labelOf).join(" or ")}`);
     return cells;
   });
+}
+
+/** Each row's cells that name someone. Nothing if the file has no header, and so is a list. A title may come first. */
+export function readRequestTable(path: string, content: string, onIgnored: OnIgnored): Given[][] | undefined {
+  const lines = content.split(/\r\n?|\n/);
+  for (const [index, line] of lines.slice(0, MAX_TITLE_LINES + 1).entries()) {
+    const table = tableOf(path, lines.join("\n"), onIgnored);
+    if (table || MAY_NAME_SOMEONE.test(line.trim())) return table;
+    // Emptied, so that the other lines keep their numbers.
+    lines[index] = "";
+  }
+  return undefined;
 }

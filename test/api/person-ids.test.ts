@@ -100,6 +100,7 @@ test.each([
     ["ann@example.org & c;1", "(Name)"],
   ],
   ["Email,Name\nann@example.org,Ann\n", ["ann@example.org", "(Name)"]],
+  ["sep=;\nRequests, week 12\n\nTicket;Email\nT-1;ann@example.org\n", ["ann@example.org", "(Ticket)"]],
   ["email\nann@example.org\n", ["ann@example.org"]],
   ["user-id,ann\nuser-id,bob\n", ["ann", "bob"]],
 ])("a table is read by its header: %j", async (content, expected) => {
@@ -107,6 +108,8 @@ test.each([
 });
 
 test.each([
+  ["bob@example.org\nTicket,Email\nT-1,ann@example.org\n", "requests.csv:2: "],
+  ["Requests\nTicket,Email\nT-1,\n", "requests.csv:3: the row names nobody"],
   ["Ticket,Email\nT-1,\n", "requests.csv:2: the row names nobody in Email"],
   ["Ticket,Email\nT-1,Lee,ann@example.org\n", "more cells than the header"],
   ['Ticket,Email\nT-1,"ann@example.org\n', "never closed"],
