@@ -3,7 +3,7 @@ import type { Logger } from "../base/logger.js";
 import type { Clock } from "../base/time.js";
 import { type DeadLetter, deadLetterOf } from "../lake/dead-letters.js";
 import type { Entry } from "../lake/entries.js";
-import { deadLetterMentionsErased } from "../lake/erasure/mentions.js";
+import { deadLetterMentionsErased, othersInLink } from "../lake/erasure/mentions.js";
 import { mergedLetter, Sieve, storeMergedLetters } from "../lake/erasure/sieve.js";
 import { type LakeWriter, PendingFiles } from "../lake/writer.js";
 import type { Message } from "../model/messages/message.js";
@@ -73,12 +73,8 @@ export class Batch {
     } catch (error) {
       if (!(error instanceof BadInput)) throw error;
       const letter = deadLetterOf(message, error, this.intake.clock());
+      if (deadLetterMentionsErased(erased, letter)) return this.drop(message, othersInLink(erased, letter));
       this.counts.received++;
-      if (deadLetterMentionsErased(erased, letter)) {
-        this.drop(message);
-        this.counts.filtered++;
-        return undefined;
-      }
       this.files.addDeadLetter(letter);
       this.counts.dead_letters++;
       this.byCode[error.code] = (this.byCode[error.code] ?? 0) + 1;
@@ -86,8 +82,11 @@ export class Batch {
     }
     if (erased.version > 0 && entries.length > 0) {
       entries = entries.filter(({ record }) => !sieve.drops(record));
-      if (sieve.merged.size > 0) return this.dropMerge(message, sieve.merged);
-      if (entries.length === 0) this.drop(message);
+      if (entries.length === 0 || sieve.merged.size > 0) {
+        const merged = [...sieve.merged];
+        sieve.merged.clear();
+        return this.drop(message, merged);
+      }
     }
     this.files.add(entries);
     this.counts.received++;
@@ -96,21 +95,20 @@ export class Batch {
     return undefined;
   }
 
-  private dropMerge(message: Message, merged: Set<string>): DeadLetter {
-    const [id = ""] = merged;
-    merged.clear();
-    this.files.merged.add(id);
-    this.drop(message);
-    this.merges++;
-    this.counts.received++;
-    this.counts.dead_letters++;
-    return mergedLetter(id, message.place, this.intake.clock());
-  }
-
-  private drop(message: Message): void {
+  /** `merged` are the user points that it tied to an erased person. */
+  private drop(message: Message, merged: readonly string[]): DeadLetter | undefined {
     // Without its scan, which is many times its size.
     this.dropped.push({ ...message, json: undefined });
     this.droppedBytes += message.data.length;
+    this.counts.received++;
+    if (merged[0] === undefined) {
+      this.counts.filtered++;
+      return undefined;
+    }
+    for (const id of merged) this.files.merged.add(id);
+    this.merges++;
+    this.counts.dead_letters++;
+    return mergedLetter(merged[0], message.place, this.intake.clock());
   }
 
   /** The batch began with the list as this process last saw it, which may have been long ago. */

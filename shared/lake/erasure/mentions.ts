@@ -109,11 +109,11 @@ export function deadLetterMentionsErased(list: ErasureList, { data }: DeadLetter
   return list.version > 0 && mentionsErased(list, Buffer.from(data, "base64"));
 }
 
-/** A letter's text with that of any message inside, and whether it may be a user point merge. */
-function opened({ data, attributes }: DeadLetter): { text: string; isLink: boolean } {
+/** A letter's text with that of any message inside, and the type that it gives. */
+function opened({ data, attributes }: DeadLetter): { text: string; docType: string | undefined } {
   const outer = Buffer.from(data, "base64").toString();
   const text = [outer, ...innerMessages(outer)].join("\n");
-  return { text, isLink: mayBeLink(attributes.doc_type ?? DOC_TYPE.exec(text)?.[1]) };
+  return { text, docType: attributes.doc_type ?? DOC_TYPE.exec(text)?.[1] };
 }
 
 function uuidsIn(text: string, pattern = UUIDS): string[] {
@@ -122,7 +122,8 @@ function uuidsIn(text: string, pattern = UUIDS): string[] {
 
 /** Whom the bytes of a broken message seem to be about. An activity's key or a call's own id is a UUID too. */
 function likelyOwners(letter: DeadLetter): Owner[] {
-  const { text, isLink } = opened(letter);
+  const { text, docType } = opened(letter);
+  const isLink = mayBeLink(docType);
   const all = trackedIn(text);
   const users = all.filter(({ user_id }) => user_id !== undefined);
   // Beside a user id, an anonymous id says nothing of whose call it is.
@@ -143,8 +144,14 @@ export function namesSomeoneElse(list: ErasureList, letter: DeadLetter): boolean
   });
 }
 
+/** Of a letter that says it is a user point merge, the ids that are not on the list. */
+export function othersInLink(list: ErasureList, letter: DeadLetter): string[] {
+  const { text, docType } = opened(letter);
+  return docType && mayBeLink(docType) ? uuidsIn(text).filter((id) => !list.has("user_point", id)) : [];
+}
+
 /** Every user point in a dead letter that may be a user point merge which has yet to be read. */
 export function userPointsInLinks(letter: DeadLetter): string[] {
-  const { text, isLink } = opened(letter);
-  return isLink && letter.code !== MERGED_WITH_ERASED ? uuidsIn(text) : [];
+  const { text, docType } = opened(letter);
+  return mayBeLink(docType) && letter.code !== MERGED_WITH_ERASED ? uuidsIn(text) : [];
 }

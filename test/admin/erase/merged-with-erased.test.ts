@@ -38,7 +38,9 @@ test("a link with an erased user point leaves only the other id, until that is e
   const mart = apiOf(runtime);
   await ingest(runtime, [address(1, ANN)]);
   await mart.erase({ userPoint: [A, id(4)] });
-  expect(await ingest(runtime, [link(A, B), link(C, A), link(C, A), link(id(4), A)])).toMatchObject({
+  expect(
+    await ingest(runtime, [link(A, B), link(A, B), { ...link(C, A), ts: "soon" }, link(id(4), A)]),
+  ).toMatchObject({
     dead_letters: 3,
     filtered: 1,
   });

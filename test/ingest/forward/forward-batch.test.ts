@@ -58,7 +58,7 @@ test("a selection keeps user points and their merges, and only no selection keep
   expect(all.operations()).toEqual(others);
 });
 
-test("nothing of someone erased meanwhile is sent or kept, however flawed", async () => {
+test("nothing of someone erased meanwhile is sent or kept, however flawed, and a merge with them is noted", async () => {
   const { runtime, forward, operations, letters } = await forwarder();
   await forward([update("UserPoint", B)]);
   await new Erasures(runtime.lake).add([{ kind: "user_point", id: A }]);
@@ -70,7 +70,7 @@ test("nothing of someone erased meanwhile is sent or kept, however flawed", asyn
   ]);
   expect(counts).toEqual({ received: 4, written: 0, filtered: 4, dead_letters: 0 });
   expect(operations()).toEqual([update("UserPoint", B)]);
-  expect(await letters()).toEqual([]);
+  expect(await letters()).toMatchObject([{ code: "merged_with_erased", data: btoa(C) }]);
 });
 
 test("nothing is sent while the erasure list is damaged", async () => {
