@@ -45,7 +45,7 @@ def mend(node, dialect):
         name = "JSON_EXTRACT_STRING" if kind.name == "string" else "JSON_EXTRACT"
         return exp.Anonymous(this=name, expressions=[value.transform(mend, dialect), exp.Literal.string(keys)])
     if isinstance(node, exp.Anonymous) and node.name.upper() == "AS_VARCHAR":
-        return duckdb("CASE WHEN JSON_TYPE({0}) = 'VARCHAR' THEN {0} ->> '$' END", node.expressions[0])
+        return duckdb("CASE WHEN JSON_TYPE({0}) = 'VARCHAR' THEN {0} ->> '$' END", node.expressions[0].transform(mend, dialect))
     if isinstance(node, exp.Lateral) and isinstance(node.this, exp.Explode):
         items = duckdb("SELECT UNNEST(JSON_EXTRACT({}, '$[*]')) AS value", node.this.this.expression)
         return exp.Lateral(this=items.subquery(node.alias))
