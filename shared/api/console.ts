@@ -3,8 +3,8 @@ import type { Journal, JournalName } from "../admin/console-records/journal.js";
 import type { rememberFacts } from "../admin/console-records/remembered-facts.js";
 import type { SegmentSizes } from "../admin/console-records/segment-sizes.js";
 import type { Estimate } from "../admin/estimate/estimate.js";
-import type { Cells } from "../admin/person/holdings.js";
 import type { PersonRows } from "../admin/person/look-up.js";
+import type { Cells } from "../admin/person/person-records.js";
 import type { Status } from "../admin/status/status.js";
 import type { RecentCall } from "../admin/streams/recent-calls.js";
 import type { Logger } from "../base/logger.js";
@@ -15,7 +15,7 @@ import { DOCUMENT_TYPES } from "../model/documents/registry.js";
 import type { Config } from "../runtime/config/schema.js";
 import { requireWarehouse } from "./local-data.js";
 import { inlineSource, withLocalDefaults } from "./open-runtime.js";
-import { type PersonOptions, readNamed, withHoldings } from "./person.js";
+import { type PersonOptions, readNamed, withPersonRecords } from "./person.js";
 import type { IdOptions } from "./person-ids.js";
 import type { Session } from "./session.js";
 
@@ -91,7 +91,9 @@ export function consoleApi(session: Session): ConsoleApi {
         session.call(options, async (work) => {
           const { lookUpPerson } = await import("../admin/person/look-up.js");
           const named = await readNamed(runtime, options);
-          return withHoldings(runtime, work, (holdings) => lookUpPerson(holdings, named, asText, limit));
+          return withPersonRecords(runtime, work, (personRecords) =>
+            lookUpPerson(personRecords, named, asText, limit),
+          );
         }),
       unfinishedErasures: () =>
         call(async () => (await import("../lake/erasure/requests.js")).openRequests(runtime.lake)),

@@ -4,15 +4,15 @@ import { planDeletedBefore } from "../admin/erase/deleted-before.js";
 import { countErasure } from "../admin/erase/dry-run.js";
 import { erase } from "../admin/erase/erase.js";
 import type { EraseReport } from "../admin/erase/report.js";
-import { Holdings } from "../admin/person/holdings.js";
 import type { Subject } from "../admin/person/identifiers.js";
+import { PersonRecords } from "../admin/person/person-records.js";
 import { asConfirmed, type Plan, resolvePlan } from "../admin/person/plan.js";
 import { messageOf, UsageError } from "../base/errors.js";
 import { distinctIds, type PersonId } from "../lake/erasure/person-id.js";
 import { type Runtime, withWarehouse } from "../runtime/runtime.js";
 import { readCheckpoints } from "../tables/run/checkpoints.js";
 import { hasWarehouse, requireBucket } from "./local-data.js";
-import { readNamed, withHoldings } from "./person.js";
+import { readNamed, withPersonRecords } from "./person.js";
 import type { IdOptions } from "./person-ids.js";
 import type { Work, WorkOptions } from "./session.js";
 
@@ -50,8 +50,8 @@ async function glance(
   work: Work,
   wanted: boolean,
 ): Promise<Plan | undefined> {
-  const find = (holdings: Holdings): Promise<Plan> => resolvePlan(holdings, named);
-  if (!hasWarehouse(runtime)) return wanted ? withHoldings(runtime, work, find) : undefined;
+  const find = (personRecords: PersonRecords): Promise<Plan> => resolvePlan(personRecords, named);
+  if (!hasWarehouse(runtime)) return wanted ? withPersonRecords(runtime, work, find) : undefined;
   let readingMeta = false;
   const impatient = { ...runtime, openWarehouse: () => runtime.openWarehouse({ wait: false }) };
   return withWarehouse(impatient, async (warehouse) => {
@@ -59,7 +59,7 @@ async function glance(
     readingMeta = true;
     await readCheckpoints(warehouse, tables);
     readingMeta = false;
-    return wanted ? find(await Holdings.open(runtime, warehouse, work)) : undefined;
+    return wanted ? find(await PersonRecords.open(runtime, warehouse, work)) : undefined;
   }).catch((error: unknown) => {
     if (readingMeta || work.signal?.aborted) throw error;
     // The erasure opens it again once the request is recorded, and fails then if it has to.
@@ -86,26 +86,28 @@ export async function erasePeople(runtime: Runtime, options: EraseOptions, work:
   requireBucket(runtime);
 
   if (before !== undefined && confirmed) throw new UsageError("deletedBefore takes no confirmed ids");
-  const find = async (holdings: Holdings): Promise<Plan> => {
-    if (before !== undefined) return planDeletedBefore(holdings, before);
-    const plan = await resolvePlan(holdings, named);
+  const find = async (personRecords: PersonRecords): Promise<Plan> => {
+    if (before !== undefined) return planDeletedBefore(personRecords, before);
+    const plan = await resolvePlan(personRecords, named);
     return confirmed ? asConfirmed(plan, confirmed) : plan;
   };
   if (dryRun)
-    return withHoldings(runtime, work, async (holdings) => countErasure(holdings, await find(holdings)));
+    return withPersonRecords(runtime, work, async (personRecords) =>
+      countErasure(personRecords, await find(personRecords)),
+    );
 
   const ids = distinctIds(named.flatMap(({ ids }) => ids));
   const searches = before !== undefined || named.some(({ identifiers }) => identifiers.length > 0);
   let plan =
     confirmed || (approve && searches)
-      ? await withHoldings(runtime, work, find)
+      ? await withPersonRecords(runtime, work, find)
       : await glance(runtime, named, work, approve !== undefined && ids.length > 0);
   const count = (plan?.ids ?? ids).length;
   if (approve && count + (plan?.letters.length ?? 0) > 0) {
     await approve({ ids: count, who: plan?.who, taken: plan?.taken, doubtful: plan?.doubtful });
     if (plan && before !== undefined) {
       // Someone may have come back while the question stood.
-      const fresh = await withHoldings(runtime, work, find);
+      const fresh = await withPersonRecords(runtime, work, find);
       const shown = new Set(plan.taken.map(({ id }) => id));
       plan = asConfirmed(
         fresh,

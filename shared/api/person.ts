@@ -7,9 +7,9 @@ import type { ExplainedRecord, Explanation } from "../admin/person/explain.js";
 import type { ExportSummary, PersonExport } from "../admin/person/export.js";
 import type { Fate } from "../admin/person/fates.js";
 import type { Lead, Person, Who } from "../admin/person/find-people.js";
-import type { Holdings } from "../admin/person/holdings.js";
 import type { Subject } from "../admin/person/identifiers.js";
 import type { Found, PersonRows } from "../admin/person/look-up.js";
+import type { PersonRecords } from "../admin/person/person-records.js";
 import type { ExportScan } from "../admin/person/scan.js";
 import { messageOf, UsageError } from "../base/errors.js";
 import type { PersonId } from "../lake/erasure/person-id.js";
@@ -54,15 +54,17 @@ export async function readNamed(
   return named;
 }
 
-export async function withHoldings<T>(
+export async function withPersonRecords<T>(
   runtime: Runtime,
   work: Work,
-  read: (holdings: Holdings) => Promise<T>,
+  read: (personRecords: PersonRecords) => Promise<T>,
 ): Promise<T> {
   requireBucket(runtime);
-  const { Holdings } = await import("../admin/person/holdings.js");
-  if (!hasWarehouse(runtime)) return read(await Holdings.open(runtime, undefined, work));
-  return withWarehouse(runtime, async (warehouse) => read(await Holdings.open(runtime, warehouse, work)));
+  const { PersonRecords } = await import("../admin/person/person-records.js");
+  if (!hasWarehouse(runtime)) return read(await PersonRecords.open(runtime, undefined, work));
+  return withWarehouse(runtime, async (warehouse) =>
+    read(await PersonRecords.open(runtime, warehouse, work)),
+  );
 }
 
 /** The file appears whole or not at all, and only its owner can read it. */
@@ -87,18 +89,18 @@ export function personApi(session: Session): PersonApi {
   const { runtime } = session;
   const about = <T>(
     options: PersonOptions,
-    read: (holdings: Holdings, named: Subject[]) => Promise<T>,
+    read: (personRecords: PersonRecords, named: Subject[]) => Promise<T>,
   ): Promise<T> =>
     session.call(options, async (work) => {
       const named = await readNamed(runtime, options);
-      return withHoldings(runtime, work, (holdings) => read(holdings, named));
+      return withPersonRecords(runtime, work, (personRecords) => read(personRecords, named));
     });
   return {
     person: (options = {}) =>
-      about(options, async (holdings, named) => {
+      about(options, async (personRecords, named) => {
         const { lookUpPerson } = await import("../admin/person/look-up.js");
         return lookUpPerson(
-          holdings,
+          personRecords,
           named,
           (row) => toRow(Object.keys(row), Object.values(row)),
           options.limit,
@@ -106,16 +108,16 @@ export function personApi(session: Session): PersonApi {
       }),
 
     explainPerson: (options = {}) =>
-      about(options, async (holdings, named) =>
-        (await import("../admin/person/explain.js")).explainPerson(holdings, named),
+      about(options, async (personRecords, named) =>
+        (await import("../admin/person/explain.js")).explainPerson(personRecords, named),
       ),
 
     exportPerson: (destination, options = {}) =>
-      about(options, async (holdings, named) => {
+      about(options, async (personRecords, named) => {
         const { PersonExport } = await import("../admin/person/export.js");
         const { planScan } = await import("../admin/person/scan.js");
-        await options.onScan?.(await planScan(holdings, named));
-        const document = await PersonExport.prepare(holdings, named);
+        await options.onScan?.(await planScan(personRecords, named));
+        const document = await PersonExport.prepare(personRecords, named);
         if (typeof destination === "string") await writeExport(destination, document);
         else await pipeline(document.text(), destination);
         return document.summary;

@@ -14,8 +14,8 @@ import { Decisions } from "../person/decisions.js";
 import { Deletions } from "../person/deletions.js";
 import { describeFamilies, familiesOf, userPointIds } from "../person/find-people.js";
 import { lookUpRecords, searchByIds } from "../person/held-records.js";
-import type { Holdings } from "../person/holdings.js";
 import { findLetters } from "../person/letters.js";
+import type { PersonRecords } from "../person/person-records.js";
 import type { Plan } from "../person/plan.js";
 
 function keyFields(type: DocumentType): string[] {
@@ -23,7 +23,7 @@ function keyFields(type: DocumentType): string[] {
 }
 
 /** The ids that have a UserPoint DELETE of the platform's own from before the time. */
-async function findDeleted(holdings: Holdings, before: bigint): Promise<Set<string>> {
+async function findDeleted(personRecords: PersonRecords, before: bigint): Promise<Set<string>> {
   const search = {
     type: userPoint,
     texts: [undefined],
@@ -33,16 +33,16 @@ async function findDeleted(holdings: Holdings, before: bigint): Promise<Set<stri
     wants: ({ op, ts }: LogRecord) => op === "DELETE" && (ts as bigint) < before,
   };
   const deleted = new Set<string>();
-  for await (const { record, reconcileRun } of lookUpRecords(holdings, search, keyFields(userPoint)))
+  for await (const { record, reconcileRun } of lookUpRecords(personRecords, search, keyFields(userPoint)))
     if (reconcileRun === undefined) deleted.add(String(record.user_point_id));
   return deleted;
 }
 
-export async function planDeletedBefore(holdings: Holdings, millis: number): Promise<Plan> {
+export async function planDeletedBefore(personRecords: PersonRecords, millis: number): Promise<Plan> {
   // Without memory, a sign of life whose file has expired would be missed.
-  holdings.requireMigrated();
-  const deleted = await findDeleted(holdings, toMicros(millis));
-  const { people, links, related } = await familiesOf(holdings, [...deleted]);
+  personRecords.requireMigrated();
+  const deleted = await findDeleted(personRecords, toMicros(millis));
+  const { people, links, related } = await familiesOf(personRecords, [...deleted]);
   // Only a survivor's own DELETE counts, and that is never clean-up.
   const candidates = people.filter(({ survivor }) => deleted.has(survivor));
   const ids = userPointIds(candidates.flatMap((person) => person.user_points));
@@ -52,7 +52,7 @@ export async function planDeletedBefore(holdings: Holdings, millis: number): Pro
   // An owner comes before what it owns, and user points first of all.
   for (const type of DOCUMENT_TYPES.filter((type) => type !== userPointParent)) {
     const undecided: LogRecord[] = [];
-    for await (const held of lookUpRecords(holdings, searchByIds(type, ids), keyFields(type))) {
+    for await (const held of lookUpRecords(personRecords, searchByIds(type, ids), keyFields(type))) {
       deletions.add(type, held);
       if (held.record.op === "UPDATE" && !deletions.deathOf(type, held.record)) undecided.push(held.record);
     }
@@ -66,7 +66,7 @@ export async function planDeletedBefore(holdings: Holdings, millis: number): Pro
   }
   // Their DELETE may be the clean-up after a merge that martsync couldn't read.
   const inLetters = new Set<string>();
-  for await (const letter of listDeadLetters(holdings.runtime.lake))
+  for await (const letter of listDeadLetters(personRecords.runtime.lake))
     for (const id of userPointsInLinks(letter)) inLetters.add(id);
 
   const decisions = new Decisions();
@@ -79,7 +79,7 @@ export async function planDeletedBefore(holdings: Holdings, millis: number): Pro
       { kind: "user_point", id },
       "the platform deleted it, but a dead letter may be its merge into someone who lives; replay or discard that first",
     );
-  const letters = await findLetters(holdings, ErasureList.EMPTY.with(decisions.ids));
+  const letters = await findLetters(personRecords, ErasureList.EMPTY.with(decisions.ids));
   const families = { people: taken, links, related };
   return {
     ...families,

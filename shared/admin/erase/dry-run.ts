@@ -10,15 +10,15 @@ import type { LogRecord } from "../../model/documents/fields.js";
 import { eventTargets } from "../../tables/events/purge.js";
 import { replicationTargets } from "../../tables/merge/purge.js";
 import { existingTargets, findErased } from "../../tables/run/erasures.js";
-import type { Holdings } from "../person/holdings.js";
 import { idsIn, whereErased } from "../person/id-sql.js";
+import type { PersonRecords } from "../person/person-records.js";
 import type { Plan } from "../person/plan.js";
 import { readFiles } from "../person/read-files.js";
 import { LOG_TYPES } from "./plan-parts.js";
 import { byPlace, countKinds, type EraseReport, notFound, otherPaths, withOutcome } from "./report.js";
 
 async function* inTables(
-  { checkpoints, onStep }: Holdings,
+  { checkpoints, onStep }: PersonRecords,
   warehouse: Warehouse,
   people: readonly HashedId[],
 ): AsyncGenerator<Removal> {
@@ -35,7 +35,7 @@ async function* inTables(
 }
 
 async function* inLog(
-  holdings: Holdings,
+  personRecords: PersonRecords,
   list: ErasureList,
   people: readonly HashedId[],
 ): AsyncGenerator<Removal> {
@@ -44,10 +44,10 @@ async function* inLog(
   for (const type of LOG_TYPES) {
     const texts = idsIn(type.fields, people).map(({ id }) => id);
     if (texts.length === 0) continue;
-    const located = await holdings.files(type, (dialect) =>
+    const located = await personRecords.files(type, (dialect) =>
       whereErased(dialect, type.fields, people).map((sql) => ({ sql })),
     );
-    for await (const [{ file }, record] of readFiles(holdings, { type, texts, wants }, located)) {
+    for await (const [{ file }, record] of readFiles(personRecords, { type, texts, wants }, located)) {
       files.add(file.name);
       yield {
         from: "log_records",
@@ -59,8 +59,8 @@ async function* inLog(
   yield { from: "log_files", digests: [], count: files.size };
 }
 
-export async function countErasure(holdings: Holdings, plan: Plan): Promise<EraseReport> {
-  const { runtime, warehouse, onStep } = holdings;
+export async function countErasure(personRecords: PersonRecords, plan: Plan): Promise<EraseReport> {
+  const { runtime, warehouse, onStep } = personRecords;
   const { ids, who, taken, doubtful, unsearched, letters, led_to_nobody } = plan;
   const list = ErasureList.EMPTY.with(ids);
   const { removals, unreadable } = await sweepRejected({
@@ -70,8 +70,9 @@ export async function countErasure(holdings: Holdings, plan: Plan): Promise<Eras
     dryRun: true,
     onStep: (what) => onStep(`searching ${what}`),
   });
-  for await (const removal of inLog(holdings, list, ids)) removals.push(removal);
-  for await (const removal of warehouse ? inTables(holdings, warehouse, ids) : []) removals.push(removal);
+  for await (const removal of inLog(personRecords, list, ids)) removals.push(removal);
+  for await (const removal of warehouse ? inTables(personRecords, warehouse, ids) : [])
+    removals.push(removal);
   return withOutcome({
     who,
     taken,

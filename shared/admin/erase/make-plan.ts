@@ -26,9 +26,9 @@ import { runSteps } from "../../tables/run/job.js";
 import { withBothLeases } from "../../tables/run/leased-warehouse.js";
 import { Progress } from "../../tables/run/progress.js";
 import { Run } from "../../tables/run/run.js";
-import { Holdings } from "../person/holdings.js";
 import { idsIn, whereErased } from "../person/id-sql.js";
 import { surveyLog } from "../person/locate.js";
+import { PersonRecords } from "../person/person-records.js";
 import { LOG_TYPES, storeParts } from "./plan-parts.js";
 import { ErasingRun, purgeWarehouse } from "./purge-warehouse.js";
 import type { EraseOptions } from "./report.js";
@@ -125,13 +125,13 @@ async function planUnder(
   }
 
   const others = requests.filter(({ id }) => id !== own?.id);
-  const holdings = await Holdings.open(runtime, warehouse, options);
+  const personRecords = await PersonRecords.open(runtime, warehouse, options);
   const resolved: Resolved[] = [];
   for (const request of requests) {
     // Unless another process has resolved it meanwhile.
     const isAsTold =
       request.id === own?.id && request.doubtful === own.doubtful && request.ids.length === own.ids.length;
-    resolved.push(await resolveRequest(holdings, isAsTold ? own : request, run));
+    resolved.push(await resolveRequest(personRecords, isAsTold ? own : request, run));
   }
   const people = distinctIds(resolved.flatMap(({ request }) => request.ids));
 

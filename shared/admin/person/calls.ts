@@ -16,9 +16,9 @@ import { ROWS_IN_GRACE } from "../../tables/events/grace-tables.js";
 import { listEventTables, qualifiedName } from "../../tables/events/tables.js";
 import type { Run } from "../../tables/run/run.js";
 import { lookUpRecords } from "./held-records.js";
-import { type Holdings, recordOfRow } from "./holdings.js";
 import { IDS_PER_STATEMENT, isOneOf } from "./id-sql.js";
 import { mayBeOneOf } from "./normal-sql.js";
+import { type PersonRecords, recordOfRow } from "./person-records.js";
 
 const OTHER_CALLS = /(?:^|_)(?:tracks|identifies|pages|screens|groups)$/;
 const NAMES = [
@@ -119,7 +119,7 @@ export class Calls {
 
   /** `run` is absent when there is no warehouse yet. A table that can't be read goes into its report. */
   constructor(
-    private readonly holdings: Holdings,
+    private readonly personRecords: PersonRecords,
     private readonly run: Run | undefined,
   ) {}
 
@@ -183,13 +183,13 @@ export class Calls {
     onCall: (call: Call) => void,
   ): Promise<void> {
     if (filters.length === 0) return;
-    const { holdings, run } = this;
+    const { personRecords, run } = this;
     const where = (dialect: Dialect): { sql: Sql }[] =>
       filters.map((filter) => ({ sql: filter(dialect, (name) => dialect.identifier(name)) }));
     // Calls that the log shows to be no aliases, although they have such a property.
     const lookalikes = new Set<unknown>();
     for await (const { record } of lookUpRecords(
-      holdings,
+      personRecords,
       { type: trackingEvent, texts, where, wants: () => true },
       [...NAMES, "ts", "type"],
     )) {
@@ -202,7 +202,7 @@ export class Calls {
       qualifiedName(table),
       table,
     ]);
-    if (holdings.has(ROWS_IN_GRACE)) tables.push([ROWS_IN_GRACE.name, ROWS_IN_GRACE]);
+    if (personRecords.has(ROWS_IN_GRACE)) tables.push([ROWS_IN_GRACE.name, ROWS_IN_GRACE]);
     const columns = [...NAMES, "timestamp"].map((name) => ({ name }));
     const inTable = (dialect: Dialect): { sql: Sql }[] =>
       filters.map((filter) => ({
@@ -210,7 +210,7 @@ export class Calls {
       }));
     for (const [label, table] of tables) {
       await run.attempt(label, async () => {
-        for await (const row of holdings.rows(table, columns, inTable)) {
+        for await (const row of personRecords.rows(table, columns, inTable)) {
           const record = recordOfRow(FIELDS, { ...row, ts: row.timestamp ?? null });
           // A table doesn't say which type a call had. An alias is one that has nothing that the other types have.
           const isBare = [record.event, record.name, record.group_id].every((value) => value === null);

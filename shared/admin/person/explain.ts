@@ -8,11 +8,11 @@ import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
 import { mergeIsUnfinished, settledCutoffs } from "../../tables/memory/watermarks.js";
 import { explanationOf } from "./explanations.js";
-import { type Fate, Fates, type Judged } from "./fates.js";
+import { type Fate, type Judged, RecordOutcomes } from "./fates.js";
 import { everyRecord, fingerprinter, type HeldRecord, searchByIds } from "./held-records.js";
-import { type Holdings, whereTheirs } from "./holdings.js";
 import type { Subject } from "./identifiers.js";
 import { type Found, Traces } from "./look-up.js";
+import { type PersonRecords, whereTheirs } from "./person-records.js";
 import { resolvePlan } from "./plan.js";
 
 export interface ExplainedRecord {
@@ -50,7 +50,7 @@ export interface Explanation extends Found {
 type Call = HeldRecord & { readonly type?: undefined };
 
 async function readRecords(
-  holdings: Holdings,
+  personRecords: PersonRecords,
   type: DocumentType,
   ids: readonly HashedId[],
 ): Promise<Judged[]> {
@@ -58,7 +58,7 @@ async function readRecords(
   const remembered = new Map<string, HeldRecord>();
   const remember = (held: HeldRecord): unknown => remembered.set(fingerprint(held.record), held);
   const records: [string, HeldRecord][] = [];
-  for await (const held of everyRecord(holdings, searchByIds(type, ids), {
+  for await (const held of everyRecord(personRecords, searchByIds(type, ids), {
     withFiles: true,
     onRemembered: remember,
   }))
@@ -75,15 +75,15 @@ async function readRecords(
 
 /** The event tables that hold each of their calls, by the call's id. */
 async function findEventRows(
-  holdings: Holdings,
+  personRecords: PersonRecords,
   ids: readonly HashedId[],
   traces: Traces,
 ): Promise<Map<string, string[]>> {
   const tables = new Map<string, string[]>();
   const columns = ["id", "user_id", "anonymous_id"].map((name) => ({ name }));
-  for (const { part, label, table } of await holdings.shownTables(ids)) {
+  for (const { part, label, table } of await personRecords.shownTables(ids)) {
     if (part !== "events") continue;
-    const rows = holdings.rows(table, columns, (dialect) => whereTheirs(dialect, columns, ids), {
+    const rows = personRecords.rows(table, columns, (dialect) => whereTheirs(dialect, columns, ids), {
       distinct: true,
     });
     for await (const row of rows) {
@@ -107,25 +107,28 @@ function keyOf({ type, record }: Judged | Call): ExplainedRecord["key"] {
   return Object.fromEntries(names.map((name) => [name, record[name] === null ? null : String(record[name])]));
 }
 
-export async function explainPerson(holdings: Holdings, subjects: readonly Subject[]): Promise<Explanation> {
-  const { checkpoints, runtime } = holdings;
-  holdings.requireMigrated();
-  const plan = await resolvePlan(holdings, subjects);
+export async function explainPerson(
+  personRecords: PersonRecords,
+  subjects: readonly Subject[],
+): Promise<Explanation> {
+  const { checkpoints, runtime } = personRecords;
+  personRecords.requireMigrated();
+  const plan = await resolvePlan(personRecords, subjects);
   const traces = new Traces(plan);
   // A link that waits for the merge can part a family, so state may still depend on ids that aren't theirs.
   const byType: Judged[][] = [];
-  for (const type of DOCUMENT_TYPES) byType.push(await readRecords(holdings, type, plan.related));
+  for (const type of DOCUMENT_TYPES) byType.push(await readRecords(personRecords, type, plan.related));
   const documents = byType.flat().sort(inTimeOrder);
   const merged = documents.filter((held) => held.merged);
-  const fates = new Fates(merged, (type) => settledCutoffs(checkpoints, type));
+  const fates = new RecordOutcomes(merged, (type) => settledCutoffs(checkpoints, type));
   const verdicts = new Map(merged.map((held) => [held, fates.of(held)]));
 
   const calls: Call[] = [];
-  for await (const held of everyRecord(holdings, searchByIds(trackingEvent, plan.ids), {
+  for await (const held of everyRecord(personRecords, searchByIds(trackingEvent, plan.ids), {
     withFiles: true,
   }))
     calls.push(held);
-  const eventRows = await findEventRows(holdings, plan.ids, traces);
+  const eventRows = await findEventRows(personRecords, plan.ids, traces);
   const theirs = new Set(plan.who.user_points);
   const listed = [...documents.filter(({ record }) => theirs.has(String(record.user_point_id))), ...calls];
   const numbers = new Map(listed.sort(inTimeOrder).map((held, index) => [held, index + 1]));
@@ -166,6 +169,6 @@ export async function explainPerson(holdings: Holdings, subjects: readonly Subje
     };
     return { ...facts, explanation: explanationOf(facts, record) };
   });
-  await traces.searchRejected(holdings);
+  await traces.searchRejected(personRecords);
   return { ...traces.found, records, merge_unfinished: mergeIsUnfinished(checkpoints, runtime.selection) };
 }

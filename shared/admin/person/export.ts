@@ -10,9 +10,9 @@ import { trackingEvent } from "../../model/calls/record.js";
 import type { Field, FieldValue, LogRecord, RecordType } from "../../model/documents/fields.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import { everyRecord, type Search, searchByIds } from "./held-records.js";
-import type { Cells, Holdings, ShownTable } from "./holdings.js";
 import type { Subject } from "./identifiers.js";
 import { type Found, Traces } from "./look-up.js";
+import type { Cells, PersonRecords, ShownTable } from "./person-records.js";
 import { type Plan, resolvePlan } from "./plan.js";
 import { theirDeadLetters, theirQuarantine } from "./rejected.js";
 
@@ -48,7 +48,7 @@ export class PersonExport {
   private readonly searches: Search[];
 
   private constructor(
-    private readonly holdings: Holdings,
+    private readonly personRecords: PersonRecords,
     private readonly plan: Plan,
     private readonly tables: readonly ShownTable[],
   ) {
@@ -58,15 +58,15 @@ export class PersonExport {
       .filter(({ texts }) => texts.length > 0);
   }
 
-  static async prepare(holdings: Holdings, subjects: readonly Subject[]): Promise<PersonExport> {
-    const plan = await resolvePlan(holdings, subjects);
-    return new PersonExport(holdings, plan, await holdings.shownTables(plan.ids));
+  static async prepare(personRecords: PersonRecords, subjects: readonly Subject[]): Promise<PersonExport> {
+    const plan = await resolvePlan(personRecords, subjects);
+    return new PersonExport(personRecords, plan, await personRecords.shownTables(plan.ids));
   }
 
   /** Complete once `text` has been read to its end. */
   get summary(): ExportSummary {
     const { found } = this.traces;
-    const withheld = [...this.withheld, ...this.holdings.damaged];
+    const withheld = [...this.withheld, ...this.personRecords.damaged];
     const undone = [
       ...found.warnings,
       withheld.length > 0 && `files that may hold more of theirs, and were left out: ${withheld.length}`,
@@ -80,13 +80,13 @@ export class PersonExport {
   }
 
   async *text(): AsyncGenerator<string> {
-    const { holdings, plan, traces } = this;
-    yield `{"exported_at":${JSON.stringify(new Date(holdings.runtime.clock()).toISOString())}`;
+    const { personRecords, plan, traces } = this;
+    yield `{"exported_at":${JSON.stringify(new Date(personRecords.runtime.clock()).toISOString())}`;
     for (const part of ["state", "history", "changes", "events"]) {
       const tables = this.tables.filter((shown) => (shown.part === "kept" ? "events" : shown.part) === part);
       yield* this.section(
         part,
-        tables.map((shown) => [shown.label, this.list(shown.label, holdings.rowsOf(shown, plan.ids))]),
+        tables.map((shown) => [shown.label, this.list(shown.label, personRecords.rowsOf(shown, plan.ids))]),
       );
     }
     yield* this.section(
@@ -99,16 +99,16 @@ export class PersonExport {
     yield ',\n"dead_letters":';
     yield* this.list(
       "dead_letters",
-      this.notingWithheld(theirDeadLetters(holdings, traces.list, plan.letters)),
+      this.notingWithheld(theirDeadLetters(personRecords, traces.list, plan.letters)),
     );
     yield ',\n"quarantine":';
-    yield* this.list("quarantine", this.notingWithheld(theirQuarantine(holdings, traces.list)));
+    yield* this.list("quarantine", this.notingWithheld(theirQuarantine(personRecords, traces.list)));
     const { user_points, people, merges } = traces.found;
     yield `,\n${JSON.stringify({ user_points, people, merges }).slice(1)}\n`;
   }
 
   private async *records(search: Search): AsyncGenerator<Cells> {
-    for await (const { record, reconcileRun } of everyRecord(this.holdings, search)) {
+    for await (const { record, reconcileRun } of everyRecord(this.personRecords, search)) {
       const cells = cellsOf(search.type.fields, record);
       yield reconcileRun === undefined ? cells : { ...cells, reconcile_run: reconcileRun };
     }

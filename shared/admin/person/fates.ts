@@ -62,7 +62,7 @@ function beats(challenger: Judged, holder: Judged): boolean {
 }
 
 /** Holds every merged record of some whole families, in time order. */
-export class Fates {
+export class RecordOutcomes {
   readonly links: Links;
   private readonly deletions: Deletions<Judged>;
   private readonly winners = new Map<string, Judged>();

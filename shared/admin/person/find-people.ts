@@ -16,11 +16,11 @@ import { userPointParent } from "../../model/documents/types/user-point-parent.j
 import { survivors } from "../../tables/families/links.js";
 import { memoryTable } from "../../tables/memory/tables.js";
 import { lookUpRecords } from "./held-records.js";
-import { type Holdings, recordOfRow, type Where } from "./holdings.js";
 import { IDS_PER_STATEMENT, isOneOf, ofKind } from "./id-sql.js";
 import { type Identifier, LISTED, matcherOf } from "./identifiers.js";
 import { Links } from "./links.js";
 import { mayBeOneOf, normalIdSql } from "./normal-sql.js";
+import { type PersonRecords, recordOfRow, type Where } from "./person-records.js";
 
 // With more, reading every list of identifiers is no slower than searching them.
 const MAX_PATTERNS = 100;
@@ -96,10 +96,13 @@ function whereClues(
 }
 
 /** Every user point that ever bore out each clue. */
-export async function findHolders(holdings: Holdings, all: readonly Clue[]): Promise<Map<Clue, Set<string>>> {
+export async function findHolders(
+  personRecords: PersonRecords,
+  all: readonly Clue[],
+): Promise<Map<Clue, Set<string>>> {
   const holders = new Map(all.map((clue) => [clue, new Set<string>()]));
   // Without log tables that are copies, only memory has what expired files held.
-  if (all.length > 0 && !holdings.warehouse?.logs.copyOf) holdings.requireMigrated();
+  if (all.length > 0 && !personRecords.warehouse?.logs.copyOf) personRecords.requireMigrated();
   for (const type of DOCUMENT_TYPES) {
     const clues = all.filter(({ table }) => table === type.table);
     const match = matcherOf(clues);
@@ -118,34 +121,34 @@ export async function findHolders(holdings: Holdings, all: readonly Clue[]): Pro
     ];
     // Memory may have let go of an older version. Activities' files are too many to download for that.
     const payload = clues.some(
-      ({ field }) => field === "email" || (field === LISTED && holdings.logCopy(type)),
+      ({ field }) => field === "email" || (field === LISTED && personRecords.logCopy(type)),
     );
-    for await (const { record } of lookUpRecords(holdings, search, names, { payload }))
+    for await (const { record } of lookUpRecords(personRecords, search, names, { payload }))
       for (const clue of match(record)) holders.get(clue)?.add(String(record.user_point_id));
   }
   return holders;
 }
 
 /** The link records that the merge has yet to take in, by each of their two ids. */
-async function waitingLinks(holdings: Holdings): Promise<Map<string, LogRecord[]>> {
+async function waitingLinks(personRecords: PersonRecords): Promise<Map<string, LogRecord[]>> {
   const byId = new Map<string, LogRecord[]>();
   const search = {
     type: userPointParent,
     texts: [undefined],
-    where: (): Where[] => (holdings.progress ? [] : [{ sql: "TRUE" }]),
+    where: (): Where[] => (personRecords.progress ? [] : [{ sql: "TRUE" }]),
     wants: ({ op }: LogRecord) => op === "UPDATE",
   };
   const names = userPointParent.fields.map(({ name }) => name);
-  for await (const { record } of lookUpRecords(holdings, search, names)) {
+  for await (const { record } of lookUpRecords(personRecords, search, names)) {
     for (const id of [record.user_point_id, record.parent_user_point_id])
       if (id !== null) append(byId, String(id), record);
   }
   return byId;
 }
 
-async function rememberedLinks(holdings: Holdings, ids: readonly HashedId[]): Promise<LogRecord[]> {
+async function rememberedLinks(personRecords: PersonRecords, ids: readonly HashedId[]): Promise<LogRecord[]> {
   const [memory, { fields }] = [memoryTable(userPointParent), userPointParent];
-  if (!holdings.progress || !holdings.has(memory)) return [];
+  if (!personRecords.progress || !personRecords.has(memory)) return [];
   const where = (dialect: Dialect): Where[] =>
     [...inChunks(ids, IDS_PER_STATEMENT)].map((some) => ({
       sql: joined(
@@ -154,7 +157,7 @@ async function rememberedLinks(holdings: Holdings, ids: readonly HashedId[]): Pr
       ),
     }));
   const records: LogRecord[] = [];
-  for await (const row of holdings.rows(memory, fields, where)) records.push(recordOfRow(fields, row));
+  for await (const row of personRecords.rows(memory, fields, where)) records.push(recordOfRow(fields, row));
   return records;
 }
 
@@ -180,9 +183,12 @@ export async function findFamilies(warehouse: Warehouse, given: readonly HashedI
 }
 
 /** The survivors of these user points, and all that was merged into them. */
-export async function familiesOf(holdings: Holdings, userPoints: readonly string[]): Promise<Families> {
-  const { warehouse, progress } = holdings;
-  const waiting = userPoints.length > 0 ? await waitingLinks(holdings) : new Map<string, LogRecord[]>();
+export async function familiesOf(
+  personRecords: PersonRecords,
+  userPoints: readonly string[],
+): Promise<Families> {
+  const { warehouse, progress } = personRecords;
+  const waiting = userPoints.length > 0 ? await waitingLinks(personRecords) : new Map<string, LogRecord[]>();
   const related = new Set<string>();
   const records: LogRecord[] = [];
   for (let added = userPointIds(new Set(userPoints)); added.length > 0; ) {
@@ -191,7 +197,7 @@ export async function familiesOf(holdings: Holdings, userPoints: readonly string
     const ids = added.map(({ id }) => String(id));
     for (const id of ids) related.add(id);
     const found = [
-      ...(await rememberedLinks(holdings, added)),
+      ...(await rememberedLinks(personRecords, added)),
       ...ids.flatMap((id) => waiting.get(id) ?? []),
     ];
     for (const record of found) records.push(record);

@@ -21,9 +21,9 @@ import { versionsTable } from "../../tables/history/tables.js";
 import { retentionDays } from "../../tables/memory/cutoffs.js";
 import { retentionOf } from "../../tables/memory/retention.js";
 import { memoryTable, rememberedFields } from "../../tables/memory/tables.js";
-import { type Holdings, recordOfRow, type Where, whereTheirs } from "./holdings.js";
 import { idsIn } from "./id-sql.js";
 import type { LocatedFile } from "./locate.js";
+import { type PersonRecords, recordOfRow, type Where, whereTheirs } from "./person-records.js";
 import { type FileSearch, readFiles } from "./read-files.js";
 
 export interface HeldRecord {
@@ -80,12 +80,12 @@ export function searchByIds(type: RecordType, everyone: readonly HashedId[]): Se
 }
 
 async function* inFiles(
-  holdings: Holdings,
+  personRecords: PersonRecords,
   search: Search,
   files: readonly LocatedFile[],
 ): AsyncGenerator<HeldRecord & LocatedFile> {
   const uuids = search.type.fields.filter((field) => field.type === "uuid");
-  for await (const [located, found] of readFiles(holdings, search, files)) {
+  for await (const [located, found] of readFiles(personRecords, search, files)) {
     // Other writers may spell a UUID in capitals.
     const record = { ...found };
     for (const { name } of uuids) record[name] = (record[name] as string | null)?.toLowerCase() ?? null;
@@ -95,11 +95,11 @@ async function* inFiles(
 
 /** The files that may hold a search's records: those to open, and those whose records the warehouse serves. */
 async function locate(
-  holdings: Holdings,
+  personRecords: PersonRecords,
   { type, where }: Search,
   openAll: boolean,
 ): Promise<{ opened: LocatedFile[]; served: LogFile[] }> {
-  const located = await holdings.files(type, (dialect) => where(dialect, false));
+  const located = await personRecords.files(type, (dialect) => where(dialect, false));
   // A row doesn't say that `reconcile` wrote it.
   const isServed = ({ file, verdict }: LocatedFile): boolean =>
     !openAll && verdict === "holds" && runOfFolder(file.folder) === undefined;
@@ -117,8 +117,8 @@ interface Store {
 }
 
 /** The tables that keep a type's records, the fullest first. */
-export function storesOf(holdings: Holdings, type: RecordType): Store[] {
-  const document = holdings.progress && documentType(type);
+export function storesOf(personRecords: PersonRecords, type: RecordType): Store[] {
+  const document = personRecords.progress && documentType(type);
   const fields = keptFields(type);
   const memory = document
     ? [
@@ -126,16 +126,18 @@ export function storesOf(holdings: Holdings, type: RecordType): Store[] {
         { table: versionsTable(document), fields },
       ]
     : [];
-  const copy = holdings.logCopy(type);
+  const copy = personRecords.logCopy(type);
   return [
     ...(copy ? [{ table: copy, fields: type.fields, isLog: true }] : []),
-    ...(type === trackingEvent && holdings.has(CALLS_IN_GRACE) ? [{ table: CALLS_IN_GRACE, fields }] : []),
-    ...memory.filter(({ table }) => holdings.has(table)),
+    ...(type === trackingEvent && personRecords.has(CALLS_IN_GRACE)
+      ? [{ table: CALLS_IN_GRACE, fields }]
+      : []),
+    ...memory.filter(({ table }) => personRecords.has(table)),
   ];
 }
 
 async function* inStore(
-  holdings: Holdings,
+  personRecords: PersonRecords,
   { where, wants }: Search,
   { table, fields, isMemory, isLog }: Store,
   distinct = false,
@@ -144,7 +146,7 @@ async function* inStore(
   const columns = isLog ? fields : fields.map(({ name }) => ({ name }));
   const conditions = (dialect: Dialect): readonly Where[] => where(dialect, !isLog);
   const extra = isLog || table === CALLS_IN_GRACE ? [] : [{ name: "reconcile_run" }];
-  for await (const row of holdings.rows(table, [...columns, ...extra], conditions, {
+  for await (const row of personRecords.rows(table, [...columns, ...extra], conditions, {
     distinct,
     orderBy: isLog && !distinct ? ["ts"] : [],
   })) {
@@ -162,25 +164,30 @@ async function* inStore(
 
 /** Where the log table is no copy, the warehouse reads just these files. */
 async function* inServedFiles(
-  holdings: Holdings,
+  personRecords: PersonRecords,
   search: Search,
   served: readonly LogFile[],
   fields: readonly Field[],
   distinct = false,
 ): AsyncGenerator<HeldRecord> {
-  const { logs } = holdings.warehouse ?? {};
+  const { logs } = personRecords.warehouse ?? {};
   if (!logs || logs.copyOf) return;
   const folders = served.map((file) => ({ folder: file.folder, files: [file], fresh: [] }));
   const options = { maxBytes: Infinity, byFile: true, maxNamed: logs.maxNamedFiles, reread: true };
   const read = async (files: readonly LogFile[]): Promise<HeldRecord[]> => {
     const table = { ...logTable(search.type), select: logs.select(search.type, files) };
     const records: HeldRecord[] = [];
-    for await (const held of inStore(holdings, search, { table, fields, isLog: true }, distinct))
+    for await (const held of inStore(personRecords, search, { table, fields, isLog: true }, distinct))
       records.push(held);
     return records;
   };
   for await (const { files } of slices(folders, options))
-    yield* await following(holdings.runtime.lake, files, read, (error) => logs.blamesFiles?.(error) === true);
+    yield* await following(
+      personRecords.runtime.lake,
+      files,
+      read,
+      (error) => logs.blamesFiles?.(error) === true,
+    );
 }
 
 export interface RecordOptions {
@@ -192,7 +199,7 @@ export interface RecordOptions {
 
 /** Each record as often as it arrived. */
 export async function* everyRecord(
-  holdings: Holdings,
+  personRecords: PersonRecords,
   search: Search,
   { withFiles = false, onRemembered }: RecordOptions = {},
 ): AsyncGenerator<HeldRecord> {
@@ -202,12 +209,12 @@ export async function* everyRecord(
   const given = new Set<string>();
   const isNew = (print: string, { reconcileRun }: HeldRecord): boolean =>
     given.size < given.add(`${print}${reconcileRun ?? ""}`).size;
-  const { opened, served } = await locate(holdings, search, withFiles);
-  for await (const held of inServedFiles(holdings, search, served, search.type.fields)) {
+  const { opened, served } = await locate(personRecords, search, withFiles);
+  for await (const held of inServedFiles(personRecords, search, served, search.type.fields)) {
     isNew(fingerprint(held.record), held);
     yield held;
   }
-  for await (const { verdict, ...held } of inFiles(holdings, search, opened)) {
+  for await (const { verdict, ...held } of inFiles(personRecords, search, opened)) {
     const print = fingerprint(held.record);
     if (verdict !== "unread") inBucket.set(print, (inBucket.get(print) ?? 0) + 1);
     isNew(print, held);
@@ -216,8 +223,8 @@ export async function* everyRecord(
 
   // A log table has whole records, but only memory knows which DELETEs `reconcile` wrote.
   const deletes = new Map<string, HeldRecord[]>();
-  for (const store of storesOf(holdings, search.type)) {
-    for await (const held of inStore(holdings, search, store)) {
+  for (const store of storesOf(personRecords, search.type)) {
+    for await (const held of inStore(personRecords, search, store)) {
       const print = fingerprint(held.record);
       if (store.isMemory) onRemembered?.(held);
       if (store.isLog) {
@@ -240,7 +247,7 @@ export async function* everyRecord(
  * user point ever had, so the log is asked only where it can't answer.
  */
 export async function* lookUpRecords(
-  holdings: Holdings,
+  personRecords: PersonRecords,
   search: Search,
   names: readonly string[],
   { payload = false } = {},
@@ -248,22 +255,22 @@ export async function* lookUpRecords(
   const { type, texts } = search;
   if (texts.length === 0) return;
   const document = documentType(type);
-  const { settled, restore } = document ? retentionOf(holdings.checkpoints, document) : {};
+  const { settled, restore } = document ? retentionOf(personRecords.checkpoints, document) : {};
   const forgets =
     payload ||
     !document ||
     settled !== undefined ||
     restore !== undefined ||
-    retentionDays(holdings.runtime.config.merge, document) !== undefined;
-  const stores = storesOf(holdings, type);
+    retentionDays(personRecords.runtime.config.merge, document) !== undefined;
+  const stores = storesOf(personRecords, type);
   const memory = stores.filter(({ isMemory }) => isMemory);
   const suffices = !forgets && memory.length > 0;
   const { opened, served } = suffices
-    ? { opened: await holdings.files(type), served: [] }
-    : await locate(holdings, search, false);
-  yield* inFiles(holdings, search, opened);
+    ? { opened: await personRecords.files(type), served: [] }
+    : await locate(personRecords, search, false);
+  yield* inFiles(personRecords, search, opened);
   yield* inServedFiles(
-    holdings,
+    personRecords,
     search,
     served,
     type.fields.filter(({ name }) => names.includes(name)),
@@ -271,6 +278,6 @@ export async function* lookUpRecords(
   );
   for (const store of suffices ? memory : stores) {
     const fields = store.fields.filter(({ name }) => names.includes(name));
-    yield* inStore(holdings, search, { ...store, fields }, true);
+    yield* inStore(personRecords, search, { ...store, fields }, true);
   }
 }

@@ -5,7 +5,7 @@ import { deadLetterMentionsErased, namesSomeoneElse } from "../../lake/erasure/m
 import { valueDigest } from "../../lake/erasure/sought.js";
 import { normalAddress } from "../../model/identity.js";
 import type { Doubtful } from "./decisions.js";
-import type { Holdings } from "./holdings.js";
+import type { PersonRecords } from "./person-records.js";
 
 // Its lengths are limited as an address's are, so that no input makes the search slow.
 const ADDRESSES = /[\p{L}\p{M}\p{N}\p{Cf}._%+'-]{1,64}@[\p{L}\p{M}\p{N}\p{Cf}.-]{1,255}/gu;
@@ -30,7 +30,7 @@ export interface FoundLetters {
 
 /** `list` has their ids. `own` are all their addresses, of which `asked` are searched for. */
 export async function findLetters(
-  { runtime, onStep }: Holdings,
+  { runtime, onStep }: PersonRecords,
   list: ErasureList,
   asked: ReadonlySet<string> = new Set(),
   own = asked,

@@ -4,11 +4,11 @@ import { userPoint } from "../../model/documents/types/user-point.js";
 import { Deletions, documentKey } from "./deletions.js";
 import { type Families, userPointIds } from "./find-people.js";
 import { lookUpRecords, searchByIds } from "./held-records.js";
-import type { Holdings } from "./holdings.js";
+import type { PersonRecords } from "./person-records.js";
 
 /** The newest UPDATE of each of these people's documents that is not deleted, under its survivor. Waiting files count. */
 export async function livingRecords(
-  holdings: Holdings,
+  personRecords: PersonRecords,
   type: DocumentType,
   { people, links }: Families,
 ): Promise<LogRecord[]> {
@@ -19,7 +19,7 @@ export async function livingRecords(
     // With no document, there is nothing that a DELETE could remove.
     if (read !== type && updates.length === 0) break;
     const names = read.fields.filter((field) => field.type !== "json").map(({ name }) => name);
-    for await (const held of lookUpRecords(holdings, searchByIds(read, ids), names)) {
+    for await (const held of lookUpRecords(personRecords, searchByIds(read, ids), names)) {
       deletions.add(read, held);
       if (read === type && held.record.op === "UPDATE") updates.push(held.record);
     }

@@ -7,8 +7,8 @@ import { trackingEvent } from "../../model/calls/record.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import { userPointIds, type Who } from "./find-people.js";
 import { lookUpRecords, searchByIds } from "./held-records.js";
-import type { Cells, Holdings } from "./holdings.js";
 import type { Subject } from "./identifiers.js";
+import type { Cells, PersonRecords } from "./person-records.js";
 import { type Plan, resolvePlan } from "./plan.js";
 
 export interface Found extends Who, Pick<Plan, "taken" | "doubtful" | "unsearched">, Outcome {
@@ -73,20 +73,20 @@ export class Traces {
   }
 
   /** Looks beyond the tables for the ids that are still missing. */
-  async searchOn(holdings: Holdings): Promise<void> {
+  async searchOn(personRecords: PersonRecords): Promise<void> {
     for (const type of [...DOCUMENT_TYPES, trackingEvent]) {
       const search = searchByIds(type, this.missing);
-      for await (const { record } of lookUpRecords(holdings, search, [
+      for await (const { record } of lookUpRecords(personRecords, search, [
         "user_point_id",
         "user_id",
         "anonymous_id",
       ]))
         this.note(record);
     }
-    await this.searchRejected(holdings);
+    await this.searchRejected(personRecords);
   }
 
-  async searchRejected({ runtime, onStep }: Holdings): Promise<void> {
+  async searchRejected({ runtime, onStep }: PersonRecords): Promise<void> {
     if (this.missing.length === 0) return;
     const searching = (what: string): Promise<void> => onStep(`searching ${what}`);
     await sweepRejected({
@@ -100,27 +100,27 @@ export class Traces {
 
 /** Who the request leads to, and at most `limit` of their rows from each table. */
 export async function lookUpPerson<Row>(
-  holdings: Holdings,
+  personRecords: PersonRecords,
   subjects: readonly Subject[],
   toRow: (cells: Cells) => Row,
   limit = Infinity,
 ): Promise<PersonRows<Row>> {
-  const plan = await resolvePlan(holdings, subjects);
+  const plan = await resolvePlan(personRecords, subjects);
   const traces = new Traces(plan);
   const tables: Record<string, Row[]> = {};
   const row_counts: Record<string, number> = {};
-  for (const shown of await holdings.shownTables(plan.ids)) {
+  for (const shown of await personRecords.shownTables(plan.ids)) {
     if (shown.part === "changes" || shown.part === "kept") continue;
     const rows: Row[] = [];
     let count = 0;
-    for await (const row of holdings.rowsOf(shown, plan.ids)) {
+    for await (const row of personRecords.rowsOf(shown, plan.ids)) {
       traces.note(row);
       if (count++ < limit) rows.push(toRow(row));
     }
     tables[shown.label] = rows;
     row_counts[shown.label] = count;
   }
-  await traces.searchOn(holdings);
+  await traces.searchOn(personRecords);
   const { found } = traces;
   return { ...found, ...(found.found ? { tables, row_counts } : { tables: {}, row_counts: {} }) };
 }

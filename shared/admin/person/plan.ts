@@ -9,10 +9,10 @@ import { Run } from "../../tables/run/run.js";
 import { Calls } from "./calls.js";
 import { Decisions, type Doubtful, type TakenId } from "./decisions.js";
 import { describeFamilies, type Families, type Lead, type Who } from "./find-people.js";
-import type { Holdings } from "./holdings.js";
 import { ofKind } from "./id-sql.js";
 import type { Subject } from "./identifiers.js";
 import { findLetters } from "./letters.js";
+import type { PersonRecords } from "./person-records.js";
 import { Resolution, type Sources } from "./resolution.js";
 import { UserPoints } from "./user-points.js";
 
@@ -74,7 +74,7 @@ async function planFor(sources: Sources, subjects: readonly Subject[]): Promise<
     decisions.ofKind("user_point").flatMap(({ id }) => id ?? []),
   );
   const letters = await findLetters(
-    sources.holdings,
+    sources.personRecords,
     ErasureList.EMPTY.with(decisions.ids),
     new Set(people.flatMap(({ asked }) => [...asked])),
     new Set(people.flatMap(({ own }) => [...own])),
@@ -96,7 +96,7 @@ async function planFor(sources: Sources, subjects: readonly Subject[]): Promise<
     taken: decisions.taken,
     doubtful: [...decisions.doubtful, ...letters.doubtful],
     letters: letters.taken,
-    unsearched: unsearchedFor(sources.holdings.runtime, all),
+    unsearched: unsearchedFor(sources.personRecords.runtime, all),
     erased_identifiers: people.flatMap((person) => person.erasedIdentifiers),
     led_to_nobody: [...new Set(fruitless.flatMap(({ value }) => value ?? []))],
   };
@@ -104,16 +104,16 @@ async function planFor(sources: Sources, subjects: readonly Subject[]): Promise<
 
 /** An event table that can't be searched goes into `run`'s report. Without `run`, it is thrown. */
 export async function resolvePlan(
-  holdings: Holdings,
+  personRecords: PersonRecords,
   subjects: readonly Subject[],
   run?: Run,
 ): Promise<Plan> {
-  const { runtime, warehouse, options } = holdings;
+  const { runtime, warehouse, options } = personRecords;
   const reporting = run ?? (warehouse && new Run(runtime, warehouse, options));
   const sources = {
-    holdings,
-    calls: new Calls(holdings, reporting),
-    userPoints: new UserPoints(holdings),
+    personRecords,
+    calls: new Calls(personRecords, reporting),
+    userPoints: new UserPoints(personRecords),
     earlier: await readEarlier(runtime.lake),
   };
   const plan = await planFor(sources, subjects);

@@ -8,8 +8,8 @@ import { following } from "../../lake/log/follow.js";
 import { openLogFile } from "../../lake/log/reservations.js";
 import { readRecords } from "../../lake/log-reader.js";
 import type { LogRecord, RecordType } from "../../model/documents/fields.js";
-import type { Holdings } from "./holdings.js";
 import type { LocatedFile } from "./locate.js";
+import type { PersonRecords } from "./person-records.js";
 
 const FILES_AT_ONCE = 8;
 
@@ -26,14 +26,14 @@ async function* matching(blocks: AsyncIterable<Block>, mayHold: BlockSearch): As
 
 /** As far as they can be read. */
 async function wantedIn(
-  holdings: Holdings,
+  personRecords: PersonRecords,
   search: FileSearch,
   mayHold: BlockSearch,
   files: readonly LogFile[],
 ): Promise<LogRecord[]> {
   const wanted: LogRecord[] = [];
   for (const file of files) {
-    const stream = await openLogFile(holdings.runtime.lake.storage, file.name);
+    const stream = await openLogFile(personRecords.runtime.lake.storage, file.name);
     try {
       const container = await openContainer(stream);
       for await (const records of readRecords(search.type, {
@@ -43,7 +43,7 @@ async function wantedIn(
         for (const record of records) if (search.wants(record)) wanted.push(record);
     } catch (error) {
       if (!(error instanceof BadInput)) throw error;
-      holdings.noteDamage(file);
+      personRecords.noteDamage(file);
     } finally {
       await stream.close();
     }
@@ -53,17 +53,19 @@ async function wantedIn(
 
 /** Downloads the files, and gives each wanted record with its own. It changes nothing. */
 export async function* readFiles(
-  holdings: Holdings,
+  personRecords: PersonRecords,
   search: FileSearch,
   files: readonly LocatedFile[],
 ): AsyncGenerator<[LocatedFile, LogRecord]> {
   const mayHold = searchFor(search.texts);
   let done = 0;
   for (const some of inChunks(files, FILES_AT_ONCE)) {
-    await holdings.onStep(`searching the files of ${search.type.table}`, done, files.length);
+    await personRecords.onStep(`searching the files of ${search.type.table}`, done, files.length);
     const read = (current: readonly LogFile[]): Promise<LogRecord[]> =>
-      wantedIn(holdings, search, mayHold, current);
-    const found = await allFinished(some.map(({ file }) => following(holdings.runtime.lake, [file], read)));
+      wantedIn(personRecords, search, mayHold, current);
+    const found = await allFinished(
+      some.map(({ file }) => following(personRecords.runtime.lake, [file], read)),
+    );
     for (const [index, located] of some.entries())
       for (const record of found[index] ?? []) yield [located, record];
     done += some.length;

@@ -9,7 +9,7 @@ import type { ErasureList } from "../../lake/erasure/erasure-list.js";
 import { mentionsErased, namesSomeoneElse } from "../../lake/erasure/mentions.js";
 import { REASON_SUFFIX } from "../../lake/quarantine.js";
 import { itemsOf } from "../../model/calls/batch.js";
-import type { Cells, Holdings } from "./holdings.js";
+import type { Cells, PersonRecords } from "./person-records.js";
 
 function contentOf(list: ErasureList, letter: DeadLetter, bytes: Buffer): Record<string, Cell> {
   if (!namesSomeoneElse(list, letter))
@@ -30,7 +30,7 @@ function contentOf(list: ErasureList, letter: DeadLetter, bytes: Buffer): Record
 
 /** The dead letters that name them, without what they hold of other people. */
 export async function* theirDeadLetters(
-  { runtime, onStep }: Holdings,
+  { runtime, onStep }: PersonRecords,
   list: ErasureList,
   letters: readonly string[],
 ): AsyncGenerator<Cells> {
@@ -44,7 +44,7 @@ export async function* theirDeadLetters(
 
 /** The quarantined files that hold them, or are too damaged to say. They hold others too, so they are only named. */
 export async function* theirQuarantine(
-  { runtime, onStep }: Holdings,
+  { runtime, onStep }: PersonRecords,
   list: ErasureList,
 ): AsyncGenerator<Cells> {
   const { storage, layout } = runtime.lake;

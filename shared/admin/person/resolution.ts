@@ -9,14 +9,14 @@ import { isPlaceholder } from "../../model/identity.js";
 import type { Call, Calls } from "./calls.js";
 import { Decisions } from "./decisions.js";
 import { findFamilies, type Lead, type Person } from "./find-people.js";
-import type { Holdings } from "./holdings.js";
 import { addressForms, LISTED, matcherOf, type Subject, soughtAs } from "./identifiers.js";
+import type { PersonRecords } from "./person-records.js";
 import { Tracking } from "./tracking.js";
 import type { UserPoints } from "./user-points.js";
 
 /** What all the people of a request are looked up in. */
 export interface Sources {
-  readonly holdings: Holdings;
+  readonly personRecords: PersonRecords;
   readonly calls: Calls;
   readonly userPoints: UserPoints;
   /** Of earlier requests that took someone: the digests of their identifiers, and of the tracking ids that they left. */
@@ -49,7 +49,7 @@ export class Resolution {
     private readonly sources: Sources,
     private readonly subject: Subject,
   ) {
-    this.compartment = sources.holdings.runtime.config.events.user_id_compartment;
+    this.compartment = sources.personRecords.runtime.config.events.user_id_compartment;
     this.fruitless = new Set(subject.identifiers);
     this.emails = subject.identifiers.filter(({ kind }) => kind === "email");
     this.asked = new Set(this.emails.flatMap(({ in_calls }) => in_calls));
@@ -75,7 +75,7 @@ export class Resolution {
 
   async resolve(): Promise<this> {
     const { subject, decisions, tracking } = this;
-    const { holdings, calls, userPoints } = this.sources;
+    const { personRecords, calls, userPoints } = this.sources;
     for (const id of subject.ids) decisions.take(id, "it was named");
     const starts = await this.spelledOut(decisions.ofKind("user_point"));
     this.holders = await this.takeHolders(subject.identifiers, this.leads);
@@ -98,7 +98,7 @@ export class Resolution {
           id === survivor ? "their user point was merged into it" : `it was merged into ${survivor}`,
         );
     for (const { email } of await userPoints.documentsOf(userEmail, people))
-      for (const form of typeof email === "string" ? addressForms(holdings.runtime, email) : [])
+      for (const form of typeof email === "string" ? addressForms(personRecords.runtime, email) : [])
         tracking.own.add(form);
     await tracking.fromAccounts(await this.usersOfAccounts(people), this.compartment !== undefined);
     for (const account of this.fruitless)
@@ -120,7 +120,7 @@ export class Resolution {
 
   /** A request that is resumed has only hashes, and the links spell out those that have any. */
   private async spelledOut(userPoints: readonly HashedId[]): Promise<string[]> {
-    const { warehouse, progress } = this.sources.holdings;
+    const { warehouse, progress } = this.sources.personRecords;
     const unknown = userPoints.filter(({ id }) => id === undefined);
     const found = warehouse && progress && unknown.length > 0 ? await findFamilies(warehouse, unknown) : [];
     return [...userPoints, ...found].flatMap(({ id }) => id ?? []);
@@ -147,7 +147,7 @@ export class Resolution {
   private accountsOf(users: readonly string[]): Sought[] {
     const { compartment, sources } = this;
     return (compartment === undefined ? [] : users).map((id) =>
-      soughtAs({ kind: "account", value: `${compartment}:${id}` }, sources.holdings.runtime),
+      soughtAs({ kind: "account", value: `${compartment}:${id}` }, sources.personRecords.runtime),
     );
   }
 

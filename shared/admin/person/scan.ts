@@ -2,8 +2,8 @@ import { logTable } from "../../connectors/warehouse/dialect.js";
 import { trackingEvent } from "../../model/calls/record.js";
 import { DOCUMENT_TYPES } from "../../model/documents/registry.js";
 import { storesOf } from "./held-records.js";
-import type { Holdings } from "./holdings.js";
 import type { Subject } from "./identifiers.js";
+import type { PersonRecords } from "./person-records.js";
 
 /** What an export is about to read. */
 export interface ExportScan {
@@ -18,7 +18,10 @@ export interface ExportScan {
 }
 
 /** It goes by the kinds of id alone, so nobody's rows are read to make it. */
-export async function planScan(holdings: Holdings, subjects: readonly Subject[]): Promise<ExportScan> {
+export async function planScan(
+  personRecords: PersonRecords,
+  subjects: readonly Subject[],
+): Promise<ExportScan> {
   const kinds = [
     ...subjects.flatMap(({ ids }) => ids),
     ...subjects
@@ -34,25 +37,25 @@ export async function planScan(holdings: Holdings, subjects: readonly Subject[])
     ...(kinds.some(({ kind }) => kind !== "user_point") ? [trackingEvent] : []),
   ];
   const tables = [
-    ...(await holdings.shownTables(kinds)),
-    ...types.flatMap((type) => storesOf(holdings, type)),
+    ...(await personRecords.shownTables(kinds)),
+    ...types.flatMap((type) => storesOf(personRecords, type)),
   ];
-  const inPlace = holdings.warehouse?.logs.copyOf
+  const inPlace = personRecords.warehouse?.logs.copyOf
     ? []
-    : types.map(logTable).filter((table) => holdings.has(table));
-  const admin = holdings.warehouse?.tables;
+    : types.map(logTable).filter((table) => personRecords.has(table));
+  const admin = personRecords.warehouse?.tables;
   let [bytes, log_files, log_bytes] = [0, 0, 0];
   for (const { table } of tables) bytes += (await admin?.bytes?.(table)) ?? 0;
   for (const type of types) {
     // A log table that is no copy is billed for its files.
-    if (!holdings.warehouse?.logs.copyOf) bytes += await holdings.logBytes(type);
-    for (const { file } of await holdings.files(type)) {
+    if (!personRecords.warehouse?.logs.copyOf) bytes += await personRecords.logBytes(type);
+    for (const { file } of await personRecords.files(type)) {
       log_files++;
       log_bytes += file.size;
     }
   }
   return {
-    billed: holdings.runtime.config.warehouse.type !== "duckdb",
+    billed: personRecords.runtime.config.warehouse.type !== "duckdb",
     tables: [...tables.map(({ table }) => table), ...inPlace].map(({ name }) => name),
     bytes: admin ? bytes : null,
     log_files,

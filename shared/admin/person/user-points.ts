@@ -1,12 +1,12 @@
-// What the platform's documents say of who is who. Each question is put to the holdings once.
+// What the platform's documents say of who is who. Each question is asked once.
 import { append } from "../../base/lists.js";
 import type { Clue, Sought } from "../../lake/erasure/sought.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import type { LogRecord } from "../../model/documents/fields.js";
 import { type Families, familiesOf, findHolders, type Person } from "./find-people.js";
-import type { Holdings } from "./holdings.js";
 import { Links } from "./links.js";
 import { livingRecords } from "./living-records.js";
+import type { PersonRecords } from "./person-records.js";
 
 function keyOf({ table, field, digest, also }: Clue): string {
   return JSON.stringify([table, field, digest, also]);
@@ -19,11 +19,11 @@ export class UserPoints {
   /** By table and survivor. */
   private readonly living = new Map<string, LogRecord[]>();
 
-  constructor(private readonly holdings: Holdings) {}
+  constructor(private readonly personRecords: PersonRecords) {}
 
   async familiesOf(ids: readonly string[]): Promise<Families> {
     if (ids.some((id) => !this.bySurvivor.has(this.known.links.survivorOf(id)))) {
-      this.known = await familiesOf(this.holdings, [...this.bySurvivor.keys(), ...ids]);
+      this.known = await familiesOf(this.personRecords, [...this.bySurvivor.keys(), ...ids]);
       this.bySurvivor = new Map(this.known.people.map((person) => [person.survivor, person]));
     }
     return { ...this.known, people: this.peopleOf(ids) };
@@ -32,7 +32,8 @@ export class UserPoints {
   /** For each identifier, everyone who ever had it. */
   async holdersOf(identifiers: readonly Sought[]): Promise<Map<Sought, Person[]>> {
     const unread = identifiers.flatMap(({ clues }) => clues).filter((clue) => !this.holders.has(keyOf(clue)));
-    for (const [clue, ids] of await findHolders(this.holdings, unread)) this.holders.set(keyOf(clue), ids);
+    for (const [clue, ids] of await findHolders(this.personRecords, unread))
+      this.holders.set(keyOf(clue), ids);
     const idsOf = ({ clues }: Sought): string[] =>
       clues.flatMap((clue) => [...(this.holders.get(keyOf(clue)) ?? [])]);
     await this.familiesOf(identifiers.flatMap(idsOf));
@@ -45,7 +46,7 @@ export class UserPoints {
     const unread = people.filter(
       ({ survivor }) => !this.living.has(key(survivor)) && this.living.set(key(survivor), []),
     );
-    for (const record of await livingRecords(this.holdings, type, { ...this.known, people: unread }))
+    for (const record of await livingRecords(this.personRecords, type, { ...this.known, people: unread }))
       append(this.living, key(record.user_point_id), record);
     return people.flatMap(({ survivor }) => this.living.get(key(survivor)) ?? []);
   }

@@ -1,4 +1,5 @@
 import { BadSettings } from "../../base/errors.js";
+import { append } from "../../base/lists.js";
 import type { Column } from "../../connectors/warehouse/dialect.js";
 import { namesType } from "../../model/calls/filters.js";
 import { STANDARD_TYPES, tableStem } from "../../model/calls/names.js";
@@ -60,7 +61,7 @@ export async function previewRule(runtime: Runtime, streams: Streams, given: New
   const byTable = new Map<string, string[]>();
   for (const type of types) {
     const table = `${rule.schema}.${tableNameFor(rules, rule, tableStem(type))}`;
-    byTable.set(table, [...(byTable.get(table) ?? []), type]);
+    append(byTable, table, type);
   }
   return {
     tables: [...byTable].map(([table, types]) => ({ table, types })),

@@ -1,7 +1,9 @@
 // The log expires in steps. A step is on record, with every write that it takes, before any file is deleted. So any
 // process can finish it, and every warehouse can tell whether it has had all that is gone.
+
 import * as z from "zod";
 import { forEachAtOnce } from "../../base/concurrency.js";
+import { append } from "../../base/lists.js";
 import { HOUR_MS } from "../../base/time.js";
 import { ControlObject } from "../control.js";
 import { type Lake, listFolder, listUnder, type Place } from "../lake.js";
@@ -77,7 +79,7 @@ export async function listDueHours(lake: Lake, before: number): Promise<DueHour[
   const due = new Map<number, Place[]>();
   for await (const { recordName, folder } of listUnder(lake, `${lake.layout.root}type=`)) {
     const end = ((await hourOf(folder)) ?? Infinity) + HOUR_MS;
-    if (end <= before) due.set(end, [...(due.get(end) ?? []), { recordName, folder }]);
+    if (end <= before) append(due, end, { recordName, folder });
   }
   return [...due].map(([end, places]) => ({ end, places })).sort((a, b) => a.end - b.end);
 }

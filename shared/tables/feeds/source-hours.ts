@@ -1,4 +1,5 @@
 // A file of tracking calls mixes the sources, and a sample would miss a small one. So the event load asks its batch.
+import { append } from "../../base/lists.js";
 import { HOUR_MS, toMicros } from "../../base/time.js";
 import type { TableRef } from "../../connectors/warehouse/dialect.js";
 import { sqlTemplate } from "../../connectors/warehouse/sql.js";
@@ -35,7 +36,7 @@ export async function noteSources(run: Run, batch: TableRef, files: readonly Log
       step: "read_source_hours",
       sql: select,
     }))
-      periods.set(String(source), [...(periods.get(String(source)) ?? []), [millis(first), millis(last)]]);
+      append(periods, String(source), [millis(first), millis(last)]);
     await recordSources(runtime.lake, periods, until);
   } catch (err) {
     if (endsTheRun(err) || run.options.signal?.aborted) throw err;

@@ -1,5 +1,6 @@
 // A dbt sources file for what the configuration makes.
 
+import { append } from "../../base/lists.js";
 import type { WarehouseSettings } from "../../connectors/warehouse/registry.js";
 import { EVENT_COLUMN_DESCRIPTIONS, EVENT_DESCRIPTION } from "../../model/calls/descriptions.js";
 import { STANDARD_STEMS } from "../../model/calls/names.js";
@@ -94,7 +95,7 @@ export function dbtSources(runtime: Runtime): DbtSources {
   const bySchema = eventTables(runtime);
   for (const view of typedViews(runtime)) {
     const [{ area, source }, table] = [view, dbtTable({ ...view, key: [] })];
-    if (typeof area === "object") bySchema.set(area.schema, [...(bySchema.get(area.schema) ?? []), table]);
+    if (typeof area === "object") append(bySchema, area.schema, table);
     else if (published.some(({ name }) => name === source.name)) tables.push(table);
   }
   const events = [...bySchema].map(([schema, tables]) => ({

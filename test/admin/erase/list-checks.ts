@@ -3,7 +3,7 @@ import { allowAgain } from "../../../shared/admin/erase/allow-again.js";
 import { countErasure } from "../../../shared/admin/erase/dry-run.js";
 import { erase } from "../../../shared/admin/erase/erase.js";
 import { restoreList } from "../../../shared/admin/erase/import-list.js";
-import { Holdings } from "../../../shared/admin/person/holdings.js";
+import { PersonRecords } from "../../../shared/admin/person/person-records.js";
 import { resolvePlan } from "../../../shared/admin/person/plan.js";
 import { countDifferences, verify } from "../../../shared/admin/verify/verify.js";
 import { listName } from "../../../shared/lake/erasure/stored-list.js";
@@ -30,8 +30,11 @@ export async function playReturn(runtime: TestRuntime) {
   await ingest(runtime, [old, update("UserSegment", `${STAYS}:2`, T)]);
   await merge(runtime);
   const counted = await withWarehouse(runtime, async (warehouse) => {
-    const holdings = await Holdings.open(runtime, warehouse);
-    return countErasure(holdings, await resolvePlan(holdings, [{ ids: [userPoint(A)], identifiers: [] }]));
+    const personRecords = await PersonRecords.open(runtime, warehouse);
+    return countErasure(
+      personRecords,
+      await resolvePlan(personRecords, [{ ids: [userPoint(A)], identifiers: [] }]),
+    );
   });
   expect(counted.tables.user_segment).toBe(1);
   expect((await erase(runtime, [userPoint(A)])).tables).toEqual(counted.tables);

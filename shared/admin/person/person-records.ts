@@ -72,7 +72,7 @@ export function whereTheirs(
   });
 }
 
-export class Holdings {
+export class PersonRecords {
   /** The log files that could not be read to their end. */
   readonly damaged = new Set<string>();
   private readonly listings = new Map<RecordType, HourFolder[]>();
@@ -92,7 +92,7 @@ export class Holdings {
     runtime: Runtime,
     warehouse: Warehouse | undefined,
     options: ReadOptions = {},
-  ): Promise<Holdings> {
+  ): Promise<PersonRecords> {
     const tables = {
       public: (await warehouse?.listTables("public")) ?? [],
       internal: (await warehouse?.listTables("internal")) ?? [],
@@ -102,7 +102,7 @@ export class Holdings {
       : Checkpoints.NONE;
     const isCurrent = warehouse && checkpoints.format === FORMAT_VERSION;
     const progress = isCurrent ? await Progress.read(warehouse, runtime.lake) : undefined;
-    return new Holdings(runtime, warehouse, options, checkpoints, progress, tables);
+    return new PersonRecords(runtime, warehouse, options, checkpoints, progress, tables);
   }
 
   /** Is called before each piece of work, with how many of that step's files are done, and how many there are. */
