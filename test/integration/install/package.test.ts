@@ -82,8 +82,6 @@ test("the packed package runs in an empty folder, as a command, a console and a 
 test("the last commit installs from a git URL, and its command, console and library run", async () => {
   const commit = (await run(".", "git", "rev-parse", "HEAD")).trim();
   const folder = tempDir();
-  // Spares npm the choice of each dependency's version, which the test above has it make.
-  cpSync("package-lock.json", join(folder, "package-lock.json"));
   expect(await installAndRun(`git+${pathToFileURL(resolve("."))}#${commit}`, folder)).toMatchObject(WORKING);
   await expectConsoleToServe(folder);
   await expectLibraryToWork(folder);
