@@ -72,7 +72,14 @@ test("a run that isn't retried is ERROR until that job, or a merge from anywhere
   for (const only of [undefined, "logs"]) expect((await call(refusing, only))[0]).toBe(200);
   expect(await readStatus(runtime)).toMatchObject({
     status: "ERROR",
-    problems: [{ part: "merge", cause: expect.stringContaining("upgrade martsync") }, { part: "log load" }],
+    problems: [
+      {
+        part: "merge",
+        cause: expect.stringContaining("upgrade martsync"),
+        fix: expect.stringContaining('run "martsync merge"'),
+      },
+      { part: "log load" },
+    ],
   });
   await call(runtime, "logs");
   expect(await stopped()).toEqual(["merge"]);

@@ -61,7 +61,11 @@ test("an unmerged file stays however old it is, with its hour and all later ones
   expect(runtime.logs).toContainEqual(expect.objectContaining({ severity: "ERROR", outcome: "late" }));
   expect([await checkExpiry(tolerated), await checkExpiry(late)]).toMatchObject([
     {},
-    { problems: [{ part: "log expiry" }] },
+    {
+      problems: [
+        { part: "log expiry", fix: expect.stringMatching(/"martsync merge" and then "martsync compact"/) },
+      ],
+    },
   ]);
   expect((await checkExpiry(tolerated)).problems).toBeUndefined();
 

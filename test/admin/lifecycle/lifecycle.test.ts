@@ -62,7 +62,12 @@ test.each([
   expect(scheduler.changes).toEqual([`${verb} ${DRAIN_JOB}`]);
   expect(await readStatus(runtime)).toMatchObject({
     status: "ERROR",
-    problems: [{ cause: expect.stringContaining("half paused") }],
+    problems: [
+      {
+        cause: expect.stringContaining("half paused"),
+        fix: 'run "martsync activate" or "martsync pause" again',
+      },
+    ],
   });
   scheduler.refused.clear();
   expect(await command(runtime)).toMatchObject({ status: wanted, problems: [] });
@@ -94,7 +99,10 @@ test("a merge job that failed is an ERROR until a merge finishes", async () => {
     status: { code: 13 },
     lastAttemptTime: { seconds: NOW / 1000 - 60 },
   });
-  expect(await readStatus(runtime)).toMatchObject({ status: "ERROR", problems: [{ part: MERGE_JOB }] });
+  expect(await readStatus(runtime)).toMatchObject({
+    status: "ERROR",
+    problems: [{ part: MERGE_JOB, fix: expect.stringContaining('run "martsync merge"') }],
+  });
   await merge(runtime);
   expect((await readStatus(runtime)).status).toBe("ACTIVE");
 });
