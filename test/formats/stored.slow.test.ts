@@ -6,8 +6,8 @@ import { countDifferences, verify } from "../../shared/admin/verify/verify.js";
 import { listDeadLetters } from "../../shared/lake/dead-letters.js";
 import { mergeEverything } from "../../shared/tables/merge-everything.js";
 import { FORMAT_VERSION } from "../../shared/tables/run/checkpoints.js";
+import { martsync } from "../support/command.js";
 import { A } from "../support/messages.js";
-import { martsync } from "../support/processes.js";
 import { collect, query, testRuntime } from "../support/workspace.js";
 import { openFixture, STORED_FORMATS } from "./fixtures.js";
 
