@@ -31,7 +31,8 @@ export function textOf(cell: Cell) {
 export async function openTranslatedDatabase(dialect: CloudDialect, catalog: string, schemas: string[]) {
   const instance = await DuckDBInstance.create(":memory:", {
     autoinstall_known_extensions: "false",
-    threads: "1",
+    // It only stands in for a warehouse here, and on so few rows optimizing takes longer than it saves.
+    enable_optimizer: "false",
   });
   const connection = await instance.connect();
   onTestFinished(() => {
