@@ -77,7 +77,7 @@ test("sql prints statements that run, and touches nothing", async () => {
   const dir = join(tempDir(), "unused");
   const { stdout } = await martsync(["sql", "--dialect", "duckdb", "--dir", dir]);
   expect(existsSync(dir)).toBe(false);
-  expect(new Set(stdout.match(/^MERGE INTO "\w+"\."(base_)?user_\w+(?<!_history)"/gm)).size).toBe(13);
+  expect(new Set(stdout.match(/^INSERT INTO "\w+"\."(base_)?user_\w+(?<!_history)"/gm)).size).toBe(13);
   // One file is recorded for each document type, and one for the tracking events.
   expect(
     await query(await testRuntime(), `${stdout} SELECT count(*) AS n FROM martsync_internal.merged_files`),

@@ -15,7 +15,8 @@ function schemaWithOps(...symbols: string[]) {
 }
 
 test("a wrong Version 2 schema, found late, is mended by the runbook's steps", async () => {
-  const [right, wrong] = [schemaWithOps("UPDATE", "DELETE"), schemaWithOps("DELETE", "UPDATE")];
+  // The vendor's usual order is trusted, and messages without values can't contradict it.
+  const [wrong, right] = [schemaWithOps("UPDATE", "DELETE"), schemaWithOps("DELETE", "UPDATE")];
   const replication = { documents: ["UserSegment"] };
   const before = await testRuntime({ replication: { ...replication, schema: wrong } });
   const { dir } = before;
@@ -36,7 +37,8 @@ test("a wrong Version 2 schema, found late, is mended by the runbook's steps", a
   expect(readdirSync(day)).toEqual(["hour=12", "hour=13"]);
   renameSync(join(day, "hour=13"), join(dir, "misread"));
   const after = await testRuntime({ replication: { ...replication, schema: right } }, dir);
-  await ingest(after, traffic);
+  const proof = asVersion2(update("UserSegment", `${A}:1`, T + 1, { $last_modified_ts: T }), right);
+  await ingest(after, [...traffic, proof]);
 
   const config = join(dir, "config.json");
   writeFileSync(config, JSON.stringify(after.config));
@@ -47,7 +49,7 @@ test("a wrong Version 2 schema, found late, is mended by the runbook's steps", a
   });
   expect((await martsync([...args, "--yes"])).status).toBe(0);
   expect(await rows("user_segment")).toEqual([{ id: "1" }, { id: "3" }]);
-  expect(await rows("user_segment_log")).toHaveLength(4);
+  expect(await rows("user_segment_log")).toHaveLength(5);
 });
 
 test("a rebuild that dies while it empties the log tables is finished by a plain merge", async () => {

@@ -43,7 +43,7 @@ test.each(SEEDS)(
       `SELECT concat_ws('|', t.name, nullif(t.comment, ''), c.column_name, nullif(c.comment, '')) AS line
      FROM (SELECT table_name AS name, comment FROM duckdb_tables() UNION SELECT view_name, comment FROM duckdb_views()) AS t
      JOIN duckdb_columns() AS c ON c.table_name = t.name
-     WHERE c.schema_name = 'main' AND NOT c.internal AND t.name NOT LIKE '%\\_log' ESCAPE '\\'`,
+     WHERE c.database_name = current_database() AND c.schema_name = 'main' AND NOT c.internal AND t.name NOT LIKE '%\\_log' ESCAPE '\\'`,
     );
     expect(stored.map(({ line }) => line).sort()).toEqual(declared.sort());
     expect(tables.find(({ name }) => name === "user_profile").config).toMatchObject({
