@@ -16,7 +16,7 @@ import { userPointParent } from "../../model/documents/types/user-point-parent.j
 import { survivors } from "../../tables/families/links.js";
 import { memoryTable } from "../../tables/memory/tables.js";
 import { lookUpRecords } from "./held-records.js";
-import { IDS_PER_STATEMENT, isOneOf, ofKind } from "./id-sql.js";
+import { IDS_PER_STATEMENT, ofKind, perStatement, whereErased } from "./id-sql.js";
 import { type Identifier, LISTED, matcherOf } from "./identifiers.js";
 import { Links } from "./links.js";
 import { mayBeOneOf, normalIdSql } from "./normal-sql.js";
@@ -149,18 +149,13 @@ async function waitingLinks(personRecords: PersonRecords): Promise<Map<string, L
 async function rememberedLinks(personRecords: PersonRecords, ids: readonly HashedId[]): Promise<LogRecord[]> {
   const [memory, { fields }] = [memoryTable(userPointParent), userPointParent];
   if (!personRecords.progress || !personRecords.has(memory)) return [];
-  const where = (dialect: Dialect): Where[] =>
-    [...inChunks(ids, IDS_PER_STATEMENT)].map((some) => ({
-      sql: joined(
-        ["user_point_id", "parent_user_point_id"].map((name) => isOneOf(dialect, name, some)),
-        " OR ",
-      ),
-    }));
+  const where = (dialect: Dialect): Where[] => whereErased(dialect, fields, ids).map((sql) => ({ sql }));
   const records: LogRecord[] = [];
   for await (const row of personRecords.rows(memory, fields, where)) records.push(recordOfRow(fields, row));
   return records;
 }
 
+/** `ids` fit one statement. */
 function selectFamilies(dialect: Dialect, ids: readonly HashedId[]): Statement {
   return {
     step: "find_user_points",
@@ -168,7 +163,7 @@ function selectFamilies(dialect: Dialect, ids: readonly HashedId[]): Statement {
       SELECT "user_point_id", "survivor_id" FROM ${survivors(dialect)} AS everyone
       WHERE "survivor_id" IN (
         SELECT "survivor_id" FROM ${survivors(dialect)} AS named
-        WHERE ${isOneOf(dialect, "user_point_id", ids)} OR ${isOneOf(dialect, "survivor_id", ids)}
+        WHERE ${whereErased(dialect, [{ name: "user_point_id" }, { name: "survivor_id" }], ids)}
       )`,
   };
 }
@@ -176,10 +171,14 @@ function selectFamilies(dialect: Dialect, ids: readonly HashedId[]): Statement {
 /** The user points among `given`, with every one that shares a survivor with one of them. */
 export async function findFamilies(warehouse: Warehouse, given: readonly HashedId[]): Promise<HashedId[]> {
   const named = ofKind(given, "user_point");
-  const found: string[][] = [];
-  for (const ids of inChunks(named, IDS_PER_STATEMENT))
-    found.push((await queryRows(warehouse, selectFamilies(warehouse.dialect, ids))).flat().map(String));
-  return distinctIds([...found.flat().map((id) => ({ kind: "user_point" as const, id })), ...named]);
+  const found = new Map<string, HashedId>();
+  for (const some of perStatement(named)) {
+    // A large family would otherwise come back whole from every statement.
+    const ids = some.filter(({ digest }) => !found.has(digest));
+    const rows = ids.length > 0 ? await queryRows(warehouse, selectFamilies(warehouse.dialect, ids)) : [];
+    for (const id of userPointIds(new Set(rows.flat().map(String)))) found.set(id.digest, id);
+  }
+  return distinctIds([...found.values(), ...named]);
 }
 
 /** The survivors of these user points, and all that was merged into them. */

@@ -69,13 +69,16 @@ export function fingerprinter(type: RecordType): (record: LogRecord) => string {
 /** The search for these people's records of a type. It has no texts if the type can't hold them. */
 export function searchByIds(type: RecordType, everyone: readonly HashedId[]): Search {
   const ids = idsIn(type.fields, everyone);
-  const list = ErasureList.EMPTY.with(ids);
+  // Most types have no record of theirs to ask about.
+  let list: ErasureList | undefined;
   return {
     type,
     texts: ids.map(({ id }) => id),
     where: (dialect) => whereTheirs(dialect, type.fields, ids),
-    wants: ({ user_point_id, user_id, anonymous_id }) =>
-      matchesErasureList(list, { user_point_id, user_id, anonymous_id }),
+    wants: ({ user_point_id, user_id, anonymous_id }) => {
+      list ??= ErasureList.EMPTY.with(ids);
+      return matchesErasureList(list, { user_point_id, user_id, anonymous_id });
+    },
   };
 }
 

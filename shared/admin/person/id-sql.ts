@@ -1,6 +1,7 @@
 // Ids are looked up by their hashes: a request holds nothing else, and they stay out of the query history.
 
 import { inChunks } from "../../base/chunks.js";
+import { append } from "../../base/lists.js";
 import { fragment, joined, type Sql } from "../../base/sql.js";
 import type { Dialect } from "../../connectors/warehouse/dialect.js";
 import type { HashedId, IdKind } from "../../lake/erasure/person-id.js";
@@ -8,6 +9,13 @@ import { digestsOf, USER_POINT_COLUMNS } from "../../tables/run/erased-rows.js";
 import { normalIdSql } from "./normal-sql.js";
 
 export const IDS_PER_STATEMENT = 2000;
+
+/** A statement's worth each. User points that start alike go together, so that a row is hashed for only one of them. */
+export function perStatement(ids: readonly HashedId[]): HashedId[][] {
+  const byStart = new Map<string | undefined, HashedId[]>();
+  for (const one of ids) append(byStart, one.kind === "user_point" ? one.id?.slice(0, 2) : undefined, one);
+  return [...inChunks([...byStart.values()].flat(), IDS_PER_STATEMENT)];
+}
 
 export function ofKind(ids: readonly HashedId[], ...kinds: IdKind[]): HashedId[] {
   return ids.filter(({ kind }) => kinds.includes(kind));
@@ -23,26 +31,26 @@ export function startsLikeOneOf(
   ids: readonly HashedId[],
 ): Sql | undefined {
   if (ids.some(({ kind, id }) => kind !== "user_point" || id === undefined)) return undefined;
-  const starts = joined([...new Set(ids.map(({ id = "" }) => dialect.string(id.slice(0, 2))))], ", ");
+  const starts = joined(
+    [...new Set(ids.map(({ id = "" }) => id.slice(0, 2)))].map((start) => dialect.string(start)),
+    ", ",
+  );
   return joined(
     columns.map((name) => fragment`LOWER(SUBSTR(${dialect.identifier(name)}, 1, 2)) IN (${starts})`),
     " OR ",
   );
 }
 
-/** `ids` are of one kind. A tracking id may have the digest of its own spelling, or of its normal form. */
+/** For tracking ids of one kind. Each may have the digest of its own spelling, or of its normal form. */
 export function isOneOf(dialect: Dialect, column: string, ids: readonly HashedId[]): Sql {
   const digests = ids.map(({ digest }) => dialect.string(digest));
-  const [kind, stored] = [ids[0]?.kind, dialect.identifier(column)];
-  const forms = kind === "user_point" ? [fragment`LOWER(${stored})`] : [stored, normalIdSql(dialect, stored)];
-  const exact = joined(
-    forms.map(
-      (id) => fragment`${dialect.sha256(fragment`${dialect.string(`${kind}:`)} || ${id}`)} IN (${digests})`,
+  const [prefix, stored] = [dialect.string(`${ids[0]?.kind}:`), dialect.identifier(column)];
+  return joined(
+    [stored, normalIdSql(dialect, stored)].map(
+      (id) => fragment`${dialect.sha256(fragment`${prefix} || ${id}`)} IN (${digests})`,
     ),
     " OR ",
   );
-  const likely = startsLikeOneOf(dialect, [column], ids);
-  return likely ? fragment`CASE WHEN ${likely} THEN ${exact} ELSE FALSE END` : exact;
 }
 
 type Columns = readonly { name: string }[];
@@ -56,13 +64,14 @@ export function idsIn(columns: Columns, ids: readonly HashedId[]): HashedId[] {
 /** The conditions for the rows that erasing these people removes, a statement's worth each. */
 export function whereErased(dialect: Dialect, columns: Columns, people: readonly HashedId[]): Sql[] {
   const names = columns.map(({ name }) => name).filter((name) => USER_POINT_COLUMNS.includes(name));
-  return [...inChunks(idsIn(columns, people), IDS_PER_STATEMENT)].map((some) => {
+  return perStatement(idsIn(columns, people)).map((some) => {
     const list = some.map(({ digest }) => dialect.string(digest));
     const exact = joined(
       digestsOf(dialect, columns).map((digest) => fragment`${digest} IN (${list})`),
       " OR ",
     );
     const likely = startsLikeOneOf(dialect, names, some);
-    return likely ? fragment`CASE WHEN ${likely} THEN ${exact} ELSE FALSE END` : exact;
+    // DuckDB makes a join of a long list, and spares a row only by a filter before it. The others go by the CASE.
+    return likely ? fragment`(${likely}) AND CASE WHEN ${likely} THEN ${exact} ELSE FALSE END` : exact;
   });
 }
