@@ -6,8 +6,8 @@ import { erase } from "../../../shared/admin/erase/erase.js";
 import { open } from "../../../shared/api.js";
 import { merge } from "../../../shared/tables/merge/merge.js";
 import { call, collected, WEB, write } from "../../support/calls.js";
+import { martsync } from "../../support/command.js";
 import { A, B, C, id, link, update } from "../../support/messages.js";
-import { martsync } from "../../support/processes.js";
 import { ingest, objectNames, testRuntime, withOverrides } from "../../support/workspace.js";
 import { ERASE_SETTINGS, STAYS, TRAFFIC, userPoint } from "./checks.js";
 

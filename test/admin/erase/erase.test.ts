@@ -9,8 +9,8 @@ import { listDeadLetters } from "../../../shared/lake/dead-letters.js";
 import { userSegment } from "../../../shared/model/documents/types/user-segment.js";
 import { merge } from "../../../shared/tables/merge/merge.js";
 import { asVersion2, readContainer, segmentFile, segmentRecord } from "../../support/avsc.js";
+import { martsync } from "../../support/command.js";
 import { A, asMessage, B, C, HOUR, id, link, NOW, pushBody, T, update } from "../../support/messages.js";
-import { martsync } from "../../support/processes.js";
 import {
   collect,
   ingest,

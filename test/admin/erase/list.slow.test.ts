@@ -50,7 +50,7 @@ test("a list that is gone, cut short or put back stops all writing and merging u
     expect(await objectNames(runtime, `${runtime.lake.layout.root}type=`)).toEqual(files);
     expect(await readStatus(await anew())).toMatchObject({
       status: "ERROR",
-      problems: [{ part: "erasure list" }],
+      problems: [{ part: "erasure list", fix: expect.stringContaining("martsync erase --restore-list") }],
     });
     expect((await restoreList(await anew())).list).toEqual({ version: 2, ids: 3 });
     expect(JSON.parse(readFileSync(path, "utf8"))).toEqual(JSON.parse(whole));

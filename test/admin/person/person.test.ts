@@ -6,8 +6,8 @@ import { userSegment } from "../../../shared/model/documents/types/user-segment.
 import { merge } from "../../../shared/tables/merge/merge.js";
 import { openFixture } from "../../formats/fixtures.js";
 import { call, collected, write } from "../../support/calls.js";
+import { martsync } from "../../support/command.js";
 import { A, B, C, link, T, update } from "../../support/messages.js";
-import { martsync } from "../../support/processes.js";
 import {
   ingest,
   query,

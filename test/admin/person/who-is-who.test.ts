@@ -19,6 +19,7 @@ import { apiOf, exported } from "./checks.js";
 import { account, address, alias, identify, PLAN_SETTINGS, seen } from "./plan-checks.js";
 
 const PEOPLE = 8;
+const THIEF = "thief@example.org";
 const ZERO = "00000000-0000-0000-0000-000000000000";
 const emailOf = (n: number) => `p${n}@example.org`;
 /** Person `n` has the user points 100 + n and 200 + n. */
@@ -26,15 +27,13 @@ const pointsOf = (n: number) => [id(100 + n), id(200 + n)];
 
 /** `entangled` are those whose ids or address someone else has used. Everyone says who they are before anyone lies. */
 function randomHistory(random: Random) {
-  const [operations, calls, entangled] = [[], [], new Set<number>()];
+  const [operations, calls, entangled] = [[], [], new Set([0])];
   const add = (n: number, make, ...rest) => calls.push(make(`of-${n}/${calls.length}`, ...rest));
   for (let n = 0; n < PEOPLE; n++) {
     const [survivor, earlier] = pointsOf(n);
     operations.push(address(random.pick([100, 200]) + n, emailOf(n)), link(earlier, survivor));
-    operations.push(
-      account(100 + n, `user-${n}`),
-      update("UserEmail", `of-${n}/:h`, T, { $email: emailOf(n) }),
-    );
+    if (n > 0) operations.push(account(100 + n, `user-${n}`));
+    operations.push(update("UserEmail", `of-${n}/:h`, T, { $email: emailOf(n) }));
     add(n, identify, `user-${n}`, emailOf(n), `phone-${n}`);
     add(n, seen, null, `phone-${n}`);
     add(n, seen, `guest-${n}`, ZERO);
@@ -54,6 +53,8 @@ function randomHistory(random: Random) {
     claimedDevice: (a, b) => add(a, seen, `user-${a}`, `phone-${b}`),
     claimedAlias: (a, b) => add(a, alias, `user-${a}`, random.pick([`user-${b}`, `guest-${b}`])),
   };
+  // Someone of whom nothing is held claims the one user id that has no account.
+  add(0, identify, "user-0", THIEF);
   // Two people are left in peace.
   for (const tangle of Object.values(tangles).filter(() => random.chance(70))) {
     const a = random.below(PEOPLE - 2);
@@ -95,6 +96,8 @@ test.each(seeds)("in history %i each request takes all of one person, and nobody
   await mergeEverything(runtime);
   let before = await everything(runtime);
   expect(before.filter(({ owner }) => owner === undefined)).toEqual([]);
+
+  expect((await exported(runtime, { email: [THIEF] })).json).not.toContain("of-0/");
 
   // The last one is never erased.
   for (let n = 0; n < PEOPLE - 1; n++) {
