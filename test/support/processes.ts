@@ -5,8 +5,6 @@ import { resolve } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import type { CommandOptions } from "./command.js";
 
-export { martsync, queryJson } from "./command.js";
-
 export const CLI = resolve("dist/cli/main.js");
 const FRAMEWORK = resolve("node_modules/@google-cloud/functions-framework/build/src/main.js");
 
