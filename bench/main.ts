@@ -17,7 +17,7 @@ import { coldStartCase } from "./cases/cold-start.js";
 import { drainCase } from "./cases/drain.js";
 import { ingestCase, scaleCase } from "./cases/ingest.js";
 import { firstMergeCase, laterMergeCase } from "./cases/merge.js";
-import { onePersonCase, rewriteCase } from "./cases/people.js";
+import { largePersonCase, onePersonCase, rewriteCase } from "./cases/people.js";
 import { pushCase } from "./cases/push.js";
 import { refreshCase } from "./cases/refresh.js";
 import { deltaCase, deltaScaleCase, runCase, runScaleCase } from "./cases/run.js";
@@ -44,6 +44,7 @@ const SLOW_CASES = {
   "run-scale": runScaleCase,
   "wide-rows": wideRowsCase,
   "one-person": onePersonCase,
+  "large-person": largePersonCase,
   rewrite: rewriteCase,
 };
 const CASES = { ...USUAL_CASES, ...SLOW_CASES };
