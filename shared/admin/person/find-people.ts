@@ -89,7 +89,7 @@ function whereClues(
       const digests = alike.map(({ digest }) => digest);
       if (alike[0]?.field === "email") return mayBeOneOf(dialect, text, digests);
       const normal = alike[0]?.folded ? fragment`LOWER(TRIM(${text}))` : text;
-      return fragment`${dialect.sha256(normal)} IN (${digests.map((digest) => dialect.string(digest))})`;
+      return dialect.isAmong(dialect.sha256(normal), digests);
     });
     return { sql: joined(conditions, " OR ") };
   });

@@ -43,11 +43,11 @@ export function startsLikeOneOf(
 
 /** For tracking ids of one kind. Each may have the digest of its own spelling, or of its normal form. */
 export function isOneOf(dialect: Dialect, column: string, ids: readonly HashedId[]): Sql {
-  const digests = ids.map(({ digest }) => dialect.string(digest));
+  const digests = ids.map(({ digest }) => digest);
   const [prefix, stored] = [dialect.string(`${ids[0]?.kind}:`), dialect.identifier(column)];
   return joined(
-    [stored, normalIdSql(dialect, stored)].map(
-      (id) => fragment`${dialect.sha256(fragment`${prefix} || ${id}`)} IN (${digests})`,
+    [stored, normalIdSql(dialect, stored)].map((id) =>
+      dialect.isAmong(dialect.sha256(fragment`${prefix} || ${id}`), digests),
     ),
     " OR ",
   );
@@ -65,9 +65,9 @@ export function idsIn(columns: Columns, ids: readonly HashedId[]): HashedId[] {
 export function whereErased(dialect: Dialect, columns: Columns, people: readonly HashedId[]): Sql[] {
   const names = columns.map(({ name }) => name).filter((name) => USER_POINT_COLUMNS.includes(name));
   return perStatement(idsIn(columns, people)).map((some) => {
-    const list = some.map(({ digest }) => dialect.string(digest));
+    const list = some.map(({ digest }) => digest);
     const exact = joined(
-      digestsOf(dialect, columns).map((digest) => fragment`${digest} IN (${list})`),
+      digestsOf(dialect, columns).map((digest) => dialect.isAmong(digest, list)),
       " OR ",
     );
     const likely = startsLikeOneOf(dialect, names, some);

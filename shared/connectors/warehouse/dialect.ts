@@ -102,6 +102,8 @@ export interface Dialect {
   /** A JSON value as text in which the order of its keys makes no difference, at any depth. */
   sortedJsonText(sql: Sql): Sql;
 
+  /** A condition: the text is one of these digests, of which there may be thousands. */
+  isAmong(text: Sql, digests: readonly string[]): Sql;
   /** A query for the rows that have the greatest `ts` of their key. Rows of the same instant all stay. */
   latestRows(rows: Sql, key: readonly KeyColumn[]): Sql;
   /** A query for the first row of each key by `order`, which sees the rows under the alias `l`. */

@@ -4,6 +4,10 @@ import { column, columnList, sameKey } from "./columns.js";
 import type { Column, Dialect, KeyColumn, RowSync, TableDefinition } from "./dialect.js";
 import { cteList, sqlTemplate } from "./sql.js";
 
+export function standardIsAmong(dialect: Dialect, text: Sql, digests: readonly string[]): Sql {
+  return fragment`${text} IN (${digests.map((digest) => dialect.string(digest))})`;
+}
+
 function standardLatestRows(dialect: Dialect, rows: Sql, key: readonly KeyColumn[]): Sql {
   return sqlTemplate(dialect)`
     SELECT * FROM (
@@ -104,7 +108,7 @@ function standardSyncRows(dialect: Dialect, sync: RowSync): Sql {
     ${sync.removeOnly ? "" : writes}`;
 }
 
-type Outcomes = Pick<Dialect, "latestRows" | "winningRows" | "syncRows">;
+type Outcomes = Pick<Dialect, "isAmong" | "latestRows" | "winningRows" | "syncRows">;
 
 /** Completes a dialect that has no faster way. */
 export function withStandardSql<Extra = unknown>(
@@ -112,6 +116,7 @@ export function withStandardSql<Extra = unknown>(
 ): Dialect & Extra {
   const dialect: Dialect & Extra = {
     ...own,
+    isAmong: (text, digests) => standardIsAmong(dialect, text, digests),
     latestRows: (rows, key) => standardLatestRows(dialect, rows, key),
     winningRows: (rows, key, order) => standardWinningRows(dialect, rows, key, order),
     syncRows: (sync) => standardSyncRows(dialect, sync),

@@ -9,7 +9,7 @@ import {
   type TableDefinition,
   type TableRef,
 } from "../dialect.js";
-import { latestRows, syncRows, winningRows } from "./row-statements.js";
+import { isAmong, latestRows, syncRows, winningRows } from "./row-statements.js";
 
 export const TYPES: Record<ColumnType, Sql> = {
   string: fragment`VARCHAR`,
@@ -88,6 +88,7 @@ export const duckdbDialect: Dialect = {
   jsonText: (sql) => fragment`CAST(CAST(${sql} AS JSON) AS VARCHAR)`,
   sortedJsonText: (sql) => fragment`CAST(json_normalize(${sql}) AS VARCHAR)`,
 
+  isAmong: (text, digests) => isAmong(duckdbDialect, text, digests),
   latestRows: (rows, key) => latestRows(duckdbDialect, rows, key),
   winningRows: (rows, key, order) => winningRows(duckdbDialect, rows, key, order),
   syncRows: (sync) => syncRows(duckdbDialect, sync),

@@ -3,7 +3,16 @@ import { fragment, type Sql } from "../../../base/sql.js";
 import { columnList, sameKey } from "../columns.js";
 import type { Dialect, KeyColumn, RowSync } from "../dialect.js";
 import { cteList, sqlTemplate } from "../sql.js";
-import { differingRows, insertRows } from "../standard-sql.js";
+import { differingRows, insertRows, standardIsAmong } from "../standard-sql.js";
+
+/** DuckDB makes a join of any longer list. */
+const SHORT_LIST = 5;
+
+/** One long literal takes a fraction of the time to parse and plan that thousands of short ones do. */
+export function isAmong(dialect: Dialect, text: Sql, digests: readonly string[]): Sql {
+  if (digests.length <= SHORT_LIST) return standardIsAmong(dialect, text, digests);
+  return fragment`${text} IN (SELECT unnest(string_split(${dialect.string(digests.join(" "))}, ' ')))`;
+}
 
 export function latestRows(dialect: Dialect, rows: Sql, key: readonly KeyColumn[]): Sql {
   const columns = columnList(dialect, undefined, key);
