@@ -8,12 +8,13 @@ import { zipSync } from "fflate";
 import { FORMAT_VERSION } from "../shared/tables/run/checkpoints.js";
 
 const NOW = "2026-01-02T00:00:00Z";
+const EARLIER = "2026-01-01T20:00:00Z";
 const CLI = resolve("dist/cli/main.js");
 const target = resolve(`test/fixtures/formats/${FORMAT_VERSION}.zip`);
 const dir = mkdtempSync(join(tmpdir(), "martsync-fixture-"));
 
-function martsync(args: string[], input = ""): string {
-  const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args, "--dir", dir, "--now", NOW], {
+function martsync(args: string[], input = "", now = NOW): string {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args, "--dir", dir, "--now", now], {
     input,
     encoding: "utf8",
   });
@@ -32,7 +33,7 @@ const calls = [1, 2].map((n) =>
 const version2 = JSON.stringify({
   message: { data: "gAEC", attributes: { doc_type: "UserPoint" }, messageId: "1" },
 });
-const input = `${operations}${calls.join("\n")}\n${version2}\n{"cut short\n`;
+const others = `${calls.join("\n")}\n${version2}\n{"cut short\n`;
 
 const foreign = join(
   dir,
@@ -40,7 +41,17 @@ const foreign = join(
 );
 mkdirSync(foreign, { recursive: true });
 writeFileSync(join(foreign, "data_0_offset_0.avro"), "for the quarantine");
-martsync(["run", "-"], input);
+martsync(["sources", "add", "web", "--drop", "properties.email"]);
+// Two files of a type in a past hour, for the compaction.
+const lines = operations.split(/(?<=\n)/);
+for (const some of [lines.slice(0, 50), lines.slice(50, 100)])
+  martsync(["ingest", "-"], some.join(""), EARLIER);
+martsync(["run", "-"], lines.slice(100).join("") + others);
+martsync(["compact"]);
+const names = join(dir, "segments.csv");
+writeFileSync(names, "id,name\n7,Readers\n");
+martsync(["names", names, "--kind", "segment"]);
+rmSync(names);
 const [merged] = query<{ id: string }>("SELECT user_point_id AS id FROM user_point_parent ORDER BY 1");
 martsync(["erase", "--user-point", merged?.id ?? "", "--user-id", "u2", "--yes"]);
 martsync(["merge"]);
@@ -51,7 +62,7 @@ const tables = query<{ name: string }>(
 );
 const expected = {
   now: NOW,
-  input,
+  input: operations + others,
   tables: Object.fromEntries(tables.map(({ name }) => [name, query(`FROM ${name} ORDER BY ALL`)])),
   dead_letters: JSON.parse(martsync(["dead-letters", "list", "--json"])),
 };

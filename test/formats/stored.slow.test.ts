@@ -11,6 +11,10 @@ import { A } from "../support/messages.js";
 import { collect, query, testRuntime } from "../support/workspace.js";
 import { openFixture, STORED_FORMATS } from "./fixtures.js";
 
+test("every format has its fixture", () => {
+  expect(STORED_FORMATS).toEqual(Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1));
+});
+
 describe.each(STORED_FORMATS)("what format %i stored", (version) => {
   test("opens whole, with its progress, deletes and erasures", async () => {
     const { runtime, expected, expectTables } = await openFixture(version);
