@@ -10,14 +10,14 @@ import { loadLogs } from "./log/load-logs.js";
 import { merge } from "./merge/merge.js";
 import { howItEnded, type MergeOptions, type MergeReport, type TableReport } from "./run/run.js";
 
-/** Fields are sampled while the warehouse works out state, or afterwards if the merge doesn't get that far. */
+/** Fields are sampled while DuckDB writes its file, or afterwards if the merge doesn't get that far. */
 async function mergeAndSample(runtime: Runtime, options: MergeOptions): Promise<MergeReport> {
   let sampling: Promise<void> | undefined;
   const sample = (): Promise<void> => {
     sampling ??= watchFields(runtime, options);
     return sampling;
   };
-  const report = await merge(runtime, { ...options, onWaiting: sample }).finally(() => sampling);
+  const report = await merge(runtime, { ...options, onClosing: sample }).finally(() => sampling);
   await sample();
   return report;
 }

@@ -102,7 +102,6 @@ export async function recompute(
     done.push(watermarks.settled(type, now), tableClock(type, now));
   }
   for (const type of types) if (!due.includes(type)) await settle(type);
-  run.options.onWaiting?.();
   let begun = 0;
   async function mergeOn(session: Run): Promise<void> {
     for (const type of due.filter((one) => sessionOf(one) === session)) {

@@ -29,8 +29,8 @@ export interface MergeOptions {
   /** Does one part of the work, and leaves state alone. */
   readonly only?: "logs" | "events";
   readonly onProgress?: (step: string, done: number, total: number) => void;
-  /** Called before the long statements that work out state, during which this process only waits. */
-  readonly onWaiting?: () => void;
+  /** Called after a merge's last statement, before the warehouse is closed. */
+  readonly onClosing?: () => void;
 }
 
 export interface TableReport {

@@ -94,6 +94,16 @@ export async function openDuckDb(
         // Only a session that has changed the file converts it, so a refused or reading one leaves it as it was.
         if (scrub || (isTooNew && tuned))
           afterwards = await rewriteDatabase(connection, settings.path).catch(explain);
+        // Closing would do the same, but would block this process meanwhile.
+        else if (tuned)
+          await connection
+            .run("CHECKPOINT")
+            .catch((err: unknown) =>
+              context.logger.warn(
+                { event: "checkpoint_failed", err },
+                "the changes stay in DuckDB's .wal file",
+              ),
+            );
       } finally {
         second.closeSync();
         connection.closeSync();
