@@ -42,34 +42,49 @@ function latestDeletes(dialect: Dialect, type: DocumentType, sources: Sources): 
     ) AS reached GROUP BY ${key})`;
 }
 
-/** Those of `records` that no DELETE of these types kills, each with its `survivor_id`. */
-function undeleted(dialect: Dialect, records: Sql, killers: readonly DocumentType[], sources: Sources): Sql {
+/** `records`, each with its `survivor_id`, and whether it is `killed` by a DELETE of these types. */
+function judged(dialect: Dialect, records: Sql, killers: readonly DocumentType[], sources: Sources): Sql {
   const sql = sqlTemplate(dialect);
   const joins = killers.map(
     (type, n) =>
       fragment`LEFT JOIN ${latestDeletes(dialect, type, sources)} AS k${n} ON ${sameKey(dialect, `k${n}`, "u", [USER_POINT, ...type.key])}`,
   );
   return sql`
-    SELECT u.*, COALESCE(s."survivor_id", u."user_point_id") AS "survivor_id"
+    SELECT u.*, COALESCE(s."survivor_id", u."user_point_id") AS "survivor_id",
+      (${joined(
+        killers.map((_, n) => sql`COALESCE(k${n}."ts" >= u."ts", FALSE)`),
+        " OR ",
+      )}) AS "killed"
     FROM (${records}) AS u
     LEFT JOIN ${survivorsFrom(dialect, sources)} AS s ON s."user_point_id" = u."user_point_id"
-    ${joined(joins, "\n")}
-    WHERE NOT (${joined(
-      killers.map((_, n) => sql`COALESCE(k${n}."ts" >= u."ts", FALSE)`),
-      " OR ",
-    )})`;
+    ${joined(joins, "\n")}`;
+}
+
+/** Gives each event the newest times among its activity's events: of those that martsync derived, and of the others. */
+function withNewestOfEachKind(dialect: Dialect, events: Sql): Sql {
+  return sqlTemplate(dialect)`
+    SELECT j.*,
+      MAX(CASE WHEN SUBSTR("event_id", 15, 1) = '5' THEN "ts" END) OVER (PARTITION BY "survivor_id", "activity_key") AS "derived_ts",
+      MAX(CASE WHEN SUBSTR("event_id", 15, 1) <> '5' THEN "ts" END) OVER (PARTITION BY "survivor_id", "activity_key") AS "other_ts"
+    FROM (${events}) AS j`;
 }
 
 function latestUpdates(dialect: Dialect, type: DocumentType, sources: Sources): Sql {
   const sql = sqlTemplate(dialect);
   const killers = [...new Set([userPoint, type, type.owner ?? type])];
+  const updates = judged(
+    dialect,
+    sql`SELECT * FROM ${sources.log(type)} WHERE "op" = 'UPDATE'`,
+    killers,
+    sources,
+  );
   return sql`
     SELECT * FROM (
       SELECT alive.*, ROW_NUMBER() OVER (
         PARTITION BY ${columnList(dialect, undefined, [{ name: "survivor_id" }, ...type.key])}
         ORDER BY ${winnerFirst(dialect, type, "alive")}
       ) AS "place"
-      FROM (${undeleted(dialect, sql`SELECT * FROM ${sources.log(type)} WHERE "op" = 'UPDATE'`, killers, sources)}) AS alive
+      FROM (${type === userEvent ? withNewestOfEachKind(dialect, updates) : updates}) AS alive WHERE NOT "killed"
     ) AS numbered WHERE "place" = 1`;
 }
 
@@ -84,7 +99,7 @@ export function expectedRecords(
   if (type === userPointParent) {
     return sql`
       SELECT v."user_point_id" AS "survivor_id", v."survivor_id" AS "parent_user_point_id", v."ts"
-      FROM (${undeleted(dialect, sql`SELECT * FROM ${sources.links}`, [userPoint], sources)}) AS v`;
+      FROM (${judged(dialect, sql`SELECT * FROM ${sources.links}`, [userPoint], sources)}) AS v WHERE NOT v."killed"`;
   }
   const unexpired =
     clock !== undefined && hasField(type, "expiration_ts")
@@ -94,26 +109,13 @@ export function expectedRecords(
     retained === undefined ? unexpired : sql`${unexpired} AND e."ts" >= ${dialect.timestamp(retained)}`;
   if (type !== userEvent)
     return fragment`SELECT e.* FROM (${latestUpdates(dialect, type, sources)}) AS e WHERE ${current}`;
-  const isDerived = sql`SUBSTR("event_id", 15, 1) = '5'`;
-  const ofActivity = (alias: string): Sql =>
-    sameKey(dialect, alias, "e", [{ name: "survivor_id" }, ...userActivity.key]);
-  // Derived events show if the newest of them is as new as the activity and every other event. Else the others do.
-  const derivedShow = sql`COALESCE(k."derived_ts" >= k."ts" AND k."derived_ts" >= COALESCE(a."ts", k."ts"), FALSE)`;
+  // A derived event shows if it is as new as its activity and the other events. Those show if no derived one does.
+  const isNewest = (ts: Sql): Sql =>
+    sql`COALESCE(${ts} >= COALESCE(a."ts", ${ts}) AND ${ts} >= COALESCE(e."other_ts", ${ts}), FALSE)`;
   return sql`
     SELECT e.* FROM (${latestUpdates(dialect, type, sources)}) AS e
-    LEFT JOIN (${latestUpdates(dialect, userActivity, sources)}) AS a ON ${ofActivity("a")}
-    JOIN (
-      SELECT "survivor_id", "activity_key", MAX("ts") AS "ts",
-        MAX(CASE WHEN ${isDerived} THEN "ts" END) AS "derived_ts",
-        MAX(CASE WHEN NOT ${isDerived} THEN "ts" END) AS "other_ts"
-      FROM (
-        SELECT COALESCE(s."survivor_id", u."user_point_id") AS "survivor_id", u."activity_key", u."event_id", u."ts"
-        FROM ${sources.log(type)} AS u
-        LEFT JOIN ${survivorsFrom(dialect, sources)} AS s ON s."user_point_id" = u."user_point_id"
-        WHERE u."op" = 'UPDATE'
-      ) AS updates GROUP BY "survivor_id", "activity_key"
-    ) AS k ON ${ofActivity("k")}
-    WHERE ${current} AND CASE WHEN SUBSTR(e."event_id", 15, 1) = '5'
-      THEN e."ts" >= COALESCE(a."ts", e."ts") AND e."ts" >= COALESCE(k."other_ts", e."ts")
-      ELSE NOT ${derivedShow} END`;
+    LEFT JOIN (${latestUpdates(dialect, userActivity, sources)}) AS a
+      ON a."survivor_id" = e."survivor_id" AND a."activity_key" = e."activity_key"
+    WHERE ${current} AND CASE WHEN SUBSTR(e."event_id", 15, 1) = '5' THEN ${isNewest(sql`e."ts"`)}
+      ELSE NOT ${isNewest(sql`e."derived_ts"`)} END`;
 }
