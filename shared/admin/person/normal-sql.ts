@@ -22,6 +22,5 @@ export function normalIdSql(dialect: Dialect, text: Sql): Sql {
  */
 export function mayBeOneOf(dialect: Dialect, text: Sql, digests: readonly string[]): Sql {
   const sql = sqlTemplate(dialect);
-  const list = digests.map((digest) => dialect.string(digest));
-  return sql`(${dialect.sha256(sql`LOWER(${text})`)} IN (${list}) OR TRANSLATE(${text}, ${dialect.string(PLAIN)}, '') <> '')`;
+  return sql`(${dialect.isAmong(dialect.sha256(sql`LOWER(${text})`), digests)} OR TRANSLATE(${text}, ${dialect.string(PLAIN)}, '') <> '')`;
 }

@@ -1,5 +1,7 @@
 // What a consumer of the log stores about the files that it has had. Only the catalogue reads the marks.
+
 import { inChunks } from "../../base/chunks.js";
+import { append } from "../../base/lists.js";
 import type { FileRecord, LogFile } from "../layout.js";
 import { originalsOf } from "./compacted-files.js";
 import { type Tally, tallyOf } from "./file-names.js";
@@ -48,8 +50,7 @@ export function marksOf(files: readonly LogFile[], size: number): Marks[][] {
   );
   return [...inChunks(originals, size)].map((some) => {
     const byFolder = new Map<string, FileRecord[]>();
-    for (const [folder, record] of some)
-      if (!byFolder.get(folder)?.push(record)) byFolder.set(folder, [record]);
+    for (const [folder, record] of some) append(byFolder, folder, record);
     return [...byFolder].map(([folder, records]) => ({
       folder,
       ...tallyOf(records),

@@ -1,5 +1,6 @@
 // Turns sampled JSON into paths and types. No value comes out, and no key that may be someone's data.
 
+import { append } from "../../base/lists.js";
 export const JSON_TYPES = ["string", "number", "boolean", "object", "array", "null"] as const;
 export type JsonType = (typeof JSON_TYPES)[number];
 
@@ -73,8 +74,7 @@ function membersOf(objects: readonly Found[]): Map<string, Found[]> {
   for (const { person, place, value: object } of objects)
     for (const key of Object.keys(object as object).slice(0, MAX_KEYS)) {
       const value = (object as Record<string, unknown>)[key];
-      if (!members.has(key)) members.set(key, []);
-      members.get(key)?.push({ person, place, value });
+      append(members, key, { person, place, value });
     }
   return members;
 }

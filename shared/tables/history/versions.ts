@@ -1,5 +1,6 @@
 // Keeps every record of the types that history is made from. New files come in the slices that memory gets,
 // so the two never disagree. A type's past is read once, by a consumer of its own.
+import { append } from "../../base/lists.js";
 import { fragment, type Sql } from "../../base/sql.js";
 import { logTable } from "../../connectors/warehouse/dialect.js";
 import type { LogFile } from "../../lake/layout.js";
@@ -129,10 +130,8 @@ export class Versions {
     const { copyOf, readsByFile: byFile, maxNamedFiles: maxNamed } = warehouse.logs;
     if (!copyOf || !(await warehouse.listTables("public")).includes(logTable(type).name)) return;
     const folders = new Map<string, LogFile[]>();
-    for await (const file of (await Progress.read(warehouse, runtime.lake)).missingFiles(type)) {
-      if (!folders.has(file.folder)) folders.set(file.folder, []);
-      folders.get(file.folder)?.push(file);
-    }
+    for await (const file of (await Progress.read(warehouse, runtime.lake)).missingFiles(type))
+      append(folders, file.folder, file);
     const gone = [...folders].map(([folder, files]) => ({ folder, files, fresh: [] }));
     for await (const { files } of slices(gone, { maxBytes: Infinity, byFile, maxNamed, reread: true }))
       await this.add(type, { files, reconcileRun: runOfFolder(files[0]?.folder ?? "") }, 0);

@@ -1,4 +1,5 @@
 import { type DuckDBConnection, listValue } from "@duckdb/node-api";
+import { append } from "../../../base/lists.js";
 import { fileKey, type LogFile } from "../../../lake/layout.js";
 import { keysOf } from "../../../lake/log/follow.js";
 import { duckdbDialect as dialect, schemaOf } from "./dialect.js";
@@ -80,11 +81,7 @@ export class LoadedFiles {
 
   private index(entry: Entry): void {
     this.sizes.set(entry.id, (this.sizes.get(entry.id) ?? 0) + 1);
-    for (const [map, key] of [
-      [this.byName, entry.name],
-      [this.byIdentity, entry.identity],
-    ] as const) {
-      if (!map.get(key)?.push(entry)) map.set(key, [entry]);
-    }
+    append(this.byName, entry.name, entry);
+    append(this.byIdentity, entry.identity, entry);
   }
 }
