@@ -2,7 +2,7 @@
 import { chmod } from "node:fs/promises";
 import { resolve } from "node:path";
 import { build, type Plugin } from "esbuild";
-import { BUNDLER_OPTIONS, withoutZodLocales } from "./bundle/compile.js";
+import { BUNDLER_OPTIONS, withoutUnusedParts } from "./bundle/compile.js";
 
 // The library exports `decode`, which no command calls. Left in, it would load the decoders at every start.
 const withoutUnusedDecode: Plugin = {
@@ -15,10 +15,11 @@ const withoutUnusedDecode: Plugin = {
   },
 };
 
-// These stay in node_modules. An import of one would be lifted to the top of the bundle, and loaded at every start,
+// These stay in node_modules, or in Node. An import of one would be lifted to the top of the bundle, and loaded at every start,
 // while a require() stays in the module that needs it. @duckdb/node-api is compiled in, so package.json pins it and
 // its bindings to one version.
-const INSTALLED = /^(?:@aws-sdk\/|@azure\/|@duckdb\/node-bindings$|@google-cloud\/|@smithy\/|google-)/;
+const INSTALLED =
+  /^(?:@aws-sdk\/|@azure\/|@duckdb\/node-bindings$|@google-cloud\/|@smithy\/|google-|node:(?:http2?|net|readline)$)/;
 const requiredOnFirstUse: Plugin = {
   name: "required-on-first-use",
   setup(bundler) {
@@ -37,6 +38,6 @@ await build({
   splitting: false,
   entryPoints: ["cli/main.ts"],
   outdir: "dist/cli",
-  plugins: [withoutZodLocales, withoutUnusedDecode, requiredOnFirstUse],
+  plugins: [withoutUnusedParts, withoutUnusedDecode, requiredOnFirstUse],
 });
 await chmod("dist/cli/main.js", 0o755);

@@ -1,6 +1,7 @@
 import { plain } from "./text.js";
 
 const NUMERIC = /^(?:-?[\d,.]+|NULL|)$/;
+const BEYOND_ASCII = /[^ -~]/;
 // One huge cell would otherwise be paid for in every row.
 const MAX_PADDED_WIDTH = 1000;
 
@@ -13,7 +14,10 @@ export async function formatTable(
   const cut = (text: string): string =>
     text.length > maxWidth ? `${text.slice(0, maxWidth - 1).toWellFormed()}…` : text;
   const lines = [header, ...rows].map((row) => row.map((cell) => cut(plain(cell))));
-  const { default: widthOf } = await import("string-width");
+  // Loading the library takes 20 ms, which most tables can do without.
+  const widthOf = lines.flat().some((cell) => BEYOND_ASCII.test(cell))
+    ? (await import("string-width")).default
+    : ({ length }: string): number => length;
   const columns = header.map((_, index) => ({
     width: Math.min(
       MAX_PADDED_WIDTH,

@@ -25,11 +25,12 @@ export const BUNDLER_OPTIONS = {
   logLevel: "warning",
 } satisfies BuildOptions;
 
-// A dependency that imports all of zod brings in its 60 translations, which every start would then parse.
-export const withoutZodLocales: Plugin = {
-  name: "without-zod-locales",
+// Every start would parse zod's 60 translations, and compile the schemas of avsc's remote calls.
+const UNUSED = /(?:zod[\\/]v4[\\/]locales[\\/]index|avsc[\\/]lib[\\/]services)\.js$/;
+export const withoutUnusedParts: Plugin = {
+  name: "without-unused-parts",
   setup(bundler) {
-    bundler.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({ contents: "export {};" }));
+    bundler.onLoad({ filter: UNUSED }, () => ({ contents: "export {};" }));
   },
 };
 
@@ -60,7 +61,7 @@ export async function compile(root: string, entry = "functions/index.ts"): Promi
     write: false,
     metafile: true,
     external: INSTALLED,
-    plugins: [withoutZodLocales, withoutDuckDb],
+    plugins: [withoutUnusedParts, withoutDuckDb],
   });
   const imports = Object.values(metafile.outputs).flatMap((output) => output.imports.map(({ path }) => path));
   return {
