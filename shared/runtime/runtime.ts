@@ -1,3 +1,4 @@
+import { allFinished } from "../base/concurrency.js";
 import type { Logger } from "../base/logger.js";
 import type { Clock } from "../base/time.js";
 import type { DialectContext } from "../connectors/warehouse/context.js";
@@ -65,15 +66,22 @@ export async function createRuntime(
   };
 }
 
-/** Holds the warehouse only while `work` runs, since an open DuckDB file locks others out. */
+/**
+ * Holds the warehouse only while `work` runs, since an open DuckDB file locks others out.
+ * DuckDB writes its file on closing, and `whileClosing` uses that time if `work` has succeeded.
+ */
 export async function withWarehouse<T>(
   runtime: Runtime,
   work: (warehouse: Warehouse) => Promise<T>,
+  whileClosing?: () => Promise<void>,
 ): Promise<T> {
   const warehouse = await runtime.openWarehouse();
+  let beside: Promise<void> | undefined;
   try {
-    return await work(warehouse);
+    const result = await work(warehouse);
+    beside = whileClosing?.();
+    return result;
   } finally {
-    await warehouse.close();
+    await allFinished([warehouse.close(), beside ?? Promise.resolve()]);
   }
 }

@@ -7,23 +7,12 @@ import type { Runtime } from "../runtime/runtime.js";
 import { loadEvents } from "./events/load.js";
 import { watchFields, watchForSilence } from "./feeds/watch.js";
 import { loadLogs } from "./log/load-logs.js";
-import { merge } from "./merge/merge.js";
+import { MERGE_JOB } from "./merge/merge.js";
+import { runJob } from "./run/job.js";
 import { howItEnded, type MergeOptions, type MergeReport, type TableReport } from "./run/run.js";
 
-/** Fields are sampled while DuckDB writes its file, or afterwards if the merge doesn't get that far. */
-async function mergeAndSample(runtime: Runtime, options: MergeOptions): Promise<MergeReport> {
-  let sampling: Promise<void> | undefined;
-  const sample = (): Promise<void> => {
-    sampling ??= watchFields(runtime, options);
-    return sampling;
-  };
-  const report = await merge(runtime, { ...options, onClosing: sample }).finally(() => sampling);
-  await sample();
-  return report;
-}
-
 async function mergeAndLoadEvents(runtime: Runtime, options: MergeOptions): Promise<MergeReport> {
-  const state = await mergeAndSample(runtime, options);
+  const state = await runJob(runtime, { ...MERGE_JOB, afterwards: watchFields }, options);
   // The event load has a schedule of its own, and must not take this call past its time-out.
   if (runtime.wallClock() > (options.deadline ?? Infinity)) return state;
   let events: MergeReport;

@@ -17,7 +17,7 @@ export function shared(real: Warehouse): Warehouse {
     table: (ref) => real.dialect.table({ ...ref, transient: false }),
     createWorkTable: (ref, select) => real.dialect.createWorkTable({ ...ref, transient: false }, select),
   };
-  const cloudLike = { exclusive: false, hasSecondSession: false, scrubOnClose: undefined };
+  const cloudLike = { exclusive: false, tablesAtOnce: 1, scrubOnClose: undefined };
   return { ...real, ...cloudLike, dialect, close: async () => {} };
 }
 

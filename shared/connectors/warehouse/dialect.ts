@@ -7,7 +7,7 @@ export type Area = "public" | "internal" | { readonly schema: string };
 export interface TableRef {
   readonly area: Area;
   readonly name: string;
-  /** Only this run reads it, so a warehouse that has sessions need not store it. */
+  /** Only this run reads it, so a warehouse in this process need not store it. */
   readonly transient?: boolean;
 }
 
@@ -102,12 +102,12 @@ export interface Dialect {
   /** A JSON value as text in which the order of its keys makes no difference, at any depth. */
   sortedJsonText(sql: Sql): Sql;
 
-  /** A condition: the text is one of these digests, of which there may be thousands. */
-  isAmong(text: Sql, digests: readonly string[]): Sql;
+  /** A condition: the text is one of these values, of which there may be thousands. */
+  isAmong(text: Sql, values: readonly string[]): Sql;
   /** A query for the rows that have the greatest `ts` of their key. Rows of the same instant all stay. */
   latestRows(rows: Sql, key: readonly KeyColumn[]): Sql;
   /** A query for the first row of each key by `order`, which sees the rows under the alias `l`. */
-  winningRows(rows: Sql, key: readonly KeyColumn[], order: Sql): Sql;
+  winningRows(rows: Sql, key: readonly KeyColumn[], order: Sql, areFew?: boolean): Sql;
   /** Makes a table's rows equal to a query's in one step, and writes only those that differ. */
   syncRows(sync: RowSync): Sql;
 

@@ -7,7 +7,7 @@ import type { WarehouseContext } from "./context.js";
 import { databricksCopier } from "./databricks/copier.js";
 import { PLACEHOLDER_NAMES as DATABRICKS_NAMES, databricksDialect } from "./databricks/dialect.js";
 import type { Dialect } from "./dialect.js";
-import { duckdbDialect } from "./duckdb/dialect.js";
+import { ATTACH_WORK, duckdbDialect } from "./duckdb/dialect.js";
 import { duckdbLogLoader } from "./duckdb/log-tables.js";
 import type { DialectName, WarehouseSettings } from "./registry.js";
 import { type Copier, copyingLogLoader } from "./remote/copy-loader.js";
@@ -80,7 +80,7 @@ export function openRecording(
   context: WarehouseContext,
   answer: (query: Statement) => ResultPage["rows"] = () => [],
 ): RecordingWarehouse {
-  const statements: Statement[] = [];
+  const statements: Statement[] = name === "duckdb" ? [ATTACH_WORK] : [];
   const connect = (dialect: Dialect): Connection => ({
     dialect,
     async execute(statement) {

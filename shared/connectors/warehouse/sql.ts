@@ -8,12 +8,12 @@ export interface Statement {
   /** Says what it does, in letters and underscores, for logs and job ids. */
   readonly step: string;
   readonly sql: Sql;
-  /** Goes to the warehouse's second session. */
-  readonly second?: boolean;
 }
 
-function indentOfLastLine(text: string): string {
-  return /^ */.exec(text.slice(text.lastIndexOf("\n") + 1))?.[0] ?? "";
+/** Indents the text's later lines as far as the line that it continues. Safe only because dialects never put a line break inside a literal or a name. */
+function continuing(before: string, text: string): string {
+  if (!text.includes("\n")) return text;
+  return text.replaceAll("\n", `\n${/^ */.exec(before.slice(before.lastIndexOf("\n") + 1))?.[0]}`);
 }
 
 /** A template for SQL that reads as SQL. Names written "like_this" get the dialect's quoting, as do tables. */
@@ -27,9 +27,7 @@ export function sqlTemplate(dialect: Pick<Dialect, "identifier" | "table">): Sql
         .replace(/"(\w+)"/g, (_, name) => dialect.identifier(name));
       const part = parts[index];
       if (typeof part === "object" && "area" in part) result += dialect.table(part);
-      // Safe only because dialects never put a line break inside a literal or a name.
-      else if (part !== undefined)
-        result += textOfPart(part).replaceAll("\n", `\n${indentOfLastLine(result)}`);
+      else if (part !== undefined) result += continuing(result, textOfPart(part));
     });
     return trustedSql(result.trim());
   };

@@ -4,8 +4,8 @@ import { column, columnList, sameKey } from "./columns.js";
 import type { Column, Dialect, KeyColumn, RowSync, TableDefinition } from "./dialect.js";
 import { cteList, sqlTemplate } from "./sql.js";
 
-export function standardIsAmong(dialect: Dialect, text: Sql, digests: readonly string[]): Sql {
-  return fragment`${text} IN (${digests.map((digest) => dialect.string(digest))})`;
+export function standardIsAmong(dialect: Dialect, text: Sql, values: readonly string[]): Sql {
+  return fragment`${text} IN (${values.map((value) => dialect.string(value))})`;
 }
 
 function standardLatestRows(dialect: Dialect, rows: Sql, key: readonly KeyColumn[]): Sql {
@@ -116,7 +116,7 @@ export function withStandardSql<Extra = unknown>(
 ): Dialect & Extra {
   const dialect: Dialect & Extra = {
     ...own,
-    isAmong: (text, digests) => standardIsAmong(dialect, text, digests),
+    isAmong: (text, values) => standardIsAmong(dialect, text, values),
     latestRows: (rows, key) => standardLatestRows(dialect, rows, key),
     winningRows: (rows, key, order) => standardWinningRows(dialect, rows, key, order),
     syncRows: (sync) => standardSyncRows(dialect, sync),

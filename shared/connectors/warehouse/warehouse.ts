@@ -126,8 +126,8 @@ export interface Warehouse {
   /** While it is open nobody else can be, so a lease that is still held must be a dead run's. */
   readonly exclusive: boolean;
 
-  /** Whether a second session, with transient tables of its own, can work beside the first. */
-  readonly hasSecondSession?: boolean;
+  /** How many tables a job may work on at once. One, if absent. */
+  readonly tablesAtOnce?: number;
 
   execute(statement: TrackedStatement): Promise<StatementResult>;
 

@@ -6,12 +6,12 @@ import type { StoredObject } from "../../lake/storage/storage.js";
 import { trackingEvent } from "../../model/calls/record.js";
 import type { RecordType } from "../../model/documents/fields.js";
 import { type Runtime, withWarehouse } from "../../runtime/runtime.js";
-import { type Checkpoints, readCheckpoints } from "../run/checkpoints.js";
+import type { Checkpoints } from "../run/checkpoints.js";
 import { requireListAsNew } from "../run/erasure-copy.js";
-import { recordOwner, refuseIfAnothers } from "../run/owner.js";
+import { openTables } from "../run/job.js";
+import { recordOwner } from "../run/owner.js";
 import { Run } from "../run/run.js";
 import { loadFiles, screenFiles } from "../run/screen-files.js";
-import { createTable, MERGED_FILES, META } from "../run/tables.js";
 import { showFirstFiles, typesWithoutLog } from "../views/first-files.js";
 
 // Screening holds a decoded block of each file, and a thousand events can be in flight.
@@ -35,11 +35,7 @@ interface Batch {
 /** Refuses a newer format and another replication's warehouse. A new one becomes ours before it gets a row. */
 async function claimWarehouse(runtime: Runtime, warehouse: Warehouse): Promise<Checkpoints> {
   const run = new Run(runtime, warehouse, {});
-  const existing = await warehouse.listTables("internal");
-  run.checkpoints = await readCheckpoints(warehouse, existing);
-  await refuseIfAnothers(run);
-  for (const table of [META, MERGED_FILES])
-    if (!existing.includes(table.name)) await run.execute(createTable(run.dialect, table));
+  await openTables(run);
   await recordOwner(run);
   return run.checkpoints;
 }

@@ -29,11 +29,12 @@ export async function createStateTables(
       tableCheckpoint(type.table).update({ batch: isNew(type) ? NEW_TABLE : undefined }),
     ),
   );
-  for (const type of selected.filter((type) => lacking.includes(type) || !existing.includes(type.table))) {
-    await run.attempt(type.table, async () => {
+  const due = selected.filter((type) => lacking.includes(type) || !existing.includes(type.table));
+  await run.forEachTable(due, (type) =>
+    run.attempt(type.table, async () => {
       for (const table of missingOf(type)) await run.execute(createTable(dialect, table), type.table);
       if (isKeptByDay(type)) await publisher.defineState(type);
-    });
-  }
+    }),
+  );
   return new Set(lacking.filter(isNew));
 }

@@ -123,7 +123,6 @@ export const MERGE_JOB: Job = {
         await updateTables(run, round, { watermarks, history, feed, created }, publisher);
         await dropLogProgress(run, round, progress);
         await run.attempt("erasures", () => sweepLateArrivals(runtime.lake, runtime.erasures));
-        run.options.onClosing?.();
       },
     };
   },

@@ -1,6 +1,5 @@
 // From memory onwards: the links, the families that have news, state, history, and the change feed.
 
-import { allFinished } from "../../base/concurrency.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
 import { storeChangedFamilies } from "../families/changed-families.js";
@@ -75,13 +74,14 @@ export async function recompute(
       news.filter(({ type }) => !isKeptByDay(type)),
     ),
   );
-  // Changed activities and events need no family, so they can be merged beside the rest.
-  const byKey = news.filter(({ type }) => isKeptByDay(type));
-  const second = run.onSecondSession() ?? run;
-  const sessionOf = (type: DocumentType): Run => (byKey.some((one) => one.type === type) ? second : run);
-  const keys = once(() => storeChangedKeys(second, byKey));
+  const keys = once(() =>
+    storeChangedKeys(
+      run,
+      news.filter(({ type }) => isKeptByDay(type)),
+    ),
+  );
   async function updateState(type: DocumentType): Promise<Families | "whole" | undefined> {
-    const state = new StateUpdate(sessionOf(type), type, now);
+    const state = new StateUpdate(run, type, now);
     const own = news.find((one) => one.type === type);
     if (own && isKeptByDay(type)) return state.ofKeys((await keys())(type), own).then(() => undefined);
     if (own) {
@@ -103,15 +103,14 @@ export async function recompute(
   }
   for (const type of types) if (!due.includes(type)) await settle(type);
   let begun = 0;
-  async function mergeOn(session: Run): Promise<void> {
-    for (const type of due.filter((one) => sessionOf(one) === session)) {
-      if (!run.mayContinue()) break;
-      run.options.onProgress?.(`merging ${type.table}`, begun++, due.length);
-      await run.attempt(type.table, async () => settle(type, await updateState(type)));
-    }
-    if (session !== run) await session.dropWorkTables();
+  async function update(type: DocumentType): Promise<void> {
+    if (!run.mayContinue()) return;
+    run.options.onProgress?.(`merging ${type.table}`, begun++, due.length);
+    await run.attempt(type.table, async () => settle(type, await updateState(type)));
   }
-  await allFinished([...new Set([run, second])].map(mergeOn));
+  // A whole table may need all the memory.
+  if (whole.length > 0) for (const type of due) await update(type);
+  else await run.forEachTable(due, update);
 
   // The watermarks stay where they are unless the changes have been named.
   const named = await run.attempt(CHANGES.name, async () => {

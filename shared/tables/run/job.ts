@@ -66,17 +66,25 @@ export interface Job {
   /** Its internal tables, besides the runner's. */
   tables(runtime: Runtime): TableDefinition[];
   begin(run: Run): Promise<JobSteps>;
+  /** Work that needs neither the warehouse nor the lease. */
+  afterwards?(runtime: Runtime, options: MergeOptions): Promise<void>;
 }
 
-/** Refuses a newer format and another replication's warehouse, creates the internal tables that are missing and drops dead runs' work tables. */
-export async function prepareRun(run: Run, job: Pick<Job, "tables">): Promise<void> {
-  const { dialect, warehouse } = run;
-  const existing = await warehouse.listTables("internal");
-  run.checkpoints = await readCheckpoints(warehouse, existing);
+/** Refuses a newer format and another replication's warehouse, and creates the internal tables that are missing. Returns those that were there. */
+export async function openTables(run: Run, own: readonly TableDefinition[] = []): Promise<string[]> {
+  const existing = await run.warehouse.listTables("internal");
+  run.checkpoints = await readCheckpoints(run.warehouse, existing);
   await refuseIfAnothers(run);
-  for (const table of [META, MERGED_FILES, ...job.tables(run.runtime)]) {
-    if (!existing.includes(table.name)) await run.execute(createTable(dialect, table));
+  for (const table of [META, MERGED_FILES, ...own]) {
+    if (!existing.includes(table.name)) await run.execute(createTable(run.dialect, table));
   }
+  return existing;
+}
+
+/** Opens the job's tables, and drops dead runs' work tables. */
+export async function prepareRun(run: Run, job: Pick<Job, "tables">): Promise<void> {
+  const { dialect } = run;
+  const existing = await openTables(run, job.tables(run.runtime));
   const prefix = WORK_PREFIXES[run.lease];
   for (const name of existing.filter((name) => name.startsWith(prefix))) {
     const id = run.round.idsAtWork.find((id) => name.startsWith(`${prefix}${id}_`));
@@ -135,14 +143,17 @@ export async function runSteps(run: Run, job: Job): Promise<void> {
   await takeBackUndoneRuns(run, consumers);
   if (expired) await followExpiry(run, expired);
   const progress = await Progress.read(run.warehouse, run.runtime.lake);
-  for (const [index, consumer] of consumers.entries()) {
-    const table = consumer.name ?? consumer.type.table;
-    run.line(consumer.type.table);
-    if (round.hasRead(table) || run.isLate()) continue;
-    run.options.onProgress?.(`reading ${table}`, index, consumers.length);
-    const succeeded = await run.attempt(table, () => consume(run, progress, consumer));
-    if (succeeded && !run.outOfTime) round.markRead(table);
-  }
+  const types = new Set(consumers.map(({ type }) => type));
+  for (const { table } of types) run.line(table);
+  await run.forEachTable(types, async (type) => {
+    for (const consumer of consumers.filter((one) => one.type === type)) {
+      const table = consumer.name ?? type.table;
+      if (round.hasRead(table) || run.isLate()) continue;
+      run.options.onProgress?.(`reading ${table}`, consumers.indexOf(consumer), consumers.length);
+      const succeeded = await run.attempt(table, () => consume(run, progress, consumer));
+      if (succeeded && !run.outOfTime) round.markRead(table);
+    }
+  });
   // Another warehouse may have expired files that this run had listed, or was about to.
   refuseIfMissed(run, await readNewlyExpired(run));
   if (!run.outOfTime) await finish?.(round, progress);
@@ -192,7 +203,7 @@ export async function runJob(runtime: Runtime, job: Job, options: MergeOptions):
     runtime,
     job.lease,
     (warehouse, _, journal) => runRound(runtime, job, options, { job: job.round, journal, warehouse }),
-    options.deadline,
+    { deadline: options.deadline, whileClosing: async () => job.afterwards?.(runtime, options) },
   ).catch((error: unknown): MergeReport => {
     if (!(error instanceof StillRunning)) throw error;
     return { complete: false, running: error.step, tables: [], quarantined: [], failures: [] };

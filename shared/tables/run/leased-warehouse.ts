@@ -73,10 +73,14 @@ export async function withLeasedWarehouse<T>(
   runtime: Runtime,
   purpose: string,
   work: Work<T>,
-  deadline?: number,
+  { deadline, whileClosing }: { deadline?: number; whileClosing?: () => Promise<void> } = {},
 ): Promise<T> {
   await requireSameSelection(runtime);
-  return withWarehouse(runtime, (warehouse) => underLease(runtime, warehouse, purpose, work, deadline));
+  return withWarehouse(
+    runtime,
+    (warehouse) => underLease(runtime, warehouse, purpose, work, deadline),
+    whileClosing,
+  );
 }
 
 /** Keeps merges and event loads out while `work` runs. */

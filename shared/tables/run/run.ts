@@ -1,3 +1,5 @@
+import pLimit from "p-limit";
+import { forEachAtOnce } from "../../base/concurrency.js";
 import { messageOf } from "../../base/errors.js";
 import { isLasting } from "../../base/lasting.js";
 import { fragment, joined, type Sql } from "../../base/sql.js";
@@ -29,8 +31,6 @@ export interface MergeOptions {
   /** Does one part of the work, and leaves state alone. */
   readonly only?: "logs" | "events";
   readonly onProgress?: (step: string, done: number, total: number) => void;
-  /** Called after a merge's last statement, before the warehouse is closed. */
-  readonly onClosing?: () => void;
 }
 
 export interface TableReport {
@@ -73,12 +73,14 @@ export type LeaseName = keyof typeof WORK_PREFIXES;
 export class Run {
   readonly dialect: Dialect;
   readonly now: number;
+  readonly report: MergeReport = { complete: true, tables: [], quarantined: [], failures: [] };
   checkpoints = Checkpoints.NONE;
   /** Whether the warehouse has an erasure list, which reads of the log must then apply. */
   hasErasures = false;
   /** Whether the deadline has left work undone. */
   outOfTime = false;
   private readonly workTables = new Map<string, TableRef>();
+  private readonly saving = pLimit(1);
   private started = false;
 
   constructor(
@@ -87,22 +89,9 @@ export class Run {
     readonly options: MergeOptions,
     readonly lease: LeaseName = "merge",
     readonly round: Round = new Round(newRound(runtime.clock())),
-    readonly report: MergeReport = { complete: true, tables: [], quarantined: [], failures: [] },
   ) {
     this.dialect = warehouse.dialect;
     this.now = round.now;
-  }
-
-  /** For work that goes on beside this run's, if the warehouse can do that. It shares the report, and no work table. */
-  onSecondSession(): Run | undefined {
-    const { warehouse } = this;
-    if (!warehouse.hasSecondSession) return undefined;
-    const second: Warehouse = {
-      ...warehouse,
-      execute: (statement) => warehouse.execute({ ...statement, second: true }),
-      query: (statement) => warehouse.query({ ...statement, second: true }),
-    };
-    return new Run(this.runtime, second, this.options, this.lease, this.round, this.report);
   }
 
   /** The report's line for a table. */
@@ -136,11 +125,20 @@ export class Run {
   }
 
   /** Saves these changes in one statement. */
-  async save(...changes: Change[]): Promise<void> {
-    const next = this.checkpoints.with(changes);
-    const statement = next.savingSince(this.checkpoints, this.dialect);
-    if (statement) await this.execute(statement);
-    this.checkpoints = next;
+  save(...changes: Change[]): Promise<void> {
+    return this.saving(async () => {
+      const next = this.checkpoints.with(changes);
+      const statement = next.savingSince(this.checkpoints, this.dialect);
+      if (statement) await this.execute(statement);
+      this.checkpoints = next;
+    });
+  }
+
+  /** Does each table's work, as many at once as the warehouse allows. */
+  forEachTable<T>(tables: Iterable<T>, work: (table: T) => Promise<unknown>): Promise<void> {
+    // Under a deadline, one table's running out of time must not count against another that has got through.
+    const atOnce = this.options.deadline === undefined ? this.warehouse.tablesAtOnce : 1;
+    return forEachAtOnce(tables, atOnce ?? 1, work);
   }
 
   /** This run's work table of that name, which lasts until `dropWorkTables`. */

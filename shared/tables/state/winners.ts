@@ -3,7 +3,6 @@ import { bare, fragment, joined, type Sql } from "../../base/sql.js";
 import { sameKey } from "../../connectors/warehouse/columns.js";
 import type { Cte, Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import { cteList, sqlTemplate } from "../../connectors/warehouse/sql.js";
-import { standardWinningRows } from "../../connectors/warehouse/standard-sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userActivity } from "../../model/documents/types/user-activity.js";
 import { userEvent } from "../../model/documents/types/user-event.js";
@@ -142,13 +141,9 @@ export function winners(dialect: Dialect, type: DocumentType, sources: RuleSourc
   const candidates = living(dialect, type, sources);
   const key = [{ name: "survivor_id" }, ...type.key];
   const [rows, order] = [candidates.at(-1)?.sql ?? "", winnerFirst(dialect, type, "l")];
-  // A dialect's own way pays off only on a whole table.
-  const newest = sources.areFew
-    ? standardWinningRows(dialect, rows, key, order)
-    : dialect.winningRows(rows, key, order);
   return [
     ...candidates,
-    { name: "newest", sql: newest },
+    { name: "newest", sql: dialect.winningRows(rows, key, order, sources.areFew) },
     ...(type === userEvent ? [fedTwice(dialect, sources), notSuperseded(dialect, sources)] : []),
     current(dialect, type === userEvent ? fragment`not_superseded` : fragment`newest`, cutoffs),
   ];

@@ -35,9 +35,7 @@ test.each([
     runtime.time.now = NOW + HOUR;
     await merge(runtime);
     await expectModelState(runtime, [...first.entries, ...second.entries]);
-    // Temporary ones go with the connection.
-    const stored = "FROM duckdb_tables() WHERE NOT temporary AND table_name LIKE 'work%'";
-    expect(await query(runtime, stored)).toEqual([]);
+    expect(await query(runtime, "FROM duckdb_tables() WHERE table_name LIKE 'work%'")).toEqual([]);
     await warehouse.close();
   }
 });

@@ -1,3 +1,5 @@
+-- attach_work_tables
+ATTACH IF NOT EXISTS ':memory:' AS "martsync.work";
 -- create_meta
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
 -- create_meta
@@ -304,7 +306,7 @@ CREATE TABLE IF NOT EXISTS "main"."user_segment_history" (
   "end_reason" VARCHAR
 );
 -- history_lives_user_segment
-CREATE OR REPLACE TEMP TABLE temp."work_run_lives_user_segment" AS
+CREATE OR REPLACE TABLE "martsync.work".main."work_run_lives_user_segment" AS
 WITH lookups AS (
   SELECT COALESCE(r."ancestor_id", m."user_point_id") AS "user_point_id",
     GREATEST(m."ts", COALESCE(r."since_ts", m."ts")) AS "ts",
@@ -400,12 +402,12 @@ FROM (
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
       ), gap."killed") AS "since",
       LEAST(COALESCE(r."killed", gap."next_ts"), COALESCE(gap."next_ts", r."killed")) AS "until"
-    FROM (SELECT * FROM temp."work_run_lives_user_segment" WHERE "killed" < "next_ts" OR ("killed" IS NOT NULL AND "next_ts" IS NULL)) AS gap
-    JOIN (SELECT * FROM temp."work_run_lives_user_segment" WHERE "next_killed" < "killed" OR ("next_killed" IS NOT NULL AND "killed" IS NULL)) AS r
+    FROM (SELECT * FROM "martsync.work".main."work_run_lives_user_segment" WHERE "killed" < "next_ts" OR ("killed" IS NOT NULL AND "next_ts" IS NULL)) AS gap
+    JOIN (SELECT * FROM "martsync.work".main."work_run_lives_user_segment" WHERE "next_killed" < "killed" OR ("next_killed" IS NOT NULL AND "killed" IS NULL)) AS r
       ON r."survivor_id" = gap."survivor_id" AND r."segment_id" = gap."segment_id"
     WHERE r."place" > gap."place" AND (r."killed" IS NULL OR r."killed" > gap."killed")
   ), winning AS (
-    SELECT l.*, "ts" AS "since", LEAST(COALESCE("killed", "next_ts"), COALESCE("next_ts", "killed")) AS "until" FROM temp."work_run_lives_user_segment" AS l
+    SELECT l.*, "ts" AS "since", LEAST(COALESCE("killed", "next_ts"), COALESCE("next_ts", "killed")) AS "until" FROM "martsync.work".main."work_run_lives_user_segment" AS l
     UNION ALL
     SELECT * FROM comebacks WHERE "since" < TIMESTAMP '9999-12-31 23:59:59.999999'
   ), shown AS (
@@ -952,7 +954,7 @@ COMMENT ON COLUMN "main"."martsync_freshness"."newest_ts" IS 'The greatest ts am
 -- define_typed_view user_event_item 394fb35280b19ed2
 -- write_meta e34c854b2d6aefa2
 -- drop_work_table
-DROP TABLE IF EXISTS temp."work_run_lives_user_segment";
+DROP TABLE IF EXISTS "martsync.work".main."work_run_lives_user_segment";
 -- index_new_keys user_hash 1423e9ce34597844
 -- clear_new_ids
 DELETE FROM "martsync_internal"."new_ids" WHERE TRUE;
@@ -1159,7 +1161,7 @@ VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801
 -- record_progress_user_ml_function 1489b1eb7a489c62
 -- count_link_changes memory_user_point_parent 9cc4e9fd1410a840
 -- find_linked_families
-CREATE OR REPLACE TEMP TABLE temp."work_run_linked" AS
+CREATE OR REPLACE TABLE "martsync.work".main."work_run_linked" AS
 SELECT DISTINCT COALESCE(m."user_point_id", t."survivor_id") AS "user_point_id"
 FROM (
   SELECT DISTINCT COALESCE(s."survivor_id", t."user_point_id") AS "survivor_id"
@@ -1173,7 +1175,7 @@ FROM (
 CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
 LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS m ON m."survivor_id" = CASE WHEN NOT side."itself" THEN t."survivor_id" END;
 -- start_tree
-CREATE OR REPLACE TEMP TABLE temp."work_run_tree" AS
+CREATE OR REPLACE TABLE "martsync.work".main."work_run_tree" AS
 SELECT l."user_point_id", l."parent_user_point_id" AS "parent_id", l."ts" AS "link_ts",
   l."parent_user_point_id" AS "top_id", l."user_point_id" AS "lowest_id",
   CAST(1 AS BIGINT) AS "depth", CAST(0 AS BIGINT) AS "height"
@@ -1188,16 +1190,16 @@ FROM (
   ) AS ranked
   WHERE "place" = 1
 ) AS l
-JOIN temp."work_run_linked" AS f ON f."user_point_id" = l."user_point_id";
+JOIN "martsync.work".main."work_run_linked" AS f ON f."user_point_id" = l."user_point_id";
 -- climb_tree
-MERGE INTO temp."work_run_tree" AS t
+MERGE INTO "martsync.work".main."work_run_tree" AS t
 USING (
   SELECT n."user_point_id", COALESCE(up."top_id", n."top_id") AS "top_id",
     LEAST(n."lowest_id", COALESCE(up."lowest_id", n."lowest_id")) AS "lowest_id",
     n."depth" + COALESCE(up."depth", 0) AS "depth", GREATEST(n."height", COALESCE(down."height", 0)) AS "height"
-  FROM temp."work_run_tree" AS n
-  LEFT JOIN temp."work_run_tree" AS up ON up."user_point_id" = n."top_id"
-  LEFT JOIN (SELECT "top_id", MAX("depth" + "height") AS "height" FROM temp."work_run_tree" GROUP BY "top_id") AS down
+  FROM "martsync.work".main."work_run_tree" AS n
+  LEFT JOIN "martsync.work".main."work_run_tree" AS up ON up."user_point_id" = n."top_id"
+  LEFT JOIN (SELECT "top_id", MAX("depth" + "height") AS "height" FROM "martsync.work".main."work_run_tree" GROUP BY "top_id") AS down
     ON down."top_id" = n."user_point_id"
   WHERE up."user_point_id" IS NOT NULL OR down."top_id" IS NOT NULL
 ) AS s
@@ -1205,12 +1207,12 @@ ON t."user_point_id" = s."user_point_id"
 WHEN MATCHED THEN
   UPDATE SET "top_id" = s."top_id", "lowest_id" = s."lowest_id", "depth" = s."depth", "height" = s."height";
 -- start_paths
-CREATE OR REPLACE TEMP TABLE temp."work_run_paths" AS
+CREATE OR REPLACE TABLE "martsync.work".main."work_run_paths" AS
 SELECT "user_point_id", "exit_id" AS "ancestor_id", "exit_ts" AS "since_ts", CAST(1 AS BIGINT) AS "steps",
   FALSE AS "relay", "survivor_id", "link_ts"
 FROM (SELECT "user_point_id", "top_id" AS "survivor_id", "link_ts", "depth", "height", "parent_id" AS "exit_id", "link_ts" AS "exit_ts",
    CASE WHEN "height" >= 8 THEN "user_point_id" END AS "chain_id"
- FROM temp."work_run_tree") AS c;
+ FROM "martsync.work".main."work_run_tree") AS c;
 -- apply_links
 CREATE OR REPLACE TEMP TABLE differing AS
 WITH deleted_user_point AS (
@@ -1222,18 +1224,18 @@ WITH deleted_user_point AS (
         FROM (
           SELECT d."user_point_id", d."ts"
           FROM "martsync_internal"."memory_user_point" AS d
-          LEFT JOIN (SELECT * FROM temp."work_run_paths" WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+          LEFT JOIN (SELECT * FROM "martsync.work".main."work_run_paths" WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
           WHERE d."op" = 'DELETE'
             AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
         ) AS d
         CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM temp."work_run_paths" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        LEFT JOIN (SELECT * FROM "martsync.work".main."work_run_paths" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
         WHERE side."itself" OR d."ts" >= r."since_ts"
       ) AS deletes
       GROUP BY "user_point_id"
     ) AS d
     CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-    LEFT JOIN (SELECT * FROM temp."work_run_paths" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+    LEFT JOIN (SELECT * FROM "martsync.work".main."work_run_paths" WHERE "user_point_id" <> "ancestor_id") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
     WHERE side."itself" OR d."ts" >= r."since_ts"
   ) AS deletes
   GROUP BY "user_point_id"
@@ -1241,8 +1243,8 @@ WITH deleted_user_point AS (
   SELECT f."user_point_id", COALESCE(n."survivor_id", f."user_point_id") AS "survivor_id", x."ts" AS "deleted_ts",
     COALESCE(o."survivor_id", f."user_point_id") AS "old_survivor_id", o."deleted_ts" AS "old_deleted_ts",
     o."batch" AS "old_batch", o."reread_batch"
-  FROM temp."work_run_linked" AS f
-  LEFT JOIN (SELECT * FROM temp."work_run_paths" WHERE "ancestor_id" = "survivor_id") AS n ON n."user_point_id" = f."user_point_id"
+  FROM "martsync.work".main."work_run_linked" AS f
+  LEFT JOIN (SELECT * FROM "martsync.work".main."work_run_paths" WHERE "ancestor_id" = "survivor_id") AS n ON n."user_point_id" = f."user_point_id"
   LEFT JOIN deleted_user_point AS x ON x."user_point_id" = f."user_point_id"
   LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS o ON o."user_point_id" = f."user_point_id"
 ), compared AS (
@@ -1259,7 +1261,7 @@ WITH deleted_user_point AS (
         OR (c."old_deleted_ts" IS NOT NULL AND (c."deleted_ts" IS NULL OR c."deleted_ts" < c."old_deleted_ts"))
       THEN 1 ELSE c."reread_batch" END AS "reread_batch"
   FROM compared AS c
-  LEFT JOIN temp."work_run_paths" AS p ON p."user_point_id" = c."user_point_id"
+  LEFT JOIN "martsync.work".main."work_run_paths" AS p ON p."user_point_id" = c."user_point_id"
   WHERE p."user_point_id" IS NOT NULL OR c."deleted_ts" IS NOT NULL OR c."old_batch" IS NOT NULL OR c."split"
 )
 SELECT c."address",
@@ -1277,7 +1279,7 @@ SELECT c."address",
 FROM wanted AS w
 FULL JOIN (
   SELECT c.rowid AS "address", c.* FROM "martsync_internal"."links" AS c
-  WHERE c."user_point_id" IN (SELECT "user_point_id" FROM temp."work_run_linked")
+  WHERE c."user_point_id" IN (SELECT "user_point_id" FROM "martsync.work".main."work_run_linked")
 ) AS c ON w."user_point_id" = c."user_point_id" AND w."ancestor_id" = c."ancestor_id"
 WHERE w."user_point_id" IS NULL
   OR c."user_point_id" IS NULL
@@ -1305,7 +1307,7 @@ UNION ALL SELECT 'links', COALESCE(MAX("batch"), -1) FROM "martsync_internal"."l
 -- count_crossings memory_user_point d22956a9d5a35b24
 -- write_meta 0912841217d085e7
 -- find_changed_families
-CREATE OR REPLACE TEMP TABLE temp."work_run_families" AS
+CREATE OR REPLACE TABLE "martsync.work".main."work_run_families" AS
 SELECT DISTINCT t."table_name", COALESCE(m."user_point_id", t."survivor_id") AS "user_point_id"
 FROM (
   SELECT DISTINCT t."table_name", COALESCE(s."survivor_id", t."user_point_id") AS "survivor_id"
@@ -1348,20 +1350,20 @@ FROM (
 CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
 LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS m ON m."survivor_id" = CASE WHEN NOT side."itself" THEN t."survivor_id" END;
 -- find_family_links
-CREATE OR REPLACE TEMP TABLE temp."work_run_family_links" AS
-SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM temp."work_run_families");
--- merge_user_point 9a6068c171f1ab94
+CREATE OR REPLACE TABLE "martsync.work".main."work_run_family_links" AS
+SELECT * FROM "martsync_internal"."links" WHERE "user_point_id" IN (SELECT "user_point_id" FROM "martsync.work".main."work_run_families");
+-- merge_user_point fc67db2269f2247b
 -- merge_user_point 5b69bb490ceb1047
 -- merge_user_point dd845a74e095f00e
 -- merge_user_point 95ee1617dad25d32
--- merge_user_point_parent bb4aa3d1e2b157cb
+-- merge_user_point_parent 290a760e3eacb2ca
 -- merge_user_point_parent 6af0b967a2e4c530
 -- merge_user_point_parent 8af52d0b7e4c1234
 -- merge_user_point_parent 95ee1617dad25d32
 -- merge_user_segment
 CREATE OR REPLACE TEMP TABLE differing AS
 WITH family AS (
-  SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_segment'
+  SELECT "user_point_id" FROM "martsync.work".main."work_run_families" WHERE "table_name" = 'user_segment'
 ), records_user_segment AS (
   SELECT * FROM "martsync_internal"."memory_user_segment" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
 ), deleted_user_segment AS (
@@ -1369,7 +1371,7 @@ WITH family AS (
     SELECT "user_point_id", "segment_id", "ts" FROM records_user_segment WHERE "op" = 'DELETE'
     UNION ALL SELECT m."user_point_id", m."segment_id", d."ts"
     FROM records_user_segment AS m
-    JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
+    JOIN (SELECT * FROM "martsync.work".main."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = m."user_point_id"
     JOIN (
       SELECT "user_point_id", "segment_id", MAX("ts") AS "ts" FROM (
         SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."segment_id", d."ts"
@@ -1377,7 +1379,7 @@ WITH family AS (
           SELECT "user_point_id", "segment_id", "ts" FROM records_user_segment WHERE "op" = 'DELETE'
         ) AS d
         CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-        LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+        LEFT JOIN (SELECT * FROM "martsync.work".main."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
         WHERE side."itself" OR d."ts" >= r."since_ts"
       ) AS deletes
       GROUP BY "user_point_id", "segment_id"
@@ -1387,7 +1389,7 @@ WITH family AS (
   GROUP BY "user_point_id", "segment_id"
 ), living_user_segment AS (
   SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_segment AS m
-  LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN (SELECT * FROM "martsync.work".main."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
   LEFT JOIN deleted_user_segment ON deleted_user_segment."user_point_id" = m."user_point_id" AND deleted_user_segment."segment_id" = m."segment_id"
   WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
     AND (deleted_user_segment."ts" IS NULL OR m."ts" > deleted_user_segment."ts")
@@ -1399,7 +1401,7 @@ WITH family AS (
     ) AS "place"
     FROM (
       SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.* FROM records_user_segment AS m
-      LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+      LEFT JOIN (SELECT * FROM "martsync.work".main."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
       LEFT JOIN deleted_user_segment ON deleted_user_segment."user_point_id" = m."user_point_id" AND deleted_user_segment."segment_id" = m."segment_id"
       WHERE m."op" = 'UPDATE' AND (s."deleted_ts" IS NULL OR m."ts" > s."deleted_ts")
         AND (deleted_user_segment."ts" IS NULL OR m."ts" > deleted_user_segment."ts")
@@ -1438,9 +1440,9 @@ FROM (
 -- merge_user_segment
 DELETE FROM differing;
 -- history_lives_user_segment
-CREATE OR REPLACE TEMP TABLE temp."work_run_lives_user_segment" AS
+CREATE OR REPLACE TABLE "martsync.work".main."work_run_lives_user_segment" AS
 WITH family AS (
-  SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_segment'
+  SELECT "user_point_id" FROM "martsync.work".main."work_run_families" WHERE "table_name" = 'user_segment'
 ), records_user_segment AS (
   SELECT * FROM "martsync_internal"."versions_user_segment" WHERE "user_point_id" IN (SELECT "user_point_id" FROM family)
 ), lookups AS (
@@ -1449,19 +1451,19 @@ WITH family AS (
     m."user_point_id" AS "own_id", m."ts" AS "own_ts", m."segment_id"
   FROM records_user_segment AS m
   CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-  LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = CASE WHEN NOT side."itself" THEN m."user_point_id" END
+  LEFT JOIN (SELECT * FROM "martsync.work".main."work_run_family_links" WHERE "user_point_id" <> "ancestor_id") AS r ON r."user_point_id" = CASE WHEN NOT side."itself" THEN m."user_point_id" END
   WHERE m."op" = 'UPDATE' AND (side."itself" OR r."ancestor_id" IS NOT NULL)
 ), deletes_user_point AS (
   SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."ts"
   FROM (
     SELECT d."user_point_id", d."ts"
     FROM "martsync_internal"."memory_user_point" AS d
-    LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
+    LEFT JOIN (SELECT * FROM "martsync.work".main."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS own ON own."user_point_id" = d."user_point_id"
     WHERE d."op" = 'DELETE'
       AND NOT (own."link_ts" IS NOT NULL AND epoch_us(d."ts") >= epoch_us(own."link_ts") - 3600000000)
   ) AS d
   CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-  LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+  LEFT JOIN (SELECT * FROM "martsync.work".main."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
   WHERE side."itself" OR d."ts" >= r."since_ts"
 ), deletes_user_segment AS (
   SELECT COALESCE(r."user_point_id", d."user_point_id") AS "user_point_id", d."segment_id", d."ts"
@@ -1469,7 +1471,7 @@ WITH family AS (
     SELECT "user_point_id", "segment_id", "ts" FROM records_user_segment WHERE "op" = 'DELETE'
   ) AS d
   CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
-  LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
+  LEFT JOIN (SELECT * FROM "martsync.work".main."work_run_family_links" WHERE "relay") AS r ON r."ancestor_id" = CASE WHEN NOT side."itself" THEN d."user_point_id" END
   WHERE side."itself" OR d."ts" >= r."since_ts"
 ), deaths AS (
   SELECT "own_id" AS "user_point_id", "segment_id", "own_ts" AS "ts",
@@ -1525,25 +1527,25 @@ FROM (
   SELECT COALESCE(s."survivor_id", m."user_point_id") AS "survivor_id", m.*, d."killed", d."user_point_killed"
   FROM records_user_segment AS m
   LEFT JOIN deaths AS d ON d."user_point_id" = m."user_point_id" AND d."segment_id" = m."segment_id" AND d."ts" = m."ts"
-  LEFT JOIN (SELECT * FROM temp."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
+  LEFT JOIN (SELECT * FROM "martsync.work".main."work_run_family_links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = m."user_point_id"
   WHERE m."op" = 'UPDATE' AND (d."killed" IS NULL OR d."killed" > m."ts")
 ) AS m;
 -- history_merge_user_segment
 CREATE OR REPLACE TEMP TABLE differing AS
 WITH family AS (
-  SELECT "user_point_id" FROM temp."work_run_families" WHERE "table_name" = 'user_segment'
+  SELECT "user_point_id" FROM "martsync.work".main."work_run_families" WHERE "table_name" = 'user_segment'
 ), comebacks AS (
   SELECT r.*, COALESCE(MAX(COALESCE(r."killed", TIMESTAMP '9999-12-31 23:59:59.999999')) OVER (
       PARTITION BY r."survivor_id", r."segment_id", gap."place" ORDER BY r."place"
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
     ), gap."killed") AS "since",
     LEAST(COALESCE(r."killed", gap."next_ts"), COALESCE(gap."next_ts", r."killed")) AS "until"
-  FROM (SELECT * FROM temp."work_run_lives_user_segment" WHERE "killed" < "next_ts" OR ("killed" IS NOT NULL AND "next_ts" IS NULL)) AS gap
-  JOIN (SELECT * FROM temp."work_run_lives_user_segment" WHERE "next_killed" < "killed" OR ("next_killed" IS NOT NULL AND "killed" IS NULL)) AS r
+  FROM (SELECT * FROM "martsync.work".main."work_run_lives_user_segment" WHERE "killed" < "next_ts" OR ("killed" IS NOT NULL AND "next_ts" IS NULL)) AS gap
+  JOIN (SELECT * FROM "martsync.work".main."work_run_lives_user_segment" WHERE "next_killed" < "killed" OR ("next_killed" IS NOT NULL AND "killed" IS NULL)) AS r
     ON r."survivor_id" = gap."survivor_id" AND r."segment_id" = gap."segment_id"
   WHERE r."place" > gap."place" AND (r."killed" IS NULL OR r."killed" > gap."killed")
 ), winning AS (
-  SELECT l.*, "ts" AS "since", LEAST(COALESCE("killed", "next_ts"), COALESCE("next_ts", "killed")) AS "until" FROM temp."work_run_lives_user_segment" AS l
+  SELECT l.*, "ts" AS "since", LEAST(COALESCE("killed", "next_ts"), COALESCE("next_ts", "killed")) AS "until" FROM "martsync.work".main."work_run_lives_user_segment" AS l
   UNION ALL
   SELECT * FROM comebacks WHERE "since" < TIMESTAMP '9999-12-31 23:59:59.999999'
 ), shown AS (
@@ -1599,32 +1601,32 @@ FROM (
 ) AS s;
 -- history_merge_user_segment
 DELETE FROM differing;
--- merge_user_profile 8849149ce3b95a26
+-- merge_user_profile 31e377fc306be381
 -- merge_user_profile bb8d0efc38e3f1f1
 -- merge_user_profile ab906a2811721992
 -- merge_user_profile 95ee1617dad25d32
--- merge_user_account 0dbd00788f81d137
+-- merge_user_account d314adde27e056e3
 -- merge_user_account dc1f7f1180b2d187
 -- merge_user_account e767365b6d9d2537
 -- merge_user_account 95ee1617dad25d32
--- merge_user_email b29abd4612a3aea7
+-- merge_user_email bd24702be76cf35e
 -- merge_user_email d8245484185b0ed2
 -- merge_user_email c7f1fb33c61c210c
 -- merge_user_email 95ee1617dad25d32
--- merge_user_device_point 20246e29d30dab58
+-- merge_user_device_point c6fc8733299b30ef
 -- merge_user_device_point c09d86ee3f665d84
 -- merge_user_device_point c8005798cd72c7cc
 -- merge_user_device_point 95ee1617dad25d32
--- merge_user_device_technical_id 2ac1e25300dc57b5
+-- merge_user_device_technical_id 3fe126791d5abc49
 -- merge_user_device_technical_id aec54cfdd427d9f4
 -- merge_user_device_technical_id 06768def72248848
 -- merge_user_device_technical_id 95ee1617dad25d32
--- merge_user_agent 3bc08e72b83bcdbd
+-- merge_user_agent fe1c164242861c04
 -- merge_user_agent 1c13f5eb15dbe2ee
 -- merge_user_agent 9aa9aa28ee755580
 -- merge_user_agent 95ee1617dad25d32
 -- find_activity_keys
-CREATE OR REPLACE TEMP TABLE temp."work_run_activity_keys" AS
+CREATE OR REPLACE TABLE "martsync.work".main."work_run_activity_keys" AS
 WITH every_key AS (
   SELECT "key_hash", "user_hash", "day" FROM "martsync_internal"."activity_days"
   UNION ALL SELECT DISTINCT "key_hash", CAST(md5_number_lower("user_point_id") >> 1 AS BIGINT) AS "user_hash", "day"
@@ -1649,8 +1651,8 @@ WITH every_key AS (
 SELECT DISTINCT "key_hash", "day" FROM every_key
 WHERE "key_hash" IN (SELECT "key_hash" FROM changed);
 -- read_activity_days
-SELECT DISTINCT epoch_us("day") AS "micros" FROM temp."work_run_activity_keys";
--- merge_user_activity 9267fe1e88e3a402
+SELECT DISTINCT epoch_us("day") AS "micros" FROM "martsync.work".main."work_run_activity_keys";
+-- merge_user_activity be9dd7766e9b652e
 -- merge_user_activity 6c5cc0d68fb67035
 -- merge_user_activity 4b9f87093a137df7
 -- merge_user_activity 95ee1617dad25d32
@@ -1659,15 +1661,15 @@ SELECT DISTINCT epoch_us("day") AS "micros" FROM temp."work_run_activity_keys";
 -- overlay_user_activity 3280ae34859bf6e8
 -- overlay_user_activity 95ee1617dad25d32
 -- find_newest_activities
-CREATE OR REPLACE TEMP TABLE temp."work_run_newest_activities" AS
+CREATE OR REPLACE TABLE "martsync.work".main."work_run_newest_activities" AS
 WITH records_user_event AS (
   SELECT * FROM "martsync_internal"."memory_by_day_user_event"
   WHERE ("day" >= TIMESTAMP '2026-07-01 00:00:00.000' AND "day" < TIMESTAMP '2026-07-02 00:00:00.000')
-    AND "key_hash" IN (SELECT "key_hash" FROM temp."work_run_activity_keys")
+    AND "key_hash" IN (SELECT "key_hash" FROM "martsync.work".main."work_run_activity_keys")
 ), records_user_activity AS (
   SELECT * FROM "martsync_internal"."memory_by_day_user_activity"
   WHERE ("day" >= TIMESTAMP '2026-07-01 00:00:00.000' AND "day" < TIMESTAMP '2026-07-02 00:00:00.000')
-    AND "key_hash" IN (SELECT "key_hash" FROM temp."work_run_activity_keys")
+    AND "key_hash" IN (SELECT "key_hash" FROM "martsync.work".main."work_run_activity_keys")
 ), deleted_user_activity AS (
   SELECT "user_point_id", "activity_key", MAX("ts") AS "ts" FROM (
     SELECT "user_point_id", "activity_key", "ts" FROM records_user_activity WHERE "op" = 'DELETE'
@@ -1703,11 +1705,11 @@ CREATE OR REPLACE TEMP TABLE differing AS
 WITH records_user_event AS (
   SELECT * FROM "martsync_internal"."memory_by_day_user_event"
   WHERE ("day" >= TIMESTAMP '2026-07-01 00:00:00.000' AND "day" < TIMESTAMP '2026-07-02 00:00:00.000')
-    AND "key_hash" IN (SELECT "key_hash" FROM temp."work_run_activity_keys")
+    AND "key_hash" IN (SELECT "key_hash" FROM "martsync.work".main."work_run_activity_keys")
 ), records_user_activity AS (
   SELECT * FROM "martsync_internal"."memory_by_day_user_activity"
   WHERE ("day" >= TIMESTAMP '2026-07-01 00:00:00.000' AND "day" < TIMESTAMP '2026-07-02 00:00:00.000')
-    AND "key_hash" IN (SELECT "key_hash" FROM temp."work_run_activity_keys")
+    AND "key_hash" IN (SELECT "key_hash" FROM "martsync.work".main."work_run_activity_keys")
 ), deleted_user_event AS (
   SELECT "user_point_id", "activity_key", "event_id", MAX("ts") AS "ts" FROM (
     SELECT "user_point_id", "activity_key", "event_id", "ts" FROM records_user_event WHERE "op" = 'DELETE'
@@ -1788,7 +1790,7 @@ WITH records_user_event AS (
   WHERE "derived_ts" IS NOT NULL AND "other_ts" IS NOT NULL
 ), not_superseded AS (
   SELECT e.* FROM newest AS e
-  LEFT JOIN temp."work_run_newest_activities" AS a ON a."survivor_id" = e."survivor_id" AND a."activity_key" = e."activity_key"
+  LEFT JOIN "martsync.work".main."work_run_newest_activities" AS a ON a."survivor_id" = e."survivor_id" AND a."activity_key" = e."activity_key"
   LEFT JOIN fed_twice AS f ON f."survivor_id" = e."survivor_id" AND f."activity_key" = e."activity_key"
   WHERE CASE WHEN SUBSTR(e."event_id", 15, 1) = '5' THEN NOT (COALESCE(a."ts" > e."ts", FALSE) OR COALESCE(f."other_ts" > e."ts", FALSE))
     ELSE f."derived_ts" IS NULL OR COALESCE(a."ts" > f."derived_ts", FALSE) OR COALESCE(f."other_ts" > f."derived_ts", FALSE) END
@@ -1870,11 +1872,11 @@ FROM (
 ) AS s;
 -- overlay_user_event
 DELETE FROM differing;
--- merge_user_computed_field 75807285e777cf31
+-- merge_user_computed_field 5141eb773bb67168
 -- merge_user_computed_field 5772ff50f77e1e85
 -- merge_user_computed_field 46a69c9866fa0744
 -- merge_user_computed_field 95ee1617dad25d32
--- merge_user_ml_function f02164f847be72f4
+-- merge_user_ml_function 78677e279f278544
 -- merge_user_ml_function 29fad9ece8cb28ed
 -- merge_user_ml_function a56a1c1e52eda31a
 -- merge_user_ml_function 95ee1617dad25d32
@@ -1926,21 +1928,21 @@ CROSS JOIN (SELECT TRUE AS "itself" UNION ALL SELECT FALSE) AS side
 LEFT JOIN (SELECT * FROM "martsync_internal"."links" WHERE "ancestor_id" = "survivor_id") AS s ON s."user_point_id" = CASE WHEN NOT side."itself" THEN t."user_point_id" END;
 -- write_meta 18dde57215ceab8c
 -- drop_work_table
-DROP TABLE IF EXISTS temp."work_run_linked";
+DROP TABLE IF EXISTS "martsync.work".main."work_run_linked";
 -- drop_work_table
-DROP TABLE IF EXISTS temp."work_run_tree";
+DROP TABLE IF EXISTS "martsync.work".main."work_run_tree";
 -- drop_work_table
-DROP TABLE IF EXISTS temp."work_run_paths";
+DROP TABLE IF EXISTS "martsync.work".main."work_run_paths";
 -- drop_work_table
-DROP TABLE IF EXISTS temp."work_run_families";
+DROP TABLE IF EXISTS "martsync.work".main."work_run_families";
 -- drop_work_table
-DROP TABLE IF EXISTS temp."work_run_family_links";
+DROP TABLE IF EXISTS "martsync.work".main."work_run_family_links";
 -- drop_work_table
-DROP TABLE IF EXISTS temp."work_run_lives_user_segment";
+DROP TABLE IF EXISTS "martsync.work".main."work_run_lives_user_segment";
 -- drop_work_table
-DROP TABLE IF EXISTS temp."work_run_activity_keys";
+DROP TABLE IF EXISTS "martsync.work".main."work_run_activity_keys";
 -- drop_work_table
-DROP TABLE IF EXISTS temp."work_run_newest_activities";
+DROP TABLE IF EXISTS "martsync.work".main."work_run_newest_activities";
 -- index_new_keys user_hash 1423e9ce34597844
 -- clear_new_ids
 DELETE FROM "martsync_internal"."new_ids" WHERE TRUE;
@@ -1992,7 +1994,7 @@ CREATE TABLE IF NOT EXISTS "martsync_internal"."records_tracking_event" (
 -- create_tracking_event_log
 CREATE VIEW IF NOT EXISTS "main"."tracking_event_log" AS SELECT * EXCLUDE (file_id) FROM "martsync_internal"."records_tracking_event";
 -- gather_events
-CREATE OR REPLACE TEMP TABLE temp."events_work_run_batch" AS
+CREATE OR REPLACE TABLE "martsync.work".main."events_work_run_batch" AS
 SELECT l."ts", l."type", l."table_stem", l."undated", l."id", l."workspace_id", l."write_key_id", l."write_key_name", l."user_id", l."anonymous_id", l."event", l."properties", l."traits", l."context", l."received_at", l."sent_at", l."group_id", l."name", l."category", l."server_ip", l."consent_string", l."us_privacy", l."consent_categories"
 FROM (SELECT * FROM "martsync_internal"."records_tracking_event"
 WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('TrackingEventRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l;
@@ -2000,7 +2002,7 @@ WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity 
 SELECT "write_key_id", MIN("micros") AS "first_micros", MAX("micros") AS "last_micros"
 FROM (
   SELECT b."write_key_id", GREATEST(epoch_us(b."received_at"), 1782907200000000) AS "micros"
-  FROM temp."events_work_run_batch" AS b
+  FROM "martsync.work".main."events_work_run_batch" AS b
 ) AS d
 GROUP BY "write_key_id", FLOOR("micros" / 3600000000);
 -- read_event_days
@@ -2011,7 +2013,7 @@ FROM (
   SELECT b."write_key_id", b."table_stem", epoch_us(b."ts") AS "micros",
     FLOOR(epoch_us(b."ts") / 86400000000) AS "day_number", CASE WHEN b."undated" AND (b."ts" = b."received_at" OR b."context" LIKE '%"original_timestamp":%') THEN 1 ELSE 0 END AS "undated",
     '' AS "failed_filter"
-  FROM temp."events_work_run_batch" AS b
+  FROM "martsync.work".main."events_work_run_batch" AS b
 ) AS d
 GROUP BY "write_key_id", "table_stem", "day_number", "failed_filter";
 -- read_event_tables
@@ -2086,9 +2088,9 @@ COMMENT ON COLUMN "signalsmith_events"."tracks"."consent_string" IS 'The consent
 COMMENT ON COLUMN "signalsmith_events"."tracks"."us_privacy" IS 'The US privacy string that came with the call.';
 -- describe_event_table
 COMMENT ON COLUMN "signalsmith_events"."tracks"."consent_categories" IS 'Whether each category of consent was granted, as JSON.';
--- insert_events user_id 67ad9b307e6341ce
+-- insert_events user_id 65fe2695b346bdd6
 -- drop_work_table
-DROP TABLE IF EXISTS temp."events_work_run_batch";
+DROP TABLE IF EXISTS "martsync.work".main."events_work_run_batch";
 -- record_progress_tracking_event
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
 VALUES ('TrackingEventRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//14"]');

@@ -9,6 +9,8 @@ import {
   type TableDefinition,
   type TableRef,
 } from "../dialect.js";
+import type { Statement } from "../sql.js";
+import { standardWinningRows } from "../standard-sql.js";
 import { isAmong, latestRows, syncRows, winningRows } from "./row-statements.js";
 
 export const TYPES: Record<ColumnType, Sql> = {
@@ -28,8 +30,17 @@ function identifier(name: string): Sql {
   return trustedSql(`"${name.replaceAll('"', '""')}"`);
 }
 
+// A file's database is named after it, up to the first dot. So no file can have this name.
+const WORK = fragment`"martsync.work"`;
+
+/** Work tables are kept in memory, where every connection sees them. */
+export const ATTACH_WORK: Statement = {
+  step: "attach_work_tables",
+  sql: fragment`ATTACH IF NOT EXISTS ':memory:' AS ${WORK}`,
+};
+
 function table({ area, name, transient }: TableRef): Sql {
-  if (transient) return fragment`temp.${identifier(name)}`;
+  if (transient) return fragment`${WORK}.main.${identifier(name)}`;
   return fragment`${identifier(schemaOf(area))}.${identifier(name)}`;
 }
 
@@ -88,17 +99,17 @@ export const duckdbDialect: Dialect = {
   jsonText: (sql) => fragment`CAST(CAST(${sql} AS JSON) AS VARCHAR)`,
   sortedJsonText: (sql) => fragment`CAST(json_normalize(${sql}) AS VARCHAR)`,
 
-  isAmong: (text, digests) => isAmong(duckdbDialect, text, digests),
+  isAmong: (text, values) => isAmong(duckdbDialect, text, values),
   latestRows: (rows, key) => latestRows(duckdbDialect, rows, key),
-  winningRows: (rows, key, order) => winningRows(duckdbDialect, rows, key, order),
+  winningRows: (rows, key, order, areFew) =>
+    (areFew ? standardWinningRows : winningRows)(duckdbDialect, rows, key, order),
   syncRows: (sync) => syncRows(duckdbDialect, sync),
 
   createTable: (definition) => createTable(definition, ZSTD),
 
   replaceTable: (definition, select) => fragment`CREATE OR REPLACE TABLE ${table(definition)} AS\n${select}`,
 
-  createWorkTable: (ref, select) =>
-    fragment`CREATE OR REPLACE ${ref.transient ? fragment`TEMP ` : ""}TABLE ${table(ref)} AS\n${select}`,
+  createWorkTable: (ref, select) => fragment`CREATE OR REPLACE TABLE ${table(ref)} AS\n${select}`,
 
   defineView: (view, select) => [
     fragment`CREATE OR REPLACE VIEW ${table(view)} AS\n${select}`,

@@ -1,5 +1,6 @@
-import { type DuckDBConnection, listValue } from "@duckdb/node-api";
+import type { DuckDBConnection } from "@duckdb/node-api";
 import { append } from "../../../base/lists.js";
+import { fragment } from "../../../base/sql.js";
 import { fileKey, type LogFile } from "../../../lake/layout.js";
 import { keysOf } from "../../../lake/log/follow.js";
 import { duckdbDialect as dialect, schemaOf } from "./dialect.js";
@@ -28,11 +29,15 @@ export class LoadedFiles {
 
   static async read(connection: DuckDBConnection, files: readonly LogFile[]): Promise<LoadedFiles> {
     const table = dialect.table(LOG_FILES);
+    const isNamed = dialect.isAmong(
+      fragment`name`,
+      files.map(({ name }) => name),
+    );
+    const isHeld = dialect.isAmong(fragment`identity`, files.flatMap(entriesOf));
     const found = await connection.runAndReadAll(
-      `SELECT id, name, identity FROM ${table} WHERE id IN (
-         SELECT id FROM ${table} WHERE name IN (SELECT unnest($1)) OR identity IN (SELECT unnest($2)))
-       UNION ALL SELECT coalesce(max(id), 0), NULL, NULL FROM ${table} ORDER BY name NULLS FIRST`,
-      [listValue(files.map(({ name }) => name)), listValue(files.flatMap(entriesOf))],
+      `SELECT coalesce(max(id), 0), NULL, NULL FROM ${table}
+       UNION ALL SELECT id, name, identity FROM ${table} WHERE id IN (SELECT id FROM ${table} WHERE ${isNamed} OR ${isHeld})
+       ORDER BY 2 NULLS FIRST`,
     );
     const [[lastId], ...rows] = found.getRows() as [[bigint], ...[bigint, string, string][]];
     const loaded = new LoadedFiles(lastId);

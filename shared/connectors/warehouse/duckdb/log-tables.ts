@@ -72,22 +72,23 @@ GROUP BY folder`;
 export function duckdbLogLoader(
   connection: Pick<Connection, "execute">,
   append: LogLoader["load"],
-  zstd = true,
+  { zstd = true, isKnown }: { zstd?: boolean; isKnown?: (table: TableRef) => Promise<boolean> } = {},
 ): LogLoader {
   return {
     readsByFile: true,
 
     async load(type, files, options) {
-      await connection.execute({ step: `create_${logTable(type).name}`, sql: createLogTable(type, zstd) });
+      const known = await Promise.all(
+        [LOG_FILES, recordsTable(type), logTable(type)].map((one) => isKnown?.(one)),
+      );
+      if (!known.every(Boolean))
+        await connection.execute({ step: `create_${logTable(type).name}`, sql: createLogTable(type, zstd) });
       return append(type, files, options);
     },
 
     select(type, files) {
-      const keys = joined(
-        files.flatMap(keysOf).map((key) => string(key)),
-        ", ",
-      );
-      return fragment`SELECT * FROM ${table(recordsTable(type))}\nWHERE file_id IN (SELECT id FROM ${table(LOG_FILES)} WHERE identity IN (${keys}))`;
+      const isAsked = duckdbDialect.isAmong(fragment`identity`, files.flatMap(keysOf));
+      return fragment`SELECT * FROM ${table(recordsTable(type))}\nWHERE file_id IN (SELECT id FROM ${table(LOG_FILES)} WHERE ${isAsked})`;
     },
 
     selectUnmerged(type, merged) {

@@ -9,9 +9,9 @@ import { differingRows, insertRows, standardIsAmong } from "../standard-sql.js";
 const SHORT_LIST = 5;
 
 /** One long literal takes a fraction of the time to parse and plan that thousands of short ones do. */
-export function isAmong(dialect: Dialect, text: Sql, digests: readonly string[]): Sql {
-  if (digests.length <= SHORT_LIST) return standardIsAmong(dialect, text, digests);
-  return fragment`${text} IN (SELECT unnest(string_split(${dialect.string(digests.join(" "))}, ' ')))`;
+export function isAmong(dialect: Dialect, text: Sql, values: readonly string[]): Sql {
+  if (values.length <= SHORT_LIST) return standardIsAmong(dialect, text, values);
+  return fragment`${text} IN (SELECT unnest(from_json(${dialect.string(JSON.stringify(values))}, '["VARCHAR"]')))`;
 }
 
 export function latestRows(dialect: Dialect, rows: Sql, key: readonly KeyColumn[]): Sql {
@@ -27,7 +27,7 @@ export function latestRows(dialect: Dialect, rows: Sql, key: readonly KeyColumn[
     ) AS newest ON ${sameKey(dialect, "l", "newest", [...key, { name: "ts" }])}`;
 }
 
-/** Most keys have one row, which is then neither sorted nor copied. */
+/** Most keys have one row, which is then neither sorted nor copied. That pays off only on a whole table. */
 export function winningRows(dialect: Dialect, rows: Sql, key: readonly KeyColumn[], order: Sql): Sql {
   const columns = columnList(dialect, "l", key);
   return sqlTemplate(dialect)`

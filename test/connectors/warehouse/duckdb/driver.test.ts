@@ -2,12 +2,16 @@ import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { expect, test } from "vitest";
+import { allFinished } from "../../../../shared/base/concurrency.js";
 import { OutOfMemory } from "../../../../shared/connectors/warehouse/warehouse.js";
+import { listHourFolders } from "../../../../shared/lake/lake.js";
+import { userProfile } from "../../../../shared/model/documents/types/user-profile.js";
+import { userSegment } from "../../../../shared/model/documents/types/user-segment.js";
 import { withWarehouse } from "../../../../shared/runtime/runtime.js";
 import { merge } from "../../../../shared/tables/merge/merge.js";
 import { A, B, update } from "../../../support/messages.js";
 import { CLI, startNode } from "../../../support/processes.js";
-import { collect, ingest, query, testRuntime } from "../../../support/workspace.js";
+import { collect, ingest, query, rowsOf, testRuntime } from "../../../support/workspace.js";
 
 const limited = (memory_limit: unknown) =>
   testRuntime({ warehouse: { type: "duckdb", path: "warehouse.duckdb", memory_limit } });
@@ -49,6 +53,18 @@ test("work past the memory limit spills to disk, and what can't names the settin
   await expect(tooMuch).rejects.toThrow(OutOfMemory);
 });
 
+test("statements that fit in memory only one at a time all succeed when they are sent at once", async () => {
+  await withWarehouse(await limited("128MB"), async (warehouse) => {
+    const make = (name: string) =>
+      warehouse.execute({
+        step: "test",
+        sql: `CREATE TABLE ${name} AS SELECT len(list(range)) FROM range(2500000)`,
+      });
+    await allFinished(["a", "b", "c", "d"].map(make));
+    expect((await warehouse.listTables("public")).sort()).toEqual(["a", "b", "c", "d"]);
+  });
+});
+
 test.each([512, "lots", "0GB"])("the memory limit %j is refused", async (limit) => {
   await expect(limited(limit)).rejects.toThrow("warehouse.memory_limit: must be a size");
 });
@@ -69,4 +85,45 @@ test("a result that is larger than the heap is read through", async () => {
   const { child, exited } = startNode(["--max-old-space-size=128", CLI, "query", "--dir", runtime.dir, sql]);
   child.stdout.removeAllListeners("data").resume();
   expect(await exited).toMatchObject({ status: 0, stderr: expect.stringContaining("of 1,000 rows") });
+});
+
+test("the list of tables follows each statement that makes or drops one, a failed script's too", async () => {
+  await withWarehouse(await testRuntime(), async (warehouse) => {
+    const execute = (sql: string) => warehouse.execute({ step: "test", sql });
+    const names = async () => (await warehouse.listTables("public")).sort();
+    expect(await names()).toEqual([]);
+    await execute("create table a (n INT)");
+    expect(await names()).toEqual(["a"]);
+    await rowsOf(warehouse, "CREATE VIEW b AS FROM a");
+    expect(await names()).toEqual(["a", "b"]);
+    await expect(execute("DROP VIEW b; ALTER TABLE a RENAME TO c; FROM nowhere")).rejects.toThrow("nowhere");
+    expect([await names(), await warehouse.listTables("internal")]).toEqual([["c"], []]);
+  });
+});
+
+test("statements that run at once share their work tables, and the time zone", async () => {
+  await withWarehouse(await testRuntime(), async (warehouse) => {
+    const { dialect } = warehouse;
+    const table = { area: "internal", name: "work_1", transient: true } as const;
+    await warehouse.execute({ step: "test", sql: dialect.createWorkTable(table, "SELECT 1 AS n") });
+    const sql = `SELECT n, current_setting('TimeZone') AS zone FROM ${dialect.table(table)}`;
+    const rows = await Promise.all([1, 2, 3].map(() => rowsOf(warehouse, sql)));
+    expect(rows).toEqual(Array(3).fill([{ n: 1, zone: "UTC" }]));
+    expect(await warehouse.listTables("internal")).toEqual([]);
+  });
+});
+
+test("two types' files that are loaded at once get different numbers", async () => {
+  const runtime = await testRuntime({ replication: { documents: ["UserProfile", "UserSegment"] } });
+  await ingest(runtime, [update("UserProfile", `${A}:1`), update("UserSegment", `${A}:7`)]);
+  await withWarehouse(runtime, (warehouse) =>
+    Promise.all(
+      [userProfile, userSegment].map(async (type) => {
+        const [{ files }] = await collect(listHourFolders(runtime.lake, type));
+        await warehouse.logs.load(type, files);
+      }),
+    ),
+  );
+  const sql = "SELECT DISTINCT id FROM martsync_internal.log_files ORDER BY id";
+  expect(await query(runtime, sql)).toEqual([{ id: "1" }, { id: "2" }]);
 });
