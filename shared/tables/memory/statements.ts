@@ -3,7 +3,7 @@
 import { fragment, joined, type Sql } from "../../base/sql.js";
 import { column, columnList } from "../../connectors/warehouse/columns.js";
 import type { Dialect, KeyColumn, TableRef } from "../../connectors/warehouse/dialect.js";
-import { type Statement, sqlTemplate } from "../../connectors/warehouse/sql.js";
+import { type Statement, sqlTemplate, unionAll } from "../../connectors/warehouse/sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import type { Field } from "../../model/documents/fields.js";
 import { userPoint } from "../../model/documents/types/user-point.js";
@@ -119,6 +119,17 @@ export function foldedMemory(dialect: Dialect, type: DocumentType): Sql {
       WHERE ${isLink ? namesAnother(dialect) : "TRUE"}
     ) AS ranked
     WHERE "place" = 1`;
+}
+
+/** Each type's `table_name`, and how many rows its memory has. */
+export function countRecords(dialect: Dialect, types: readonly DocumentType[]): Statement {
+  const counts = types.map(
+    (type) =>
+      sqlTemplate(
+        dialect,
+      )`SELECT ${dialect.string(type.table)} AS "table_name", COUNT(*) AS "all_rows" FROM ${memoryTable(type)}`,
+  );
+  return { step: "count_records", sql: unionAll(counts) };
 }
 
 /** How many rows memory has, and about how many a fold would leave. */

@@ -1,5 +1,6 @@
 // From memory onwards: the links, the families that have news, state, history, and the change feed.
 
+import { queryRows } from "../../connectors/warehouse/warehouse.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { userPointParent } from "../../model/documents/types/user-point-parent.js";
 import { storeChangedFamilies } from "../families/changed-families.js";
@@ -10,6 +11,7 @@ import type { Families } from "../families/scope.js";
 import { updateLinks } from "../families/update-links.js";
 import type { History } from "../history/history.js";
 import { NEW_TABLE, tableCheckpoint } from "../memory/checkpoints.js";
+import { countRecords } from "../memory/statements.js";
 import { isKeptByDay, memoryTable } from "../memory/tables.js";
 import { settledBatch, type Watermarks } from "../memory/watermarks.js";
 import type { Change } from "../run/checkpoints.js";
@@ -25,6 +27,11 @@ function once<T>(work: () => Promise<T>): () => Promise<T> {
     result ??= work();
     return result;
   };
+}
+
+async function withoutRecords(run: Run, types: readonly DocumentType[]): Promise<DocumentType[]> {
+  const counts = types.length > 0 ? await queryRows(run.warehouse, countRecords(run.dialect, types)) : [];
+  return types.filter(({ table }) => counts.some(([name, rows]) => name === table && Number(rows) === 0));
 }
 
 export interface Parts {
@@ -68,6 +75,11 @@ export async function recompute(
       ...(feed && !run.round.isReplaying ? [feed.reserveTime()] : []),
     );
 
+  // Most datamarts use only some of the types, and a new table of any other is right as it is.
+  const unused = await withoutRecords(
+    run,
+    whole.filter((type) => created.has(type)),
+  );
   const families = once(() =>
     storeChangedFamilies(
       run,
@@ -92,7 +104,8 @@ export async function recompute(
       await feed?.listStrays(type);
       await state.mend();
     }
-    return state.ofEveryone(created.has(type)).then(() => "whole");
+    await (unused.includes(type) ? state.ofNobody() : state.ofEveryone(created.has(type)));
+    return "whole";
   }
 
   const settled = new Set<DocumentType>();
@@ -116,7 +129,7 @@ export async function recompute(
   const named = await run.attempt(CHANGES.name, async () => {
     await feed?.name(
       news.filter(({ type }) => settled.has(type)),
-      whole.filter((type) => settled.has(type)),
+      whole.filter((type) => settled.has(type) && !unused.includes(type)),
     );
     done.push(...((await feed?.dropOld()) ?? []));
   });

@@ -44,6 +44,11 @@ export class StateUpdate {
   /** `isEmpty` says that this run has made the table. */
   async ofEveryone(isEmpty: boolean): Promise<void> {
     await this.orEveryoneInParts(EVERY_ROW, isEmpty);
+    await this.ofNobody();
+  }
+
+  /** An overlay follows the links, whatever rows there are. */
+  async ofNobody(): Promise<void> {
     if (isKeptByDay(this.type)) await this.syncOverlay();
   }
 
