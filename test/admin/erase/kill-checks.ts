@@ -61,11 +61,11 @@ export function dyingAfter(runtime, changes: number) {
   return { ...runtime, lake, erasures: new Erasures(lake), openWarehouse };
 }
 
-/** Kills an erasure after every `stride`th of its changes, each time from the start. Returns the number of kills. */
-export async function playKills(stride: number) {
+/** Kills an erasure after each of its changes, each time from the start. Returns the number of kills. */
+export async function playKills() {
   const copy = await prepare();
   let kills = 0;
-  for (let changes = 1, died = true; died; changes += stride) {
+  for (let changes = 1, died = true; died; changes++) {
     const { runtime, close } = await copy();
     died = await erase(dyingAfter(runtime, changes), REQUEST).then(
       () => false,

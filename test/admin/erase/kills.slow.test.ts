@@ -8,13 +8,7 @@ import { merge } from "../../../shared/tables/merge/merge.js";
 import { A, B, T, update } from "../../support/messages.js";
 import { ingest, query, tempDir, testRuntime } from "../../support/workspace.js";
 import { bucketText, ERASE_SETTINGS, TRAFFIC, userPoint } from "./checks.js";
-
-import { playKills, UNFINISHED } from "./kill-checks.js";
-
-// test/integration/faults has every step.
-test("killed early, midway or late, it shows in status and is finished without naming anyone", async () => {
-  expect(await playKills(11)).toBeGreaterThan(3);
-}, 120_000);
+import { UNFINISHED } from "./kill-checks.js";
 
 test("a request is recorded even when the warehouse can't be opened", async () => {
   const runtime = await testRuntime(ERASE_SETTINGS);
