@@ -108,6 +108,8 @@ export interface Dialect {
   latestRows(rows: Sql, key: readonly KeyColumn[]): Sql;
   /** A query for the first row of each key by `order`, which sees the rows under the alias `l`. */
   winningRows(rows: Sql, key: readonly KeyColumn[], order: Sql, areFew?: boolean): Sql;
+  /** Inserts a query's rows, which have the table's columns by name. */
+  addRows(table: TableDefinition, rows: Sql): Sql;
   /** Makes a table's rows equal to a query's in one step, and writes only those that differ. */
   syncRows(sync: RowSync): Sql;
 

@@ -108,7 +108,7 @@ function standardSyncRows(dialect: Dialect, sync: RowSync): Sql {
     ${sync.removeOnly ? "" : writes}`;
 }
 
-type Outcomes = Pick<Dialect, "isAmong" | "latestRows" | "winningRows" | "syncRows">;
+type Outcomes = Pick<Dialect, "isAmong" | "latestRows" | "winningRows" | "addRows" | "syncRows">;
 
 /** Completes a dialect that has no faster way. */
 export function withStandardSql<Extra = unknown>(
@@ -119,6 +119,7 @@ export function withStandardSql<Extra = unknown>(
     isAmong: (text, values) => standardIsAmong(dialect, text, values),
     latestRows: (rows, key) => standardLatestRows(dialect, rows, key),
     winningRows: (rows, key, order) => standardWinningRows(dialect, rows, key, order),
+    addRows: (table, rows) => insertRows(dialect, table, rows),
     syncRows: (sync) => standardSyncRows(dialect, sync),
   };
   return dialect;

@@ -29,16 +29,12 @@ export function addVersions(
   onlyDeletes: boolean,
 ): Statement {
   const sql = sqlTemplate(dialect);
-  const table = versionsTable(type);
-  return {
-    step: `history_add_${type.table}`,
-    sql: sql`
-      INSERT INTO ${table} (${columnList(dialect, undefined, table.columns)})
-      SELECT ${columnList(dialect, undefined, memoryTable(type).columns)}, ${idHashes(dialect)} FROM (
-        ${rows}
-      ) AS v
-      WHERE ${onlyDeletes ? sql`"op" = 'DELETE'` : "TRUE"}`,
-  };
+  const versions = sql`
+    SELECT ${columnList(dialect, undefined, memoryTable(type).columns)}, ${idHashes(dialect)} FROM (
+      ${rows}
+    ) AS v
+    WHERE ${onlyDeletes ? sql`"op" = 'DELETE'` : "TRUE"}`;
+  return { step: `history_add_${type.table}`, sql: dialect.addRows(versionsTable(type), versions) };
 }
 
 /** Takes out the repeats that reading files again has left. */

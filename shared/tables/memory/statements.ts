@@ -94,13 +94,10 @@ export function rememberRecords(
   batch: number,
   reconcileRun?: number,
 ): Statement {
-  const memory = memoryTable(type);
   const records = reduced(dialect, type, normalizedRecords(dialect, type, log));
   return {
     step: `reduce_${type.table}`,
-    sql: sqlTemplate(dialect)`
-      INSERT INTO ${memory} (${columnList(dialect, undefined, memory.columns)})
-      ${asMemoryRows(dialect, type, records, batch, reconcileRun)}`,
+    sql: dialect.addRows(memoryTable(type), asMemoryRows(dialect, type, records, batch, reconcileRun)),
   };
 }
 

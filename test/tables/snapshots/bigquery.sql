@@ -647,12 +647,12 @@ GROUP BY `record_name`, `folder`;
 -- refresh_user_point b6ed88b78fc679bf
 -- write_meta 284d321c1b91a921
 -- list_new_user_point 7c32132ff7a5fc5d
--- reduce_user_point b0911959b743ba82
+-- reduce_user_point e80db1cdf4285136
 -- record_progress_user_point 8309b63acc73bd3c
 -- create_user_point_parent_log 702cd335e67fd256
 -- create_user_point_parent_log 6abbc6578e871730
 -- refresh_user_point_parent 4c8c6e25e1b4223c
--- reduce_user_point_parent 7aa73151e6d55d9f
+-- reduce_user_point_parent 3aa4299c31b454ce
 -- record_progress_user_point_parent 804f02701df9ba9b
 -- create_user_segment_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_segment_log`
@@ -694,31 +694,37 @@ FROM (
 ) AS m;
 -- reduce_user_segment
 INSERT INTO `my-project.martsync_internal.memory_user_segment` (`ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run`)
-SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`segment_id`, r.`expiration_ts`, r.`last_modified_ts`,
-  CAST(1 AS BIGINT) AS `batch`,
-  CAST(NULL AS BIGINT) AS `reconcile_run`
+SELECT s.`ts`, s.`op`, s.`user_point_id`, s.`segment_id`, s.`expiration_ts`, s.`last_modified_ts`, s.`batch`, s.`reconcile_run`
 FROM (
-  SELECT * FROM (
-    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`segment_id`, l.`op` ORDER BY l.`ts` DESC) AS `place`
-    FROM (
-      SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`segment_id` AS `segment_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`
-      FROM (SELECT * FROM `files_user_segment_1985d6477af39a6b`) AS l
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-) AS r;
--- history_add_user_segment
-INSERT INTO `my-project.martsync_internal.versions_user_segment` (`ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run`, `id_hash_1`, `id_hash_2`)
-SELECT `ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run`, FARM_FINGERPRINT(`user_point_id` || '#0') AS `id_hash_1`, FARM_FINGERPRINT(`user_point_id` || '#1') AS `id_hash_2` FROM (
   SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`segment_id`, r.`expiration_ts`, r.`last_modified_ts`,
     CAST(1 AS BIGINT) AS `batch`,
     CAST(NULL AS BIGINT) AS `reconcile_run`
   FROM (
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`segment_id` AS `segment_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`
-    FROM (SELECT * FROM `files_user_segment_1985d6477af39a6b`) AS l
+    SELECT * FROM (
+      SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`segment_id`, l.`op` ORDER BY l.`ts` DESC) AS `place`
+      FROM (
+        SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`segment_id` AS `segment_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`
+        FROM (SELECT * FROM `files_user_segment_1985d6477af39a6b`) AS l
+      ) AS l
+    ) AS ranked
+    WHERE `place` = 1
   ) AS r
-) AS v
-WHERE TRUE;
+) AS s;
+-- history_add_user_segment
+INSERT INTO `my-project.martsync_internal.versions_user_segment` (`ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run`, `id_hash_1`, `id_hash_2`)
+SELECT s.`ts`, s.`op`, s.`user_point_id`, s.`segment_id`, s.`expiration_ts`, s.`last_modified_ts`, s.`batch`, s.`reconcile_run`, s.`id_hash_1`, s.`id_hash_2`
+FROM (
+  SELECT `ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run`, FARM_FINGERPRINT(`user_point_id` || '#0') AS `id_hash_1`, FARM_FINGERPRINT(`user_point_id` || '#1') AS `id_hash_2` FROM (
+    SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`segment_id`, r.`expiration_ts`, r.`last_modified_ts`,
+      CAST(1 AS BIGINT) AS `batch`,
+      CAST(NULL AS BIGINT) AS `reconcile_run`
+    FROM (
+      SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`segment_id` AS `segment_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`
+      FROM (SELECT * FROM `files_user_segment_1985d6477af39a6b`) AS l
+    ) AS r
+  ) AS v
+  WHERE TRUE
+) AS s;
 -- record_progress_user_segment
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
 VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//3"]');
@@ -726,43 +732,43 @@ VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 38
 -- create_user_profile_log 0191ba1b6c0b3f66
 -- refresh_user_profile 219fafb922f64d63
 -- list_new_user_profile 7173c93d0a22c9da
--- reduce_user_profile 97798ba6a79a362f
+-- reduce_user_profile c5a19105dea9c050
 -- record_progress_user_profile 260c8bb50f1484c8
 -- create_user_account_log 337c66031070ad87
 -- create_user_account_log 7bfad55aff2d793c
 -- refresh_user_account c1bb55fb13be4fcc
 -- list_new_user_account 1433e3ff586673b5
--- reduce_user_account 6ad306805e5bb2c8
+-- reduce_user_account 81027118af863c1c
 -- record_progress_user_account 372214c7b0cb3563
 -- create_user_email_log 018d01e37c67ac64
 -- create_user_email_log a8336ffc997c19ea
 -- refresh_user_email 9de3028a39b91c44
 -- list_new_user_email 17cd10afecac22a7
--- reduce_user_email 2aa60ce6856fc7d8
+-- reduce_user_email 66aab3c2b3f5f8c7
 -- record_progress_user_email 2ce108cc5747dec7
 -- create_user_device_point_log df0d42d6d026a86e
 -- create_user_device_point_log c97cc85e61d53054
 -- refresh_user_device_point 22c457f86b20de67
 -- list_new_user_device_point ad78b96bdf0adf9c
--- reduce_user_device_point 5a3df021c7e00c5f
+-- reduce_user_device_point 0b82fda526e66f88
 -- record_progress_user_device_point 3acd9005ced5d996
 -- create_user_device_technical_id_log abca00db6d87dbb9
 -- create_user_device_technical_id_log 8cdc8e478c1592dd
 -- refresh_user_device_technical_id ec8d5705a7ca6a89
 -- list_new_user_device_technical_id 62f511770fd84582
--- reduce_user_device_technical_id 908fe69ce83c5209
+-- reduce_user_device_technical_id cb4fe89964c44683
 -- record_progress_user_device_technical_id 42b3a4707b320077
 -- create_user_agent_log 6fa9f505984edfbf
 -- create_user_agent_log ae44851720e107fa
 -- refresh_user_agent 8cde8aae9fe5e13d
 -- list_new_user_agent db05338edaaa823f
--- reduce_user_agent 061034f64ffa1f5d
+-- reduce_user_agent 4bd27c0bf341758f
 -- record_progress_user_agent 5460ec2637ebec27
 -- create_user_activity_log fe03d4a9b5e5de33
 -- create_user_activity_log 3561ad64959424cb
 -- refresh_user_activity fee58274b2bb2198
 -- list_new_user_activity 3f3c868d7d24a644
--- reduce_user_activity d44fec5ac84a7ab0
+-- reduce_user_activity 7089214eb221eefe
 -- record_progress_user_activity ca8552159d4ecfa3
 -- create_user_event_log
 CREATE EXTERNAL TABLE IF NOT EXISTS `my-project.martsync_internal.user_event_log`
@@ -806,15 +812,18 @@ FROM (
 ) AS m;
 -- reduce_user_event
 INSERT INTO `my-project.martsync_internal.memory_by_day_user_event` (`ts`, `op`, `user_point_id`, `activity_key`, `event_id`, `channel_id`, `event_name`, `user_identifiers`, `expiration_ts`, `data`, `batch`, `reconcile_run`, `day`, `key_hash`)
-SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`activity_key`, r.`event_id`, r.`channel_id`, r.`event_name`, r.`user_identifiers`, r.`expiration_ts`, r.`data`,
-  CAST(1 AS BIGINT) AS `batch`,
-  CAST(NULL AS BIGINT) AS `reconcile_run`,
-  TIMESTAMP_MICROS(LEAST(GREATEST(UNIX_MICROS(r.`ts`), 1260748800000000), 2355609600000000) - MOD(LEAST(GREATEST(UNIX_MICROS(r.`ts`), 1260748800000000), 2355609600000000), CASE WHEN UNIX_MICROS(r.`ts`) >= 1703116800000000 AND UNIX_MICROS(r.`ts`) < 2023833600000000 THEN 86400000000 ELSE 2764800000000 END)) AS `day`,
-  FARM_FINGERPRINT(r.`activity_key`) AS `key_hash`
+SELECT s.`ts`, s.`op`, s.`user_point_id`, s.`activity_key`, s.`event_id`, s.`channel_id`, s.`event_name`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`batch`, s.`reconcile_run`, s.`day`, s.`key_hash`
 FROM (
-  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`activity_key`) AS `activity_key`, LOWER(l.`event_id`) AS `event_id`, l.`channel_id` AS `channel_id`, l.`event_name` AS `event_name`, TO_JSON_STRING(l.`user_identifiers`) AS `user_identifiers`, l.`expiration_ts` AS `expiration_ts`, l.`data` AS `data`
-  FROM (SELECT * FROM `files_user_event_3449bf733184ddb4`) AS l
-) AS r;
+  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`activity_key`, r.`event_id`, r.`channel_id`, r.`event_name`, r.`user_identifiers`, r.`expiration_ts`, r.`data`,
+    CAST(1 AS BIGINT) AS `batch`,
+    CAST(NULL AS BIGINT) AS `reconcile_run`,
+    TIMESTAMP_MICROS(LEAST(GREATEST(UNIX_MICROS(r.`ts`), 1260748800000000), 2355609600000000) - MOD(LEAST(GREATEST(UNIX_MICROS(r.`ts`), 1260748800000000), 2355609600000000), CASE WHEN UNIX_MICROS(r.`ts`) >= 1703116800000000 AND UNIX_MICROS(r.`ts`) < 2023833600000000 THEN 86400000000 ELSE 2764800000000 END)) AS `day`,
+    FARM_FINGERPRINT(r.`activity_key`) AS `key_hash`
+  FROM (
+    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`activity_key`) AS `activity_key`, LOWER(l.`event_id`) AS `event_id`, l.`channel_id` AS `channel_id`, l.`event_name` AS `event_name`, TO_JSON_STRING(l.`user_identifiers`) AS `user_identifiers`, l.`expiration_ts` AS `expiration_ts`, l.`data` AS `data`
+    FROM (SELECT * FROM `files_user_event_3449bf733184ddb4`) AS l
+  ) AS r
+) AS s;
 -- record_progress_user_event
 INSERT INTO `my-project.martsync_internal.merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
 VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//11"]');
@@ -822,13 +831,13 @@ VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801
 -- create_user_computed_field_log e61ff0d32a09087e
 -- refresh_user_computed_field 9c5df9f2f6b74624
 -- list_new_user_computed_field fe9b17e3ba7a4879
--- reduce_user_computed_field 2d82edbc2c04336a
+-- reduce_user_computed_field 93e31d4460d48abe
 -- record_progress_user_computed_field 28b5ad5e5cba52c9
 -- create_user_ml_function_log 7fb9bccb607d4928
 -- create_user_ml_function_log 9ef29d12eee29a91
 -- refresh_user_ml_function feca26f0169fe2ea
 -- list_new_user_ml_function 2de768d9e07aa011
--- reduce_user_ml_function 2dc1e91891b51f8c
+-- reduce_user_ml_function b58ee518c0d84605
 -- record_progress_user_ml_function f74e34d22bcf9b6d
 -- count_link_changes memory_user_point_parent 414a34ec9305c6a5
 -- find_linked_families

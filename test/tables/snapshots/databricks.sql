@@ -744,12 +744,12 @@ GROUP BY `record_name`, `folder`;
 -- record_loaded_user_point cf6cfa483525a2e3
 -- write_meta 393573fa6b38cae0
 -- list_new_user_point d4a3db8c31a49166
--- reduce_user_point 691e37558866eeaa
+-- reduce_user_point 6912e840ccc2ecbd
 -- record_progress_user_point ef62f912e06302d0
 -- read_loaded_user_point_parent 3712328804717f33
 -- load_user_point_parent 2592293a97c7e2fb
 -- record_loaded_user_point_parent f9a3db8e6364e374
--- reduce_user_point_parent d7c82505b13e1d90
+-- reduce_user_point_parent 46f1e68da1f6b331
 -- record_progress_user_point_parent d940095ce8112a04
 -- read_loaded_user_segment
 SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
@@ -793,33 +793,39 @@ FROM (
 ) AS m;
 -- reduce_user_segment
 INSERT INTO `my_catalog`.`martsync_internal`.`memory_user_segment` (`ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run`)
-SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`segment_id`, r.`expiration_ts`, r.`last_modified_ts`,
-  CAST(1 AS BIGINT) AS `batch`,
-  CAST(NULL AS BIGINT) AS `reconcile_run`
+SELECT s.`ts`, s.`op`, s.`user_point_id`, s.`segment_id`, s.`expiration_ts`, s.`last_modified_ts`, s.`batch`, s.`reconcile_run`
 FROM (
-  SELECT * FROM (
-    SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`segment_id`, l.`op` ORDER BY l.`ts` DESC) AS `place`
-    FROM (
-      SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`segment_id` AS `segment_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`
-      FROM (SELECT * FROM `my_catalog`.`martsync`.`user_segment_log`
-      WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-    ) AS l
-  ) AS ranked
-  WHERE `place` = 1
-) AS r;
--- history_add_user_segment
-INSERT INTO `my_catalog`.`martsync_internal`.`versions_user_segment` (`ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run`, `id_hash_1`, `id_hash_2`)
-SELECT `ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run`, CAST(NULL AS BIGINT) AS `id_hash_1`, CAST(NULL AS BIGINT) AS `id_hash_2` FROM (
   SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`segment_id`, r.`expiration_ts`, r.`last_modified_ts`,
     CAST(1 AS BIGINT) AS `batch`,
     CAST(NULL AS BIGINT) AS `reconcile_run`
   FROM (
-    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`segment_id` AS `segment_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`
-    FROM (SELECT * FROM `my_catalog`.`martsync`.`user_segment_log`
-    WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
+    SELECT * FROM (
+      SELECT l.*, RANK() OVER (PARTITION BY l.`user_point_id`, l.`segment_id`, l.`op` ORDER BY l.`ts` DESC) AS `place`
+      FROM (
+        SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`segment_id` AS `segment_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`
+        FROM (SELECT * FROM `my_catalog`.`martsync`.`user_segment_log`
+        WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
+      ) AS l
+    ) AS ranked
+    WHERE `place` = 1
   ) AS r
-) AS v
-WHERE TRUE;
+) AS s;
+-- history_add_user_segment
+INSERT INTO `my_catalog`.`martsync_internal`.`versions_user_segment` (`ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run`, `id_hash_1`, `id_hash_2`)
+SELECT s.`ts`, s.`op`, s.`user_point_id`, s.`segment_id`, s.`expiration_ts`, s.`last_modified_ts`, s.`batch`, s.`reconcile_run`, s.`id_hash_1`, s.`id_hash_2`
+FROM (
+  SELECT `ts`, `op`, `user_point_id`, `segment_id`, `expiration_ts`, `last_modified_ts`, `batch`, `reconcile_run`, CAST(NULL AS BIGINT) AS `id_hash_1`, CAST(NULL AS BIGINT) AS `id_hash_2` FROM (
+    SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`segment_id`, r.`expiration_ts`, r.`last_modified_ts`,
+      CAST(1 AS BIGINT) AS `batch`,
+      CAST(NULL AS BIGINT) AS `reconcile_run`
+    FROM (
+      SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, l.`segment_id` AS `segment_id`, l.`expiration_ts` AS `expiration_ts`, l.`last_modified_ts` AS `last_modified_ts`
+      FROM (SELECT * FROM `my_catalog`.`martsync`.`user_segment_log`
+      WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
+    ) AS r
+  ) AS v
+  WHERE TRUE
+) AS s;
 -- record_progress_user_segment
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
 VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//3"]');
@@ -827,43 +833,43 @@ VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 38
 -- load_user_profile 986f82b02f724971
 -- record_loaded_user_profile e1ee99190214bc10
 -- list_new_user_profile afbe456d283c1586
--- reduce_user_profile 41618a1d3b4065e8
+-- reduce_user_profile d03edf0612733ee7
 -- record_progress_user_profile a25f351486a3f5b8
 -- read_loaded_user_account 0969b8928384804b
 -- load_user_account b83573997b587815
 -- record_loaded_user_account 7e258073637dbaf2
 -- list_new_user_account b8d0736d2d315f4b
--- reduce_user_account 665b26eaf332fcb1
+-- reduce_user_account a0684b4e16aad7ca
 -- record_progress_user_account 6897e9ad79f6f69a
 -- read_loaded_user_email 0e037f9174fffc41
 -- load_user_email 8bd5982cca94bd23
 -- record_loaded_user_email ff8bc75d15ccf2ed
 -- list_new_user_email e0ccfb57a8e0f2f3
--- reduce_user_email 5afac8a57421d4ad
+-- reduce_user_email 6954ae6b7ce9579d
 -- record_progress_user_email 8d3befc3eb1b65f2
 -- read_loaded_user_device_point b09869a9294c60a8
 -- load_user_device_point f79aea8a7e314ac9
 -- record_loaded_user_device_point 279501cbf63d0dfc
 -- list_new_user_device_point 321810751f716bd4
--- reduce_user_device_point e602c032e0ebf098
+-- reduce_user_device_point 2319ee81b264bb3d
 -- record_progress_user_device_point 078aacbd7db52096
 -- read_loaded_user_device_technical_id 0f2f209cf53beece
 -- load_user_device_technical_id 42afcc1e586fb93b
 -- record_loaded_user_device_technical_id 662ef20bd625d98c
 -- list_new_user_device_technical_id 9a2407a31f6591c5
--- reduce_user_device_technical_id 5e4f10df9d99a0b1
+-- reduce_user_device_technical_id 460212f7feb8a31a
 -- record_progress_user_device_technical_id 36927f509e42ecf6
 -- read_loaded_user_agent 07a4366c4b3d2d01
 -- load_user_agent c3eccefbbdaf09a6
 -- record_loaded_user_agent cbf92b9f94195810
 -- list_new_user_agent 0edacb443358f47d
--- reduce_user_agent 1bc6abfc95ea6585
+-- reduce_user_agent f358d75b5cbe1da0
 -- record_progress_user_agent 4bfad7c28d869c16
 -- read_loaded_user_activity 0d6f1ba453277b81
 -- load_user_activity 01a890bdc773ba2b
 -- record_loaded_user_activity 1f7e655cd8339c0a
 -- list_new_user_activity 69bd8145bc913b52
--- reduce_user_activity e68d1514ed02c81a
+-- reduce_user_activity b0bd67c10118b2ce
 -- record_progress_user_activity 5d6017186afd399b
 -- read_loaded_user_event
 SELECT `folder`, `identity`, `present` FROM `my_catalog`.`martsync_internal`.`loaded_files`
@@ -914,16 +920,19 @@ FROM (
 ) AS m;
 -- reduce_user_event
 INSERT INTO `my_catalog`.`martsync_internal`.`memory_by_day_user_event` (`ts`, `op`, `user_point_id`, `activity_key`, `event_id`, `channel_id`, `event_name`, `user_identifiers`, `expiration_ts`, `data`, `batch`, `reconcile_run`, `day`, `key_hash`)
-SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`activity_key`, r.`event_id`, r.`channel_id`, r.`event_name`, r.`user_identifiers`, r.`expiration_ts`, r.`data`,
-  CAST(1 AS BIGINT) AS `batch`,
-  CAST(NULL AS BIGINT) AS `reconcile_run`,
-  timestamp_micros(LEAST(GREATEST(unix_micros(r.`ts`), 1260748800000000), 2355609600000000) - MOD(LEAST(GREATEST(unix_micros(r.`ts`), 1260748800000000), 2355609600000000), CASE WHEN unix_micros(r.`ts`) >= 1703116800000000 AND unix_micros(r.`ts`) < 2023833600000000 THEN 86400000000 ELSE 2764800000000 END)) AS `day`,
-  xxhash64(r.`activity_key`) AS `key_hash`
+SELECT s.`ts`, s.`op`, s.`user_point_id`, s.`activity_key`, s.`event_id`, s.`channel_id`, s.`event_name`, s.`user_identifiers`, s.`expiration_ts`, s.`data`, s.`batch`, s.`reconcile_run`, s.`day`, s.`key_hash`
 FROM (
-  SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`activity_key`) AS `activity_key`, LOWER(l.`event_id`) AS `event_id`, l.`channel_id` AS `channel_id`, l.`event_name` AS `event_name`, to_json(l.`user_identifiers`, map('ignoreNullFields', 'false')) AS `user_identifiers`, l.`expiration_ts` AS `expiration_ts`, l.`data` AS `data`
-  FROM (SELECT * FROM `my_catalog`.`martsync`.`user_event_log`
-  WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
-) AS r;
+  SELECT r.`ts`, r.`op`, r.`user_point_id`, r.`activity_key`, r.`event_id`, r.`channel_id`, r.`event_name`, r.`user_identifiers`, r.`expiration_ts`, r.`data`,
+    CAST(1 AS BIGINT) AS `batch`,
+    CAST(NULL AS BIGINT) AS `reconcile_run`,
+    timestamp_micros(LEAST(GREATEST(unix_micros(r.`ts`), 1260748800000000), 2355609600000000) - MOD(LEAST(GREATEST(unix_micros(r.`ts`), 1260748800000000), 2355609600000000), CASE WHEN unix_micros(r.`ts`) >= 1703116800000000 AND unix_micros(r.`ts`) < 2023833600000000 THEN 86400000000 ELSE 2764800000000 END)) AS `day`,
+    xxhash64(r.`activity_key`) AS `key_hash`
+  FROM (
+    SELECT l.`ts` AS `ts`, l.`op` AS `op`, LOWER(l.`user_point_id`) AS `user_point_id`, LOWER(l.`activity_key`) AS `activity_key`, LOWER(l.`event_id`) AS `event_id`, l.`channel_id` AS `channel_id`, l.`event_name` AS `event_name`, to_json(l.`user_identifiers`, map('ignoreNullFields', 'false')) AS `user_identifiers`, l.`expiration_ts` AS `expiration_ts`, l.`data` AS `data`
+    FROM (SELECT * FROM `my_catalog`.`martsync`.`user_event_log`
+    WHERE (`partition_date` = DATE '2026-07-01' AND `hour` IN (12))) AS l
+  ) AS r
+) AS s;
 -- record_progress_user_event
 INSERT INTO `my_catalog`.`martsync_internal`.`merged_files` (`record_name`, `folder`, `file_count`, `checksum`, `files`)
 VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//11"]');
@@ -931,13 +940,13 @@ VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801
 -- load_user_computed_field a21953cf1ae5d75f
 -- record_loaded_user_computed_field 21d103312479e973
 -- list_new_user_computed_field d8f671f46e4b4635
--- reduce_user_computed_field e0b5f2fbe2765a58
+-- reduce_user_computed_field 96225bd312ee7f92
 -- record_progress_user_computed_field 5fb4a5db240791fc
 -- read_loaded_user_ml_function aae25fe4a9683946
 -- load_user_ml_function 51a43a5a42b62f06
 -- record_loaded_user_ml_function 47ee6367ab241b7c
 -- list_new_user_ml_function 7321d362e03746f8
--- reduce_user_ml_function 02b6d70e59fc5b82
+-- reduce_user_ml_function c51a691a235a0dc1
 -- record_progress_user_ml_function 129a8e803460e760
 -- count_link_changes memory_user_point_parent cb4a44f552a72c89
 -- find_linked_families

@@ -438,7 +438,8 @@ FROM (
     WHERE NOT "continued" AND TRUE
   )
   SELECT * FROM wanted
-) AS s;
+) AS s
+ORDER BY s.user_point_id;
 -- create_erasure_list
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
 -- create_erasure_list
@@ -971,13 +972,13 @@ GROUP BY "record_name", "folder";
 -- create_user_point_log 0139eeae8cf5ded5
 -- write_meta 9b0f9c560c0c1a49
 -- list_new_user_point 821bd12c2ecdac7f
--- reduce_user_point 41ec5881c6c16d83
+-- reduce_user_point 0c611b0203488997
 -- record_progress_user_point e34851a95d6b5395
 -- create_user_point_parent_log 5c7332ffdf86d0d4
 -- create_user_point_parent_log 08e516fe1612e66e
 -- create_user_point_parent_log d220a1f8e0a9ea71
 -- create_user_point_parent_log c72c12b4aee9567f
--- reduce_user_point_parent fa0d42a254721cfa
+-- reduce_user_point_parent 4a322f45df4c624b
 -- record_progress_user_point_parent b9f1b0d14acc902e
 -- create_user_segment_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
@@ -1011,36 +1012,44 @@ FROM (
 ) AS m;
 -- reduce_user_segment
 INSERT INTO "martsync_internal"."memory_user_segment" ("ts", "op", "user_point_id", "segment_id", "expiration_ts", "last_modified_ts", "batch", "reconcile_run")
-SELECT r."ts", r."op", r."user_point_id", r."segment_id", r."expiration_ts", r."last_modified_ts",
-  CAST(1 AS BIGINT) AS "batch",
-  CAST(NULL AS BIGINT) AS "reconcile_run"
+SELECT s."ts", s."op", s."user_point_id", s."segment_id", s."expiration_ts", s."last_modified_ts", s."batch", s."reconcile_run"
 FROM (
-  SELECT l.* FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."segment_id" AS "segment_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts"
-    FROM (SELECT * FROM "martsync_internal"."records_user_segment"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserSegmentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-  ) AS l
-  JOIN (
-    SELECT "user_point_id", "segment_id", "op", MAX("ts") AS "ts" FROM (
-      SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."segment_id" AS "segment_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts"
-      FROM (SELECT * FROM "martsync_internal"."records_user_segment"
-      WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserSegmentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-    ) AS r GROUP BY "user_point_id", "segment_id", "op"
-  ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."segment_id" = newest."segment_id" AND l."op" = newest."op" AND l."ts" = newest."ts"
-) AS r;
--- history_add_user_segment
-INSERT INTO "martsync_internal"."versions_user_segment" ("ts", "op", "user_point_id", "segment_id", "expiration_ts", "last_modified_ts", "batch", "reconcile_run", "id_hash_1", "id_hash_2")
-SELECT "ts", "op", "user_point_id", "segment_id", "expiration_ts", "last_modified_ts", "batch", "reconcile_run", CAST(NULL AS BIGINT) AS "id_hash_1", CAST(NULL AS BIGINT) AS "id_hash_2" FROM (
   SELECT r."ts", r."op", r."user_point_id", r."segment_id", r."expiration_ts", r."last_modified_ts",
     CAST(1 AS BIGINT) AS "batch",
     CAST(NULL AS BIGINT) AS "reconcile_run"
   FROM (
-    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."segment_id" AS "segment_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts"
-    FROM (SELECT * FROM "martsync_internal"."records_user_segment"
-    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserSegmentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+    SELECT l.* FROM (
+      SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."segment_id" AS "segment_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts"
+      FROM (SELECT * FROM "martsync_internal"."records_user_segment"
+      WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserSegmentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+    ) AS l
+    JOIN (
+      SELECT "user_point_id", "segment_id", "op", MAX("ts") AS "ts" FROM (
+        SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."segment_id" AS "segment_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts"
+        FROM (SELECT * FROM "martsync_internal"."records_user_segment"
+        WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserSegmentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+      ) AS r GROUP BY "user_point_id", "segment_id", "op"
+    ) AS newest ON l."user_point_id" = newest."user_point_id" AND l."segment_id" = newest."segment_id" AND l."op" = newest."op" AND l."ts" = newest."ts"
   ) AS r
-) AS v
-WHERE TRUE;
+) AS s
+ORDER BY s.user_point_id;
+-- history_add_user_segment
+INSERT INTO "martsync_internal"."versions_user_segment" ("ts", "op", "user_point_id", "segment_id", "expiration_ts", "last_modified_ts", "batch", "reconcile_run", "id_hash_1", "id_hash_2")
+SELECT s."ts", s."op", s."user_point_id", s."segment_id", s."expiration_ts", s."last_modified_ts", s."batch", s."reconcile_run", s."id_hash_1", s."id_hash_2"
+FROM (
+  SELECT "ts", "op", "user_point_id", "segment_id", "expiration_ts", "last_modified_ts", "batch", "reconcile_run", CAST(NULL AS BIGINT) AS "id_hash_1", CAST(NULL AS BIGINT) AS "id_hash_2" FROM (
+    SELECT r."ts", r."op", r."user_point_id", r."segment_id", r."expiration_ts", r."last_modified_ts",
+      CAST(1 AS BIGINT) AS "batch",
+      CAST(NULL AS BIGINT) AS "reconcile_run"
+    FROM (
+      SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", l."segment_id" AS "segment_id", l."expiration_ts" AS "expiration_ts", l."last_modified_ts" AS "last_modified_ts"
+      FROM (SELECT * FROM "martsync_internal"."records_user_segment"
+      WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserSegmentOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+    ) AS r
+  ) AS v
+  WHERE TRUE
+) AS s
+ORDER BY s.user_point_id;
 -- record_progress_user_segment
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
 VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//3"]');
@@ -1049,49 +1058,49 @@ VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 38
 -- create_user_profile_log 67b0a4523c1ab925
 -- create_user_profile_log 68168b94a69db200
 -- list_new_user_profile 55f2af5d7e3597d7
--- reduce_user_profile 58671728b367d818
+-- reduce_user_profile fffe95ccb34ddf40
 -- record_progress_user_profile 50049d5d1fe6691a
 -- create_user_account_log 5c7332ffdf86d0d4
 -- create_user_account_log 08e516fe1612e66e
 -- create_user_account_log ea98baa78f7b8e38
 -- create_user_account_log daae7d29d6d40284
 -- list_new_user_account 32a992d2e3b6d961
--- reduce_user_account b374ea2e48c98cc8
+-- reduce_user_account ffd487b76a9b4822
 -- record_progress_user_account eaf8807441be38f4
 -- create_user_email_log 5c7332ffdf86d0d4
 -- create_user_email_log 08e516fe1612e66e
 -- create_user_email_log 582553c68c15fe17
 -- create_user_email_log 998c5acd3a16748b
 -- list_new_user_email 40339414eab8bdb5
--- reduce_user_email 8e0f7ca8d05ae033
+-- reduce_user_email 5ea69941bb55a549
 -- record_progress_user_email 7c0f8f32a6a2e4d4
 -- create_user_device_point_log 5c7332ffdf86d0d4
 -- create_user_device_point_log 08e516fe1612e66e
 -- create_user_device_point_log dddff4afbf5da90c
 -- create_user_device_point_log 31300f964274dd83
 -- list_new_user_device_point 872fa5360ad2077d
--- reduce_user_device_point dd6763d4e3c29f96
+-- reduce_user_device_point b12e17d047653ba8
 -- record_progress_user_device_point 104c6f8a349307d0
 -- create_user_device_technical_id_log 5c7332ffdf86d0d4
 -- create_user_device_technical_id_log 08e516fe1612e66e
 -- create_user_device_technical_id_log eade1318a265adef
 -- create_user_device_technical_id_log d7c8a3babdfb8a2b
 -- list_new_user_device_technical_id db769e59dd2bad8f
--- reduce_user_device_technical_id d4855bdaa912a869
+-- reduce_user_device_technical_id 36733b3b8672fa82
 -- record_progress_user_device_technical_id 0d10a4eeef13cdcb
 -- create_user_agent_log 5c7332ffdf86d0d4
 -- create_user_agent_log 08e516fe1612e66e
 -- create_user_agent_log f3386d4026c1019b
 -- create_user_agent_log fb6a29c2e81aa10f
 -- list_new_user_agent 66ca063f9037a5dc
--- reduce_user_agent 305d8b8d13778f3d
+-- reduce_user_agent 7f4d8d49422d3759
 -- record_progress_user_agent d99be22578fcf8e4
 -- create_user_activity_log 5c7332ffdf86d0d4
 -- create_user_activity_log 08e516fe1612e66e
 -- create_user_activity_log 5139a37ff47bc204
 -- create_user_activity_log 55488506cffb9a6c
 -- list_new_user_activity fcf3a6b873fcb11f
--- reduce_user_activity dd82373b1a2fb12d
+-- reduce_user_activity 0385e452d7f033b1
 -- record_progress_user_activity ffef9638ab256371
 -- create_user_event_log
 CREATE SCHEMA IF NOT EXISTS "martsync_internal";
@@ -1132,16 +1141,19 @@ FROM (
 ) AS m;
 -- reduce_user_event
 INSERT INTO "martsync_internal"."memory_by_day_user_event" ("ts", "op", "user_point_id", "activity_key", "event_id", "channel_id", "event_name", "user_identifiers", "expiration_ts", "data", "batch", "reconcile_run", "day", "key_hash")
-SELECT r."ts", r."op", r."user_point_id", r."activity_key", r."event_id", r."channel_id", r."event_name", r."user_identifiers", r."expiration_ts", r."data",
-  CAST(1 AS BIGINT) AS "batch",
-  CAST(NULL AS BIGINT) AS "reconcile_run",
-  make_timestamp(LEAST(GREATEST(epoch_us(r."ts"), 1260748800000000), 2355609600000000) - MOD(LEAST(GREATEST(epoch_us(r."ts"), 1260748800000000), 2355609600000000), CASE WHEN epoch_us(r."ts") >= 1703116800000000 AND epoch_us(r."ts") < 2023833600000000 THEN 86400000000 ELSE 2764800000000 END)) AS "day",
-  CAST(md5_number_lower(r."activity_key") >> 1 AS BIGINT) AS "key_hash"
+SELECT s."ts", s."op", s."user_point_id", s."activity_key", s."event_id", s."channel_id", s."event_name", s."user_identifiers", s."expiration_ts", s."data", s."batch", s."reconcile_run", s."day", s."key_hash"
 FROM (
-  SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."activity_key") AS "activity_key", LOWER(l."event_id") AS "event_id", l."channel_id" AS "channel_id", l."event_name" AS "event_name", CAST(CAST(l."user_identifiers" AS JSON) AS VARCHAR) AS "user_identifiers", l."expiration_ts" AS "expiration_ts", l."data" AS "data"
-  FROM (SELECT * FROM "martsync_internal"."records_user_event"
-  WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserEventOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
-) AS r;
+  SELECT r."ts", r."op", r."user_point_id", r."activity_key", r."event_id", r."channel_id", r."event_name", r."user_identifiers", r."expiration_ts", r."data",
+    CAST(1 AS BIGINT) AS "batch",
+    CAST(NULL AS BIGINT) AS "reconcile_run",
+    make_timestamp(LEAST(GREATEST(epoch_us(r."ts"), 1260748800000000), 2355609600000000) - MOD(LEAST(GREATEST(epoch_us(r."ts"), 1260748800000000), 2355609600000000), CASE WHEN epoch_us(r."ts") >= 1703116800000000 AND epoch_us(r."ts") < 2023833600000000 THEN 86400000000 ELSE 2764800000000 END)) AS "day",
+    CAST(md5_number_lower(r."activity_key") >> 1 AS BIGINT) AS "key_hash"
+  FROM (
+    SELECT l."ts" AS "ts", l."op" AS "op", LOWER(l."user_point_id") AS "user_point_id", LOWER(l."activity_key") AS "activity_key", LOWER(l."event_id") AS "event_id", l."channel_id" AS "channel_id", l."event_name" AS "event_name", CAST(CAST(l."user_identifiers" AS JSON) AS VARCHAR) AS "user_identifiers", l."expiration_ts" AS "expiration_ts", l."data" AS "data"
+    FROM (SELECT * FROM "martsync_internal"."records_user_event"
+    WHERE file_id IN (SELECT id FROM "martsync_internal"."log_files" WHERE identity IN ('UserEventOperationRecord/year=2026/month=07/day=01/hour=12/100000000000_0'))) AS l
+  ) AS r
+) AS s;
 -- record_progress_user_event
 INSERT INTO "martsync_internal"."merged_files" ("record_name", "folder", "file_count", "checksum", "files")
 VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//11"]');
@@ -1150,14 +1162,14 @@ VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801
 -- create_user_computed_field_log 69e3339892b5369d
 -- create_user_computed_field_log 9e015fd8ef10d0f2
 -- list_new_user_computed_field 5fb6c0b5bab0966c
--- reduce_user_computed_field b72094a9640eede4
+-- reduce_user_computed_field 0bc2ff94702d178f
 -- record_progress_user_computed_field 603df991465abac7
 -- create_user_ml_function_log 5c7332ffdf86d0d4
 -- create_user_ml_function_log 08e516fe1612e66e
 -- create_user_ml_function_log 3852023fe5a26900
 -- create_user_ml_function_log 8187bdac2db5f869
 -- list_new_user_ml_function f8364ad55a40b102
--- reduce_user_ml_function afc2cbb1b63d7929
+-- reduce_user_ml_function 25239a100fef3d31
 -- record_progress_user_ml_function 1489b1eb7a489c62
 -- count_link_changes memory_user_point_parent 9cc4e9fd1410a840
 -- find_linked_families

@@ -728,12 +728,12 @@ GROUP BY "RECORD_NAME", "FOLDER";
 -- record_loaded_user_point 4981fa6a2707c360
 -- write_meta 5a6a057a39d42b5c
 -- list_new_user_point 06f13cdd3efc92ec
--- reduce_user_point 04c76ca0cc350f80
+-- reduce_user_point ac7a743298058911
 -- record_progress_user_point 46f7e628815631f3
 -- read_loaded_user_point_parent 4f70d938ea6ce055
 -- load_user_point_parent 464362f0ee0ea683
 -- record_loaded_user_point_parent 14ac88a7373f414a
--- reduce_user_point_parent 514061dab4a9a96b
+-- reduce_user_point_parent 12ecbb61bdbdcbb9
 -- record_progress_user_point_parent f7e6233bd0ad5ae1
 -- read_loaded_user_segment
 SELECT "FOLDER", "IDENTITY", "PRESENT" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LOADED_FILES"
@@ -777,33 +777,39 @@ FROM (
 ) AS m;
 -- reduce_user_segment
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MEMORY_USER_SEGMENT" ("TS", "OP", "USER_POINT_ID", "SEGMENT_ID", "EXPIRATION_TS", "LAST_MODIFIED_TS", "BATCH", "RECONCILE_RUN")
-SELECT r."TS", r."OP", r."USER_POINT_ID", r."SEGMENT_ID", r."EXPIRATION_TS", r."LAST_MODIFIED_TS",
-  CAST(1 AS BIGINT) AS "BATCH",
-  CAST(NULL AS BIGINT) AS "RECONCILE_RUN"
+SELECT s."TS", s."OP", s."USER_POINT_ID", s."SEGMENT_ID", s."EXPIRATION_TS", s."LAST_MODIFIED_TS", s."BATCH", s."RECONCILE_RUN"
 FROM (
-  SELECT * FROM (
-    SELECT l.*, RANK() OVER (PARTITION BY l."USER_POINT_ID", l."SEGMENT_ID", l."OP" ORDER BY l."TS" DESC) AS "PLACE"
-    FROM (
-      SELECT l."TS" AS "TS", l."OP" AS "OP", LOWER(l."USER_POINT_ID") AS "USER_POINT_ID", l."SEGMENT_ID" AS "SEGMENT_ID", l."EXPIRATION_TS" AS "EXPIRATION_TS", l."LAST_MODIFIED_TS" AS "LAST_MODIFIED_TS"
-      FROM (SELECT * FROM "MY_DATABASE"."MARTSYNC"."USER_SEGMENT_LOG"
-      WHERE ("PARTITION_DATE" = DATE '2026-07-01' AND "HOUR" IN (12))) AS l
-    ) AS l
-  ) AS ranked
-  WHERE "PLACE" = 1
-) AS r;
--- history_add_user_segment
-INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."VERSIONS_USER_SEGMENT" ("TS", "OP", "USER_POINT_ID", "SEGMENT_ID", "EXPIRATION_TS", "LAST_MODIFIED_TS", "BATCH", "RECONCILE_RUN", "ID_HASH_1", "ID_HASH_2")
-SELECT "TS", "OP", "USER_POINT_ID", "SEGMENT_ID", "EXPIRATION_TS", "LAST_MODIFIED_TS", "BATCH", "RECONCILE_RUN", CAST(NULL AS BIGINT) AS "ID_HASH_1", CAST(NULL AS BIGINT) AS "ID_HASH_2" FROM (
   SELECT r."TS", r."OP", r."USER_POINT_ID", r."SEGMENT_ID", r."EXPIRATION_TS", r."LAST_MODIFIED_TS",
     CAST(1 AS BIGINT) AS "BATCH",
     CAST(NULL AS BIGINT) AS "RECONCILE_RUN"
   FROM (
-    SELECT l."TS" AS "TS", l."OP" AS "OP", LOWER(l."USER_POINT_ID") AS "USER_POINT_ID", l."SEGMENT_ID" AS "SEGMENT_ID", l."EXPIRATION_TS" AS "EXPIRATION_TS", l."LAST_MODIFIED_TS" AS "LAST_MODIFIED_TS"
-    FROM (SELECT * FROM "MY_DATABASE"."MARTSYNC"."USER_SEGMENT_LOG"
-    WHERE ("PARTITION_DATE" = DATE '2026-07-01' AND "HOUR" IN (12))) AS l
+    SELECT * FROM (
+      SELECT l.*, RANK() OVER (PARTITION BY l."USER_POINT_ID", l."SEGMENT_ID", l."OP" ORDER BY l."TS" DESC) AS "PLACE"
+      FROM (
+        SELECT l."TS" AS "TS", l."OP" AS "OP", LOWER(l."USER_POINT_ID") AS "USER_POINT_ID", l."SEGMENT_ID" AS "SEGMENT_ID", l."EXPIRATION_TS" AS "EXPIRATION_TS", l."LAST_MODIFIED_TS" AS "LAST_MODIFIED_TS"
+        FROM (SELECT * FROM "MY_DATABASE"."MARTSYNC"."USER_SEGMENT_LOG"
+        WHERE ("PARTITION_DATE" = DATE '2026-07-01' AND "HOUR" IN (12))) AS l
+      ) AS l
+    ) AS ranked
+    WHERE "PLACE" = 1
   ) AS r
-) AS v
-WHERE TRUE;
+) AS s;
+-- history_add_user_segment
+INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."VERSIONS_USER_SEGMENT" ("TS", "OP", "USER_POINT_ID", "SEGMENT_ID", "EXPIRATION_TS", "LAST_MODIFIED_TS", "BATCH", "RECONCILE_RUN", "ID_HASH_1", "ID_HASH_2")
+SELECT s."TS", s."OP", s."USER_POINT_ID", s."SEGMENT_ID", s."EXPIRATION_TS", s."LAST_MODIFIED_TS", s."BATCH", s."RECONCILE_RUN", s."ID_HASH_1", s."ID_HASH_2"
+FROM (
+  SELECT "TS", "OP", "USER_POINT_ID", "SEGMENT_ID", "EXPIRATION_TS", "LAST_MODIFIED_TS", "BATCH", "RECONCILE_RUN", CAST(NULL AS BIGINT) AS "ID_HASH_1", CAST(NULL AS BIGINT) AS "ID_HASH_2" FROM (
+    SELECT r."TS", r."OP", r."USER_POINT_ID", r."SEGMENT_ID", r."EXPIRATION_TS", r."LAST_MODIFIED_TS",
+      CAST(1 AS BIGINT) AS "BATCH",
+      CAST(NULL AS BIGINT) AS "RECONCILE_RUN"
+    FROM (
+      SELECT l."TS" AS "TS", l."OP" AS "OP", LOWER(l."USER_POINT_ID") AS "USER_POINT_ID", l."SEGMENT_ID" AS "SEGMENT_ID", l."EXPIRATION_TS" AS "EXPIRATION_TS", l."LAST_MODIFIED_TS" AS "LAST_MODIFIED_TS"
+      FROM (SELECT * FROM "MY_DATABASE"."MARTSYNC"."USER_SEGMENT_LOG"
+      WHERE ("PARTITION_DATE" = DATE '2026-07-01' AND "HOUR" IN (12))) AS l
+    ) AS r
+  ) AS v
+  WHERE TRUE
+) AS s;
 -- record_progress_user_segment
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MERGED_FILES" ("RECORD_NAME", "FOLDER", "FILE_COUNT", "CHECKSUM", "FILES")
 VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//3"]');
@@ -811,43 +817,43 @@ VALUES ('UserSegmentOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 38
 -- load_user_profile e97b292f9e9c4687
 -- record_loaded_user_profile 8cd1c4727d0c8a71
 -- list_new_user_profile 5af70bc80b75b944
--- reduce_user_profile 9787fec800f6af57
+-- reduce_user_profile 6ea66a1171873313
 -- record_progress_user_profile 9af2d527af31bcc1
 -- read_loaded_user_account 3d9fe034b6a84885
 -- load_user_account ac4845b918496a0b
 -- record_loaded_user_account ccc847c3a335bd55
 -- list_new_user_account 9f315d3b8e1401ce
--- reduce_user_account 9dce4b2d6053dd05
+-- reduce_user_account 58419bac7c366f1d
 -- record_progress_user_account cba61722cda9ec37
 -- read_loaded_user_email 49dce9008d2159ff
 -- load_user_email 3268966d6ba46019
 -- record_loaded_user_email 6da4a6deb2437ce5
 -- list_new_user_email 99d896a2cb1a246f
--- reduce_user_email 41400cfc70f6a4aa
+-- reduce_user_email 56248e7115eea757
 -- record_progress_user_email fbb907dbdd10ce83
 -- read_loaded_user_device_point 91301a09594bab54
 -- load_user_device_point 9578d20af7839a9a
 -- record_loaded_user_device_point 2d0345928979e6e8
 -- list_new_user_device_point f493233afdc97759
--- reduce_user_device_point 960f1b08b7dc08d9
+-- reduce_user_device_point de668934e0962dc1
 -- record_progress_user_device_point ca1e49482985457b
 -- read_loaded_user_device_technical_id 6c2a7ddb4c024a04
 -- load_user_device_technical_id 597402c50d3e63cb
 -- record_loaded_user_device_technical_id 3382e677c2631c03
 -- list_new_user_device_technical_id cb5e0ff9acf6e134
--- reduce_user_device_technical_id e061ad18f8b5a7ef
+-- reduce_user_device_technical_id 50933f41e53b8812
 -- record_progress_user_device_technical_id 6143d7be8e01a845
 -- read_loaded_user_agent fcd115e775f5687f
 -- load_user_agent 0966e7cdfc0aa760
 -- record_loaded_user_agent f9217f14de824627
 -- list_new_user_agent bb34188d11afb597
--- reduce_user_agent 98d94a04a2f64e28
+-- reduce_user_agent 368cd28dca74eeca
 -- record_progress_user_agent 29f318531a9a6205
 -- read_loaded_user_activity a3acd3bdad2b8284
 -- load_user_activity 33de7f22efdc861d
 -- record_loaded_user_activity 8adb6d45d8409e07
 -- list_new_user_activity 87d67cb6f0f769d8
--- reduce_user_activity 6370d65d3668a0c6
+-- reduce_user_activity 5b651efc8cea91cc
 -- record_progress_user_activity 9f8c9ef2e971e982
 -- read_loaded_user_event
 SELECT "FOLDER", "IDENTITY", "PRESENT" FROM "MY_DATABASE"."MARTSYNC_INTERNAL"."LOADED_FILES"
@@ -898,16 +904,19 @@ FROM (
 ) AS m;
 -- reduce_user_event
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MEMORY_BY_DAY_USER_EVENT" ("TS", "OP", "USER_POINT_ID", "ACTIVITY_KEY", "EVENT_ID", "CHANNEL_ID", "EVENT_NAME", "USER_IDENTIFIERS", "EXPIRATION_TS", "DATA", "BATCH", "RECONCILE_RUN", "DAY", "KEY_HASH")
-SELECT r."TS", r."OP", r."USER_POINT_ID", r."ACTIVITY_KEY", r."EVENT_ID", r."CHANNEL_ID", r."EVENT_NAME", r."USER_IDENTIFIERS", r."EXPIRATION_TS", r."DATA",
-  CAST(1 AS BIGINT) AS "BATCH",
-  CAST(NULL AS BIGINT) AS "RECONCILE_RUN",
-  TO_TIMESTAMP_NTZ(LEAST(GREATEST(DATE_PART(EPOCH_MICROSECOND, r."TS"), 1260748800000000), 2355609600000000) - MOD(LEAST(GREATEST(DATE_PART(EPOCH_MICROSECOND, r."TS"), 1260748800000000), 2355609600000000), CASE WHEN DATE_PART(EPOCH_MICROSECOND, r."TS") >= 1703116800000000 AND DATE_PART(EPOCH_MICROSECOND, r."TS") < 2023833600000000 THEN 86400000000 ELSE 2764800000000 END), 6) AS "DAY",
-  MD5_NUMBER_LOWER64(r."ACTIVITY_KEY") AS "KEY_HASH"
+SELECT s."TS", s."OP", s."USER_POINT_ID", s."ACTIVITY_KEY", s."EVENT_ID", s."CHANNEL_ID", s."EVENT_NAME", s."USER_IDENTIFIERS", s."EXPIRATION_TS", s."DATA", s."BATCH", s."RECONCILE_RUN", s."DAY", s."KEY_HASH"
 FROM (
-  SELECT l."TS" AS "TS", l."OP" AS "OP", LOWER(l."USER_POINT_ID") AS "USER_POINT_ID", LOWER(l."ACTIVITY_KEY") AS "ACTIVITY_KEY", LOWER(l."EVENT_ID") AS "EVENT_ID", l."CHANNEL_ID" AS "CHANNEL_ID", l."EVENT_NAME" AS "EVENT_NAME", TO_JSON(CAST(l."USER_IDENTIFIERS" AS VARIANT)) AS "USER_IDENTIFIERS", l."EXPIRATION_TS" AS "EXPIRATION_TS", l."DATA" AS "DATA"
-  FROM (SELECT * FROM "MY_DATABASE"."MARTSYNC"."USER_EVENT_LOG"
-  WHERE ("PARTITION_DATE" = DATE '2026-07-01' AND "HOUR" IN (12))) AS l
-) AS r;
+  SELECT r."TS", r."OP", r."USER_POINT_ID", r."ACTIVITY_KEY", r."EVENT_ID", r."CHANNEL_ID", r."EVENT_NAME", r."USER_IDENTIFIERS", r."EXPIRATION_TS", r."DATA",
+    CAST(1 AS BIGINT) AS "BATCH",
+    CAST(NULL AS BIGINT) AS "RECONCILE_RUN",
+    TO_TIMESTAMP_NTZ(LEAST(GREATEST(DATE_PART(EPOCH_MICROSECOND, r."TS"), 1260748800000000), 2355609600000000) - MOD(LEAST(GREATEST(DATE_PART(EPOCH_MICROSECOND, r."TS"), 1260748800000000), 2355609600000000), CASE WHEN DATE_PART(EPOCH_MICROSECOND, r."TS") >= 1703116800000000 AND DATE_PART(EPOCH_MICROSECOND, r."TS") < 2023833600000000 THEN 86400000000 ELSE 2764800000000 END), 6) AS "DAY",
+    MD5_NUMBER_LOWER64(r."ACTIVITY_KEY") AS "KEY_HASH"
+  FROM (
+    SELECT l."TS" AS "TS", l."OP" AS "OP", LOWER(l."USER_POINT_ID") AS "USER_POINT_ID", LOWER(l."ACTIVITY_KEY") AS "ACTIVITY_KEY", LOWER(l."EVENT_ID") AS "EVENT_ID", l."CHANNEL_ID" AS "CHANNEL_ID", l."EVENT_NAME" AS "EVENT_NAME", TO_JSON(CAST(l."USER_IDENTIFIERS" AS VARIANT)) AS "USER_IDENTIFIERS", l."EXPIRATION_TS" AS "EXPIRATION_TS", l."DATA" AS "DATA"
+    FROM (SELECT * FROM "MY_DATABASE"."MARTSYNC"."USER_EVENT_LOG"
+    WHERE ("PARTITION_DATE" = DATE '2026-07-01' AND "HOUR" IN (12))) AS l
+  ) AS r
+) AS s;
 -- record_progress_user_event
 INSERT INTO "MY_DATABASE"."MARTSYNC_INTERNAL"."MERGED_FILES" ("RECORD_NAME", "FOLDER", "FILE_COUNT", "CHECKSUM", "FILES")
 VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801919222, '["100000000000_0/data_100000000000080000_offset_0.avro/54//11"]');
@@ -915,13 +924,13 @@ VALUES ('UserEventOperationRecord', 'year=2026/month=07/day=01/hour=12', 1, 3801
 -- load_user_computed_field 85ee98a594310cfb
 -- record_loaded_user_computed_field 1f7474973c965e10
 -- list_new_user_computed_field 19ef4d7840624dbe
--- reduce_user_computed_field a36074d07c2ff21c
+-- reduce_user_computed_field 80aecb60fc11ff69
 -- record_progress_user_computed_field 86ca6bdfa4a7d102
 -- read_loaded_user_ml_function cbe5fa6707fe567d
 -- load_user_ml_function bc1436ae4c225df0
 -- record_loaded_user_ml_function b02123f6c7018e93
 -- list_new_user_ml_function 7447c2227c9b8ee8
--- reduce_user_ml_function f1bcad43d9ca8664
+-- reduce_user_ml_function 27f962ebb486da3b
 -- record_progress_user_ml_function c61498e3a8d41e6e
 -- count_link_changes memory_user_point_parent e46739975b0220e9
 -- find_linked_families

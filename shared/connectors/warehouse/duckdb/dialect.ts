@@ -11,7 +11,7 @@ import {
 } from "../dialect.js";
 import type { Statement } from "../sql.js";
 import { standardWinningRows } from "../standard-sql.js";
-import { isAmong, latestRows, syncRows, winningRows } from "./row-statements.js";
+import { addRows, isAmong, latestRows, syncRows, winningRows } from "./row-statements.js";
 
 export const TYPES: Record<ColumnType, Sql> = {
   string: fragment`VARCHAR`,
@@ -103,6 +103,7 @@ export const duckdbDialect: Dialect = {
   latestRows: (rows, key) => latestRows(duckdbDialect, rows, key),
   winningRows: (rows, key, order, areFew) =>
     (areFew ? standardWinningRows : winningRows)(duckdbDialect, rows, key, order),
+  addRows: (target, rows) => addRows(duckdbDialect, target, rows),
   syncRows: (sync) => syncRows(duckdbDialect, sync),
 
   createTable: (definition) => createTable(definition, ZSTD),

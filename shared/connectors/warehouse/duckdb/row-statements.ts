@@ -1,7 +1,7 @@
 // DuckDB's faster ways to the outcomes of standard-sql.ts. Reading narrow columns twice costs it less than sorting wide rows.
 import { fragment, type Sql } from "../../../base/sql.js";
 import { columnList, sameKey } from "../columns.js";
-import type { Dialect, KeyColumn, RowSync } from "../dialect.js";
+import type { Dialect, KeyColumn, RowSync, TableDefinition } from "../dialect.js";
 import { cteList, sqlTemplate } from "../sql.js";
 import { differingRows, insertRows, standardIsAmong } from "../standard-sql.js";
 
@@ -43,12 +43,22 @@ export function winningRows(dialect: Dialect, rows: Sql, key: readonly KeyColumn
 }
 
 /**
+ * A user point's rows that lie together take less room, and a merge finds them sooner. Sorting costs what packing then
+ * saves, unless the rows are wide.
+ */
+export function addRows(dialect: Dialect, table: TableDefinition, rows: Sql): Sql {
+  const isNarrow = !table.columns.some(({ type, isJsonText }) => type === "json" || isJsonText);
+  const sorts = isNarrow && table.columns.some(({ name }) => name === "user_point_id");
+  return fragment`${insertRows(dialect, table, rows)}${sorts ? fragment`\nORDER BY s.user_point_id` : ""}`;
+}
+
+/**
  * A changed row is deleted and added again, in the script's one transaction. After an UPDATE of a few scattered rows,
  * DuckDB would pack the whole of each updated column anew. The last statement's count is the script's.
  */
 export function syncRows(dialect: Dialect, sync: RowSync): Sql {
   const { table, ctes, isEmpty } = sync;
-  if (isEmpty) return insertRows(dialect, table, fragment`WITH ${cteList(ctes)}\nSELECT * FROM wanted`);
+  if (isEmpty) return addRows(dialect, table, fragment`WITH ${cteList(ctes)}\nSELECT * FROM wanted`);
   return sqlTemplate(dialect)`
     CREATE OR REPLACE TEMP TABLE differing AS
     ${differingRows(dialect, sync, fragment`rowid`)};
