@@ -29,7 +29,7 @@ async function watchMerge(runtime, options = {}) {
   return { steps, most };
 }
 
-test("changed tables are merged two at a time, but whole ones in turn, as are all under a deadline", async () => {
+test("changed tables are merged at once, but whole ones in turn, as are all under a deadline", async () => {
   const runtime = await testRuntime(SETTINGS);
   async function mostAtOnce(ts: number, options = {}) {
     await ingest(runtime, [update("UserProfile", `${A}:1`, ts), update("UserAccount", `${A}:1:ann`, ts)]);

@@ -18,8 +18,8 @@ import { inTransaction } from "./transaction.js";
 // Our joins have their large side on the left. DuckDB underestimates it, and would hold all its wide rows in memory.
 const KEEP_JOIN_SIDES = "SET disabled_optimizers = 'build_side_probe_side'";
 
-// A short statement hardly uses more than one core.
-const AT_ONCE = 2;
+// A short statement hardly uses one core, and then waits for the disk. Each takes one of the four threads in Node's pool.
+const AT_ONCE = 3;
 
 /** Returns the file's format, such as `v1.4.0+`. */
 async function startSession(connection: DuckDBConnection): Promise<string> {
