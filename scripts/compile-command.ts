@@ -15,9 +15,9 @@ const withoutUnusedDecode: Plugin = {
   },
 };
 
-// These stay in node_modules, or in Node. An import of one would be lifted to the top of the bundle, and loaded at every start,
-// while a require() stays in the module that needs it. @duckdb/node-api is compiled in, so package.json pins it and
-// its bindings to one version.
+// These stay in node_modules, or in Node. An import of one would be lifted to the top of the bundle and loaded at every
+// start, while a require() stays in the module that needs it. @duckdb/node-api is compiled in, so package.json pins it
+// and its bindings to one version.
 const INSTALLED =
   /^(?:@aws-sdk\/|@azure\/|@duckdb\/node-bindings$|@google-cloud\/|@smithy\/|google-|node:(?:http2?|net|readline)$)/;
 const requiredOnFirstUse: Plugin = {

@@ -7,12 +7,11 @@ import type { Runtime } from "../runtime/runtime.js";
 import { loadEvents } from "./events/load.js";
 import { watchFields, watchForSilence } from "./feeds/watch.js";
 import { loadLogs } from "./log/load-logs.js";
-import { MERGE_JOB } from "./merge/merge.js";
-import { runJob } from "./run/job.js";
+import { merge } from "./merge/merge.js";
 import { howItEnded, type MergeOptions, type MergeReport, type TableReport } from "./run/run.js";
 
 async function mergeAndLoadEvents(runtime: Runtime, options: MergeOptions): Promise<MergeReport> {
-  const state = await runJob(runtime, { ...MERGE_JOB, afterwards: watchFields }, options);
+  const state = await merge(runtime, options, watchFields);
   // The event load has a schedule of its own, and must not take this call past its time-out.
   if (runtime.wallClock() > (options.deadline ?? Infinity)) return state;
   let events: MergeReport;

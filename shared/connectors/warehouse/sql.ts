@@ -10,7 +10,10 @@ export interface Statement {
   readonly sql: Sql;
 }
 
-/** Indents the text's later lines as far as the line that it continues. Safe only because dialects never put a line break inside a literal or a name. */
+/**
+ * Indents the text's later lines as far as the line that it continues. That is safe only because dialects never put a
+ * line break inside a literal or a name.
+ */
 function continuing(before: string, text: string): string {
   if (!text.includes("\n")) return text;
   return text.replaceAll("\n", `\n${/^ */.exec(before.slice(before.lastIndexOf("\n") + 1))?.[0]}`);

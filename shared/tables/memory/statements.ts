@@ -120,11 +120,10 @@ export function foldedMemory(dialect: Dialect, type: DocumentType): Sql {
 
 /** Each type's `table_name`, and how many rows its memory has. */
 export function countRecords(dialect: Dialect, types: readonly DocumentType[]): Statement {
+  const sql = sqlTemplate(dialect);
   const counts = types.map(
     (type) =>
-      sqlTemplate(
-        dialect,
-      )`SELECT ${dialect.string(type.table)} AS "table_name", COUNT(*) AS "all_rows" FROM ${memoryTable(type)}`,
+      sql`SELECT ${dialect.string(type.table)} AS "table_name", COUNT(*) AS "all_rows" FROM ${memoryTable(type)}`,
   );
   return { step: "count_records", sql: unionAll(counts) };
 }
