@@ -1,7 +1,6 @@
 import type { Sql } from "../../base/sql.js";
 import type { Dialect, TableRef } from "../../connectors/warehouse/dialect.js";
 import { type Statement, sqlTemplate, unionAll } from "../../connectors/warehouse/sql.js";
-import { insertRows } from "../../connectors/warehouse/standard-sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { KEY_INDEX, memoryTable, NEW_IDS } from "./tables.js";
 
@@ -26,7 +25,7 @@ export function everyKey(dialect: Dialect): Sql {
 
 /** It must run before the new ids are cleared. */
 export function indexNewKeys(dialect: Dialect): Statement {
-  return { step: "index_new_keys", sql: insertRows(dialect, KEY_INDEX, entriesOf(dialect, [NEW_IDS])) };
+  return { step: "index_new_keys", sql: dialect.addRows(KEY_INDEX, entriesOf(dialect, [NEW_IDS])) };
 }
 
 /** Makes it anew from these types' memory. */

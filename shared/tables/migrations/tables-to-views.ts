@@ -5,7 +5,6 @@ import { LastingError } from "../../base/lasting.js";
 import { columnList } from "../../connectors/warehouse/columns.js";
 import type { TableRef } from "../../connectors/warehouse/dialect.js";
 import { dropTable, sqlTemplate } from "../../connectors/warehouse/sql.js";
-import { insertRows } from "../../connectors/warehouse/standard-sql.js";
 import type { DocumentType } from "../../model/documents/declaration.js";
 import { inDays } from "../memory/days.js";
 import { emptyTable } from "../memory/statements.js";
@@ -55,7 +54,7 @@ async function fillBase(run: Run, type: DocumentType): Promise<void> {
       SELECT ${columnList(dialect, undefined, base.columns)} FROM ${source}
       WHERE ${base.days ? inDays(dialect, sql`"ts"`, base.days) : "TRUE"}`;
     await run.execute(emptyTable(dialect, base), type.table);
-    await run.execute({ step: `migrate_${type.table}`, sql: insertRows(dialect, base, rows) }, type.table);
+    await run.execute({ step: `migrate_${type.table}`, sql: dialect.addRows(base, rows) }, type.table);
   }
 }
 
