@@ -88,7 +88,7 @@ async function runTimedCases(scratch: string): Promise<void> {
     goal,
     met === undefined ? "" : met ? "met" : "MISSED",
   ]);
-  console.log(await formatTable(["case", "martsync", "yardstick", "ratio", "goal", ""], rows));
+  console.log(formatTable(["case", "martsync", "yardstick", "ratio", "goal", ""], rows));
 }
 
 const scratch = await mkdtemp(join(tmpdir(), "martsync-bench-"));

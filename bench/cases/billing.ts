@@ -128,7 +128,7 @@ async function formatCase(name: string, result: CaseResult): Promise<string> {
     ...Object.entries(result.live_read_bytes).map(
       ([view, bytes]) => `One read of ${view}: ${megabytes(bytes)} MB`,
     ),
-    await formatTable(
+    formatTable(
       ["step, if 0.0001 or more", "jobs a day", "read MB", "rewritten MB", "share", "of which overlap"],
       rows,
     ),

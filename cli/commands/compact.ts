@@ -10,12 +10,12 @@ import { plain, print, printJson } from "../output/text.js";
 
 const COUNTS = ["files_joined", "files_written", "files_expired"] as const;
 
-async function describeReport({ tables, expiry, quarantined, failures }: CompactReport): Promise<string> {
+function describeReport({ tables, expiry, quarantined, failures }: CompactReport): string {
   const rows = tables
     .filter((line) => COUNTS.some((name) => line[name] > 0))
     .map((line) => [line.table, ...COUNTS.map((name) => number(line[name]))]);
   const lines = [
-    ...(rows.length > 0 ? [await formatTable(["table", "files compacted", "into", "expired"], rows)] : []),
+    ...(rows.length > 0 ? [formatTable(["table", "files compacted", "into", "expired"], rows)] : []),
     ...(expiry?.held_back ? [plain(`Hours that are due have not expired: ${expiry.held_back}.`)] : []),
     ...quarantined.map(({ name, reason }) => plain(`Moved ${name} to quarantine: ${reason}`)),
     ...failures.map(({ table, error }) => plain(`${table} failed: ${error}`)),
@@ -32,7 +32,7 @@ export function addCompact(program: Command): void {
       const options = command.optsWithGlobals<GlobalOptions>();
       const mart = await openMart(options);
       const report = await withProgress((onProgress) => mart.compact({ onProgress }));
-      await (options.json ? printJson(report) : print(await describeReport(report)));
+      await (options.json ? printJson(report) : print(describeReport(report)));
       if (report.failures.length > 0) process.exitCode = EXIT.failed;
       else if (report.quarantined.length > 0 || report.expiry?.held_back)
         process.exitCode = EXIT.doneWithFindings;

@@ -62,7 +62,7 @@ async function showErasure(
   if (plan && dry_run && !json) await print(`${plan}\n`);
   // No question has shown it.
   if (plan && yes && !dry_run) note(plan);
-  await (json ? printJson(report) : print(await describeErasure(report, heading)));
+  await (json ? printJson(report) : print(describeErasure(report, heading)));
   for (const sentence of [...describeDoubtful(report, "erase"), ...report.unsearched]) note(sentence);
   if (report.doubtful.length === 0 && report.warnings.some((warning) => warning.startsWith("doubtful")))
     note(
@@ -145,7 +145,7 @@ async function act(mart: Mart, options: EraseOptions): Promise<void> {
   if (options.allowAgain) return allowAgain(mart, options);
   if (options.receipts) {
     const receipts = await mart.erasureReceipts(options);
-    return options.json ? printJson(receipts) : print(await describeReceipts(receipts));
+    return options.json ? printJson(receipts) : print(describeReceipts(receipts));
   }
   if (options.exportList === undefined) return erase(mart, options);
   const list = await mart.exportErasureList(options.exportList);

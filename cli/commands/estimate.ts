@@ -37,13 +37,13 @@ function describeChoice(estimate: Estimate): string[] {
   ];
 }
 
-async function describeEstimate(estimate: Estimate): Promise<string> {
+function describeEstimate(estimate: Estimate): string {
   const { push, pull } = estimate;
   const rows = push.lines.map((line, index) => [
     line.item,
     ...[line, pull.lines[index] ?? line].flatMap(({ quantity, dollars }) => [money(dollars), quantity]),
   ]);
-  const table = await formatTable(
+  const table = formatTable(
     ["a month", "push, $", "for", "pull, $", "for"],
     [...rows, ["Total", money(push.total), "", money(pull.total), ""]],
   );
@@ -76,6 +76,6 @@ export function addEstimate(program: Command): void {
     .action(async (_, command: Command) => {
       const options = command.optsWithGlobals<GlobalOptions & EstimateOptions>();
       const estimate = await (await openMart(options)).estimate(options);
-      await (options.json ? printJson(estimate) : print(await describeEstimate(estimate)));
+      await (options.json ? printJson(estimate) : print(describeEstimate(estimate)));
     });
 }

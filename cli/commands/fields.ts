@@ -17,11 +17,11 @@ function rowOf({ table, event, path, types, share, first_seen, last_seen }: Fiel
   return [table, event ?? "", path, counts.join(", "), percent, first_seen, last_seen];
 }
 
-async function describeFields({ fields, drift }: FieldList): Promise<string> {
+function describeFields({ fields, drift }: FieldList): string {
   const header = ["table", "event", "path", "types", "share", "first seen", "last seen"];
   const changes = drift.map(({ message }) => `  ${plain(message)}`);
   return [
-    await formatTable(header, fields.map(rowOf)),
+    formatTable(header, fields.map(rowOf)),
     ...(drift.length > 0 ? ["", "Drift:", ...changes] : []),
   ].join("\n");
 }
@@ -57,7 +57,7 @@ export function addFields(program: Command): void {
       }
       const list = await mart.fields({ table: options.table });
       if (options.json) return printJson(list);
-      if (list.fields.length > 0) return print(await describeFields(list));
+      if (list.fields.length > 0) return print(describeFields(list));
       note(`No field has been sampled yet. Each merge samples what is new: ${suggestion(options, "merge")}`);
     });
 }

@@ -31,7 +31,7 @@ export async function printRuleCounts({ event_rules = [] }: Pick<MergeReport, "e
   if (lines.length > 0) await print(`\n${lines.join("\n")}`);
 }
 
-async function describeReport({ tables, complete }: MergeReport): Promise<string> {
+function describeReport({ tables, complete }: MergeReport): string {
   const busy = tables.filter((line) => line.files_read + line.rows_changed + line.bytes_billed > 0);
   if (busy.length === 0) return complete ? "Everything is up to date." : "Nothing was changed.";
   const columns = busy.some((line) => line.bytes_billed > 0) ? 4 : 3;
@@ -100,7 +100,7 @@ export function addMerge(program: Command): void {
       );
       reportFindings(report);
       if (options.json) return printJson(report);
-      await print(await describeReport(report));
+      await print(describeReport(report));
       await printRuleCounts(report);
     });
 }

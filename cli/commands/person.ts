@@ -24,11 +24,11 @@ interface PersonOptions extends GlobalOptions, IdOptions {
 async function show<Result extends Found>(
   { json }: PersonOptions,
   work: (onProgress: (progress: Progress) => void) => Promise<Result>,
-  describe?: (result: Result) => Promise<string>,
+  describe?: (result: Result) => string,
 ): Promise<Result> {
   const result = await withProgress(work);
   if (describe && json) await printJson(result);
-  else if (describe && result.found) await print(await describe(result));
+  else if (describe && result.found) await print(describe(result));
   for (const sentence of [...describeDoubtful(result, "person"), ...result.unsearched]) note(sentence);
   for (const id of result.not_found) note(plain(`${JSON.stringify(id)} leads to nobody`));
   if (result.outcome !== "done") process.exitCode = EXIT.doneWithFindings;

@@ -29,11 +29,11 @@ function staleRows({ tables }: ReconcileReport): string {
   );
 }
 
-async function describeOutcome(report: ReconcileReport): Promise<string> {
+function describeOutcome(report: ReconcileReport): string {
   const { run, dry_run } = report;
   if (run !== undefined)
     return `Deleted ${staleRows(report)} in run ${run}. "martsync reconcile --undo ${run}" takes that back.`;
-  return `${await describePlan(report)}\n${dry_run ? `Found ${staleRows(report)}; nothing was deleted.` : "Nothing to delete."}`;
+  return `${describePlan(report)}\n${dry_run ? `Found ${staleRows(report)}; nothing was deleted.` : "Nothing to delete."}`;
 }
 
 async function reconcile(mart: Mart, options: ReconcileOptions): Promise<void> {
@@ -41,14 +41,14 @@ async function reconcile(mart: Mart, options: ReconcileOptions): Promise<void> {
   if (since === undefined) throw new UsageError("say when the initial synchronisation began, with --since");
   async function approve(plan: ReconcileReport): Promise<void> {
     hideProgress();
-    if (!json) await print(await describePlan(plan));
-    else if (!options.yes) note(await describePlan(plan));
+    if (!json) await print(describePlan(plan));
+    else if (!options.yes) note(describePlan(plan));
     await confirm(`Delete ${staleRows(plan)}, for every warehouse on ${mart.bucket}?`, options);
   }
   const report = await withProgress((onProgress) =>
     mart.reconcile({ ...options, since, approve, onProgress }),
   );
-  await (json ? printJson(report) : print(await describeOutcome(report)));
+  await (json ? printJson(report) : print(describeOutcome(report)));
   const held = report.tables.some(
     ({ left_alone }) => left_alone === "dead_letters" || left_alone === "quarantined_files",
   );
@@ -59,7 +59,7 @@ async function act(mart: Mart, options: ReconcileOptions): Promise<void> {
   const { undo, json } = options;
   if (options.runs) {
     const runs = await mart.reconcileRuns();
-    return json ? printJson(runs) : print(await describeRuns(runs));
+    return json ? printJson(runs) : print(describeRuns(runs));
   }
   if (undo === undefined) return reconcile(mart, options);
   const report = await withProgress((onProgress) => mart.undoReconcile(undo, { onProgress }));

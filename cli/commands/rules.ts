@@ -47,7 +47,7 @@ async function settingsOf(command: Command): Promise<NewRule> {
   return settings;
 }
 
-function describeRules(rules: readonly RuleInfo[]): Promise<string> {
+function describeRules(rules: readonly RuleInfo[]): string {
   const rows = rules.map(({ last_load: counts, ...rule }) => [
     rule.id,
     rule.source ?? "all",
@@ -59,7 +59,7 @@ function describeRules(rules: readonly RuleInfo[]): Promise<string> {
   return formatTable(["id", "source", "tables", "filters", "last load", "defined in"], rows);
 }
 
-function describeCalls(calls: readonly RecentCall[]): Promise<string> {
+function describeCalls(calls: readonly RecentCall[]): string {
   const rows = calls.map((call) => [
     call.received_at,
     call.source,
@@ -82,7 +82,7 @@ function noteOtherRules(ids: readonly string[], options: Options): void {
 }
 
 async function printRule(rule: RuleInfo, options: Options, aboutThePast: string): Promise<void> {
-  await (options.json ? printJson(rule) : print(await describeRules([rule])));
+  await (options.json ? printJson(rule) : print(describeRules([rule])));
   noteOtherRules(rule.left_out_stored_by, options);
   note(
     `It applies from the next load. ${aboutThePast}: ${suggestion(options, "merge --only events --full")}`,
@@ -113,7 +113,7 @@ export function addRules(program: Command): void {
     const { rules, options } = await open(command);
     const all = await rules.list();
     if (options.json) return printJson(all);
-    await print(all.length > 0 ? await describeRules(all) : "No rules.");
+    await print(all.length > 0 ? describeRules(all) : "No rules.");
   });
 
   const add = subcommand(
@@ -162,7 +162,7 @@ export function addRules(program: Command): void {
     const { rules, options } = await open(command);
     const result = await rules.preview({ ...(await settingsOf(command)), id });
     const rows = result.tables.map(({ table, types }) => [table, types.join(" ")]);
-    await (options.json ? printJson(result) : print(await formatTable(["table", "types"], rows)));
+    await (options.json ? printJson(result) : print(formatTable(["table", "types"], rows)));
     if (result.other_types && !options.json) note("It takes any other type that callers send, too.");
     noteOtherRules(result.left_out_stored_by, options);
   });
@@ -178,6 +178,6 @@ export function addRules(program: Command): void {
       const { rules, options } = await open(command);
       const calls = await rules.recentCalls({ limit: options.limit, source: options.source });
       if (options.json) return printJson(calls);
-      await print(calls.length > 0 ? await describeCalls(calls) : "No calls in the bucket.");
+      await print(calls.length > 0 ? describeCalls(calls) : "No calls in the bucket.");
     });
 }

@@ -68,10 +68,10 @@ export function addRun(program: Command): void {
         ),
       ]);
       const onlyEvents = events.length > 0 && tables.every((line) => !line.log_rows && line.state_rows === 0);
-      if (!onlyEvents) await print(await formatTable(["table", "log rows", "state rows", "changed"], rows));
+      if (!onlyEvents) await print(formatTable(["table", "log rows", "state rows", "changed"], rows));
       if (events.length > 0) {
         const lines = events.map((line) => [line.table, number(line.rows), number(line.rows_changed)]);
-        await print((onlyEvents ? "" : "\n") + (await formatTable(["event table", "rows", "added"], lines)));
+        await print((onlyEvents ? "" : "\n") + formatTable(["event table", "rows", "added"], lines));
       }
       await printRuleCounts(result);
       const query = queryToTry(mart, tables, events);

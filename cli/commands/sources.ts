@@ -35,7 +35,7 @@ function goodKeys({ keys }: SourceInfo): string[] {
   return keys.filter((key) => key.revoked_at === null).map(({ id }) => id);
 }
 
-function describeSources(sources: readonly SourceInfo[]): Promise<string> {
+function describeSources(sources: readonly SourceInfo[]): string {
   const rows = sources.map((source) => [
     source.id,
     source.name,
@@ -50,7 +50,7 @@ function describeSources(sources: readonly SourceInfo[]): Promise<string> {
 async function printSource(source: SourceInfo | SourceWithKey, options: Options): Promise<void> {
   if (options.json) await printJson(source);
   else {
-    await print(await describeSources([source]));
+    await print(describeSources([source]));
     if ("write_key" in source) await print(`\nWrite key, shown only this once: ${source.write_key}`);
   }
   if (source.rules.length === 0)
@@ -81,7 +81,7 @@ export function addSources(program: Command): void {
       const { sources, options } = await open(command);
       const all = await sources.list();
       if (options.json) return printJson(all);
-      await print(all.length > 0 ? await describeSources(all) : "No sources.");
+      await print(all.length > 0 ? describeSources(all) : "No sources.");
     },
   );
 

@@ -47,7 +47,7 @@ function describeLease({ name, holder, since, statement }: Status["leases"][numb
   );
 }
 
-async function describeStatus(status: Status, options: GlobalOptions): Promise<string> {
+function describeStatus(status: Status, options: GlobalOptions): string {
   const rows = status.tables.map((line) => [
     line.table,
     number(line.files),
@@ -56,7 +56,7 @@ async function describeStatus(status: Status, options: GlobalOptions): Promise<s
     line.state_rows === null ? "" : number(line.state_rows),
   ]);
   const estimated = status.tables.filter((line) => line.files_estimated).map((line) => line.table);
-  const table = await formatTable(["table", "files", "last arrival", "last 24 hours", "state rows"], rows);
+  const table = formatTable(["table", "files", "last arrival", "last 24 hours", "state rows"], rows);
   const warehouseUnread =
     status.warehouse_held_by !== null || status.problems.some(({ part }) => part === "warehouse");
   return [
@@ -90,6 +90,6 @@ export function addStatus(program: Command): void {
       const mart = await openMart(options);
       const status = await withProgress((onProgress) => mart.status({ onProgress }));
       if (status.status === "ERROR") process.exitCode = EXIT.doneWithFindings;
-      await (options.json ? printJson(status) : print(await describeStatus(status, options)));
+      await (options.json ? printJson(status) : print(describeStatus(status, options)));
     });
 }

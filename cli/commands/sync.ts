@@ -22,7 +22,7 @@ interface Options extends TargetFlags {
   readonly restart?: boolean;
 }
 
-async function describePlan(plan: SyncPlan): Promise<string> {
+function describePlan(plan: SyncPlan): string {
   const { by_type, deletes_by_type, messages, merged_at, events_left_out, has_erasures, resumes } = plan;
   const rows = Object.keys({ ...by_type, ...deletes_by_type }).map((type) => [
     type,
@@ -35,7 +35,7 @@ async function describePlan(plan: SyncPlan): Promise<string> {
           `Resuming the sync of ${resumes.started_at}, which sent ${counted(resumes.sent, "message")}. --restart sends those again too. What is left:`,
         ]
       : []),
-    await formatTable(["doc_type", "UPDATEs", "DELETEs"], rows),
+    formatTable(["doc_type", "UPDATEs", "DELETEs"], rows),
     `${counted(messages, "message")} in all, from the merge of ${merged_at}.`,
     ...(events_left_out > 0
       ? [
@@ -61,7 +61,7 @@ async function synchronise(options: Options): Promise<void> {
       onProgress,
       async approve(plan) {
         hideProgress();
-        note(await describePlan(plan));
+        note(describePlan(plan));
         if (options.topic ?? options.eventHub)
           await confirm(`Send them to ${plan.to}? They can't be called back.`, options);
         else await confirmOverwrite(options);

@@ -22,7 +22,7 @@ function listFiles(heading: string, names: readonly string[]): string[] {
   ];
 }
 
-async function describeReport(report: VerifyResult, options: GlobalOptions): Promise<string> {
+function describeReport(report: VerifyResult, options: GlobalOptions): string {
   const lines = [...report.tables, ...report.history];
   const rows = lines.map((line) => [line.table, ...COLUMNS.map((name) => number(line[name]))]);
   const samples = lines.flatMap(({ table, examples }) =>
@@ -38,7 +38,7 @@ async function describeReport(report: VerifyResult, options: GlobalOptions): Pro
   const sound = (names: readonly string[]): string[] =>
     names.filter((name) => !report.files_damaged.includes(name));
   return [
-    await formatTable(["table", ...COLUMNS], rows),
+    formatTable(["table", ...COLUMNS], rows),
     ...(samples.length > 0 ? ["", "For example:", ...samples] : []),
     ...listFiles("not loaded yet", sound(report.files_not_loaded)),
     ...(skipped > 0 ? [`${counted(skipped, "user point")} that they may be about were not compared.`] : []),
@@ -67,7 +67,7 @@ export function addVerify(program: Command): void {
       const options = command.optsWithGlobals<GlobalOptions & { rowsOnly?: boolean }>();
       const mart = await openMart(options);
       const report = await withProgress((onProgress) => mart.verify({ onProgress }));
-      await (options.json ? printJson(report) : print(await describeReport(report, options)));
+      await (options.json ? printJson(report) : print(describeReport(report, options)));
       if (
         report.differences + report.files_damaged.length > 0 ||
         (report.files_not_loaded.length > 0 && !options.rowsOnly)

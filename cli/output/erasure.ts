@@ -22,7 +22,7 @@ function headingOf({ ids, dry_run }: EraseReport): string {
   return who ? `Erased ${who}. Whatever arrives for them from now on is dropped.` : "Finished erasing.";
 }
 
-export async function describeErasure(report: EraseReport, heading = headingOf(report)): Promise<string> {
+export function describeErasure(report: EraseReport, heading = headingOf(report)): string {
   const { tables, bucket, receipts, dry_run } = report;
   const removed: [string, number][] = [
     ...Object.entries(tables),
@@ -33,7 +33,7 @@ export async function describeErasure(report: EraseReport, heading = headingOf(r
   const rows = removed.filter(([, count]) => count > 0).map(([where, count]) => [where, number(count)]);
   return [
     heading,
-    ...(rows.length > 0 ? [await formatTable(["from", dry_run ? "would go" : "removed"], rows)] : []),
+    ...(rows.length > 0 ? [formatTable(["from", dry_run ? "would go" : "removed"], rows)] : []),
     ...(rows.length === 0 && describeIds(report.ids) ? ["Nothing of theirs was found."] : []),
     ...(receipts.length > 0 ? [`Receipt: ${receipts.join(", ")}`] : []),
   ].join("\n\n");
@@ -47,7 +47,7 @@ export function describeAllowance({ ids, allowed_after, receipts }: AllowReport)
   return `${outcome}\n\nReceipt: ${receipts.join(", ")}`;
 }
 
-export async function describeReceipts(receipts: readonly ErasureReceipt[]): Promise<string> {
+export function describeReceipts(receipts: readonly ErasureReceipt[]): string {
   if (receipts.length === 0) return "There are no receipts.";
   return formatTable(
     ["receipt", "action", "finished", "reference", "who", "log records"],

@@ -12,12 +12,12 @@ function asRecord(header: readonly string[], row: readonly string[], index: numb
 }
 
 /** A table that wraps can't be read, so one that is wider than the terminal becomes a block for each row. */
-export async function fitTable(
+export function fitTable(
   header: readonly string[],
   rows: readonly (readonly string[])[],
   columns: number,
-): Promise<string> {
-  const table = await formatTable(header, rows, CELL_WIDTH);
+): string {
+  const table = formatTable(header, rows, CELL_WIDTH);
   const [, rule = ""] = table.split("\n", 2);
   if (rule.length <= columns || rows.length === 0) return table;
   return rows.map((row, index) => asRecord(header, row, index)).join("\n");

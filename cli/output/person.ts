@@ -67,7 +67,7 @@ export function describePlan(plan: Partial<Who & Pick<PersonReport, "taken">>): 
   return [...describePeople({ people, merges, leads }), ...describeTracked(plan)].join("\n");
 }
 
-function layOut(header: readonly string[], rows: readonly (readonly string[])[]): Promise<string> {
+function layOut(header: readonly string[], rows: readonly (readonly string[])[]): string {
   const { isTTY, columns } = process.stdout;
   return isTTY ? fitTable(header, rows, columns || Infinity) : formatTable(header, rows);
 }
@@ -80,7 +80,7 @@ function paragraphs(...parts: string[]): string {
   return parts.filter((part) => part !== "").join("\n\n");
 }
 
-export async function describeRows(report: PersonReport): Promise<string> {
+export function describeRows(report: PersonReport): string {
   const tables: string[] = [];
   for (const [name, rows] of Object.entries(report.tables)) {
     if (rows.length === 0) continue;
@@ -92,7 +92,7 @@ export async function describeRows(report: PersonReport): Promise<string> {
     const total = report.row_counts[name] ?? 0;
     const heading = `${plain(name)}: ${counted(total, "row")}${total > rows.length ? `, of which the first ${rows.length}; --json gives all` : ""}`;
     const cells = rows.map((row) => header.map((column) => cellText(row[column])));
-    tables.push(`${heading}\n${await layOut(header, cells)}`);
+    tables.push(`${heading}\n${layOut(header, cells)}`);
   }
   const none =
     "No table has a row of theirs, but the log or a dead letter does; --explain and --export show it.";
@@ -108,7 +108,7 @@ function shortened(rows: readonly string[][]): string[][] {
   return rows.map((row) => row.map((cell) => cell.replace(UUIDS, cut)));
 }
 
-export async function describeRecords(explanation: Explanation): Promise<string> {
+export function describeRecords(explanation: Explanation): string {
   const several = explanation.user_points.length > 1;
   const rows = explanation.records.map(({ number, ts, op, table, key, user_point_id, explanation }) => [
     String(number),
@@ -122,7 +122,7 @@ export async function describeRecords(explanation: Explanation): Promise<string>
   return paragraphs(
     describePlan(explanation),
     rows.length > 0
-      ? await formatTable(header, shortened(rows))
+      ? formatTable(header, shortened(rows))
       : "The log has no record of theirs; --export shows what else is held.",
   );
 }
@@ -138,11 +138,7 @@ export function describeScan({ tables, bytes, log_files, log_bytes }: ExportScan
   );
 }
 
-export async function describeExport(summary: ExportSummary, file: string): Promise<string> {
+export function describeExport(summary: ExportSummary, file: string): string {
   const rows = Object.entries(summary.counts).map(([from, count]) => [from, number(count)]);
-  return paragraphs(
-    describePlan(summary),
-    await formatTable(["from", "exported"], rows),
-    plain(`Wrote ${file}.`),
-  );
+  return paragraphs(describePlan(summary), formatTable(["from", "exported"], rows), plain(`Wrote ${file}.`));
 }

@@ -10,7 +10,7 @@ const REASONS: Record<LeftAlone, string> = {
   nothing_arrived: "no UPDATE arrived",
 };
 
-export async function describePlan({ since, tables, objections }: ReconcileReport): Promise<string> {
+export function describePlan({ since, tables, objections }: ReconcileReport): string {
   const rows = tables
     .filter(({ rows, left_alone, with_owner }) => (left_alone === "not_asked" ? with_owner : rows) > 0)
     .map(({ table, rows, stale, with_owner, left_alone }) => [
@@ -27,14 +27,14 @@ export async function describePlan({ since, tables, objections }: ReconcileRepor
   return [
     `Held against what has arrived since ${since}:`,
     rows.length > 0
-      ? await formatTable(["table", "rows", "stale", "go with an owner", "left alone"], rows)
+      ? formatTable(["table", "rows", "stale", "go with an owner", "left alone"], rows)
       : "State has no rows.",
     ...examples,
     ...objections.map((objection) => `Needs --force: ${objection}.`),
   ].join("\n");
 }
 
-export async function describeRuns(runs: readonly ReconcileRun[]): Promise<string> {
+export function describeRuns(runs: readonly ReconcileRun[]): string {
   if (runs.length === 0) return "No run has written DELETEs.";
   const rows = runs.map(({ run, at, since, deletes, undone }) => [
     String(run),

@@ -56,7 +56,7 @@ export async function printAsTable(pages: AsyncIterable<ResultPage>): Promise<vo
     }
   }
   const { isTTY, columns } = process.stdout;
-  await print(await (isTTY ? fitTable(header, shown, columns || Infinity) : formatTable(header, shown)));
+  await print(isTTY ? fitTable(header, shown, columns || Infinity) : formatTable(header, shown));
   if (total > shown.length)
     note(`The first ${number(shown.length)} of ${counted(total, "row")}; --csv and --json give all.`);
   else note(counted(total, "row"));

@@ -1,23 +1,19 @@
+import widthOf from "fast-string-width";
 import { plain } from "./text.js";
 
 const NUMERIC = /^(?:-?[\d,.]+|NULL|)$/;
-const BEYOND_ASCII = /[^ -~]/;
 // One huge cell would otherwise be paid for in every row.
 const MAX_PADDED_WIDTH = 1000;
 
 /** Lays rows out in columns, with numbers to the right. Cells longer than `maxWidth` are cut. */
-export async function formatTable(
+export function formatTable(
   header: readonly string[],
   rows: readonly (readonly string[])[],
   maxWidth = Infinity,
-): Promise<string> {
+): string {
   const cut = (text: string): string =>
     text.length > maxWidth ? `${text.slice(0, maxWidth - 1).toWellFormed()}…` : text;
   const lines = [header, ...rows].map((row) => row.map((cell) => cut(plain(cell))));
-  // Loading the library takes 20 ms, which most tables can do without.
-  const widthOf = lines.flat().some((cell) => BEYOND_ASCII.test(cell))
-    ? (await import("string-width")).default
-    : ({ length }: string): number => length;
   const columns = header.map((_, index) => ({
     width: Math.min(
       MAX_PADDED_WIDTH,

@@ -57,7 +57,7 @@ test("hostile text in messages and file names stays text in every command's outp
   );
 });
 
-test("one huge cell doesn't widen every row", async () => {
+test("one huge cell doesn't widen every row", () => {
   const rows = [["x".repeat(1e6), "a"], ...Array(999).fill(["y", "b"])];
-  expect((await formatTable(["one", "two"], rows)).length).toBeLessThan(3e6);
+  expect(formatTable(["one", "two"], rows).length).toBeLessThan(3e6);
 });
