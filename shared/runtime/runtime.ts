@@ -1,4 +1,3 @@
-import { allFinished } from "../base/concurrency.js";
 import type { Logger } from "../base/logger.js";
 import type { Clock } from "../base/time.js";
 import type { DialectContext } from "../connectors/warehouse/context.js";
@@ -66,22 +65,15 @@ export async function createRuntime(
   };
 }
 
-/**
- * Holds the warehouse only while `work` runs, since an open DuckDB file locks others out.
- * DuckDB writes its file on closing, and `whileClosing` uses that time if `work` has succeeded.
- */
+/** Holds the warehouse only while `work` runs, since an open DuckDB file locks others out. */
 export async function withWarehouse<T>(
   runtime: Runtime,
   work: (warehouse: Warehouse) => Promise<T>,
-  whileClosing?: () => Promise<void>,
 ): Promise<T> {
   const warehouse = await runtime.openWarehouse();
-  let beside: Promise<void> | undefined;
   try {
-    const result = await work(warehouse);
-    beside = whileClosing?.();
-    return result;
+    return await work(warehouse);
   } finally {
-    await allFinished([warehouse.close(), beside ?? Promise.resolve()]);
+    await warehouse.close();
   }
 }

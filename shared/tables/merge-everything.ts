@@ -1,3 +1,4 @@
+import { allFinished } from "../base/concurrency.js";
 import { messageOf } from "../base/errors.js";
 import { isLasting } from "../base/lasting.js";
 import { LeaseHeld } from "../lake/lease.js";
@@ -7,11 +8,26 @@ import type { Runtime } from "../runtime/runtime.js";
 import { loadEvents } from "./events/load.js";
 import { watchFields, watchForSilence } from "./feeds/watch.js";
 import { loadLogs } from "./log/load-logs.js";
-import { merge } from "./merge/merge.js";
+import { MERGE_JOB } from "./merge/merge.js";
+import { type Job, runJob } from "./run/job.js";
 import { howItEnded, type MergeOptions, type MergeReport, type TableReport } from "./run/run.js";
 
+/** The fields are sampled while the warehouse recomputes, when this process would only wait. */
+const SAMPLING_MERGE: Job = {
+  ...MERGE_JOB,
+  async begin(run) {
+    const steps = await MERGE_JOB.begin(run);
+    return {
+      ...steps,
+      async finish(...soFar) {
+        await allFinished([steps.finish(...soFar), watchFields(run.runtime, run.options)]);
+      },
+    };
+  },
+};
+
 async function mergeAndLoadEvents(runtime: Runtime, options: MergeOptions): Promise<MergeReport> {
-  const state = await merge(runtime, options, watchFields);
+  const state = await runJob(runtime, SAMPLING_MERGE, options);
   // The event load has a schedule of its own, and must not take this call past its time-out.
   if (runtime.wallClock() > (options.deadline ?? Infinity)) return state;
   let events: MergeReport;

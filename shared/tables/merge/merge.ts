@@ -129,10 +129,6 @@ export const MERGE_JOB: Job = {
 };
 
 /** Brings log and state tables up to date with the bucket. */
-export function merge(
-  runtime: Runtime,
-  options: MergeOptions = {},
-  afterwards?: Job["afterwards"],
-): Promise<MergeReport> {
-  return runJob(runtime, { ...MERGE_JOB, afterwards }, options);
+export function merge(runtime: Runtime, options: MergeOptions = {}): Promise<MergeReport> {
+  return runJob(runtime, MERGE_JOB, options);
 }

@@ -50,7 +50,7 @@ export interface Consumer {
 export interface JobSteps {
   readonly consumers: readonly Consumer[];
   /** Called after the consumers, unless time has run out. */
-  finish?(round: Round, progress: Progress): Promise<void>;
+  finish(round: Round, progress: Progress): Promise<void>;
 }
 
 export interface Job {
@@ -66,8 +66,6 @@ export interface Job {
   /** Its internal tables, besides the runner's. */
   tables(runtime: Runtime): TableDefinition[];
   begin(run: Run): Promise<JobSteps>;
-  /** Work that needs neither the warehouse nor the lease. */
-  afterwards?(runtime: Runtime, options: MergeOptions): Promise<void>;
 }
 
 /** Refuses a newer format and another replication's warehouse, and creates the internal tables that are missing. Returns those that were there. */
@@ -156,7 +154,7 @@ export async function runSteps(run: Run, job: Job): Promise<void> {
   });
   // Another warehouse may have expired files that this run had listed, or was about to.
   refuseIfMissed(run, await readNewlyExpired(run));
-  if (!run.outOfTime) await finish?.(round, progress);
+  if (!run.outOfTime) await finish(round, progress);
 }
 
 /** Runs one round, or as much of it as there is time for. `earlier` is the report of the round before it. */
@@ -203,7 +201,7 @@ export async function runJob(runtime: Runtime, job: Job, options: MergeOptions):
     runtime,
     job.lease,
     (warehouse, _, journal) => runRound(runtime, job, options, { job: job.round, journal, warehouse }),
-    { deadline: options.deadline, whileClosing: async () => job.afterwards?.(runtime, options) },
+    options.deadline,
   ).catch((error: unknown): MergeReport => {
     if (!(error instanceof StillRunning)) throw error;
     return { complete: false, running: error.step, tables: [], quarantined: [], failures: [] };

@@ -73,14 +73,10 @@ export async function withLeasedWarehouse<T>(
   runtime: Runtime,
   purpose: string,
   work: Work<T>,
-  { deadline, whileClosing }: { deadline?: number; whileClosing?: () => Promise<void> } = {},
+  deadline?: number,
 ): Promise<T> {
   await requireSameSelection(runtime);
-  return withWarehouse(
-    runtime,
-    (warehouse) => underLease(runtime, warehouse, purpose, work, deadline),
-    whileClosing,
-  );
+  return withWarehouse(runtime, (warehouse) => underLease(runtime, warehouse, purpose, work, deadline));
 }
 
 /** Keeps merges and event loads out while `work` runs. */
