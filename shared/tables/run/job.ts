@@ -206,6 +206,9 @@ export async function runJob(runtime: Runtime, job: Job, options: MergeOptions):
     if (!(error instanceof StillRunning)) throw error;
     return { complete: false, running: error.step, tables: [], quarantined: [], failures: [] };
   });
+  // Tables that are worked on at once end in any order.
+  report.failures.sort((a, b) => a.table.localeCompare(b.table));
+  report.quarantined.sort((a, b) => a.name.localeCompare(b.name));
   if (job.logsTables)
     for (const line of report.tables) logger.info({ event: "table_merged", ...line }, "merged a table");
   const outcome = howItEnded(report);

@@ -63,3 +63,28 @@ test("the first merge skips the types without records, whose later rows still fo
   for (const table of ["user_account", "user_profile", "user_activity"])
     expect(await query(runtime, `SELECT user_point_id FROM ${table}`)).toEqual([{ user_point_id: B }]);
 });
+
+test("failures are reported in one order, whichever table fails first", async () => {
+  const runtime = await testRuntime(SETTINGS);
+  await ingest(runtime, [update("UserProfile", `${A}:1`), update("UserAccount", `${A}:1:ann`)]);
+  async function failingFirst(first: string, second: string) {
+    let letSecondFail = () => {};
+    const firstHasFailed = new Promise<void>((resolve) => {
+      letSecondFail = resolve;
+    });
+    const failing = withOverrides(runtime, ({ logs }) => ({
+      logs: {
+        ...logs,
+        async load(type, ...rest) {
+          if (type.table === first) setImmediate(letSecondFail);
+          else if (type.table === second) await firstHasFailed;
+          else return logs.load(type, ...rest);
+          throw new Error("refused");
+        },
+      },
+    }));
+    return (await merge(failing)).failures.map(({ table }) => table);
+  }
+  expect(await failingFirst("user_account", "user_profile")).toEqual(["user_account", "user_profile"]);
+  expect(await failingFirst("user_profile", "user_account")).toEqual(["user_account", "user_profile"]);
+});
