@@ -63,8 +63,7 @@ export async function countErasure(personRecords: PersonRecords, plan: Plan): Pr
   const { runtime, warehouse, onStep } = personRecords;
   const { ids, who, taken, doubtful, unsearched, letters, led_to_nobody } = plan;
   const list = ErasureList.EMPTY.with(ids);
-  const { removals, unreadable } = await sweepRejected({
-    lake: runtime.lake,
+  const { removals, unreadable } = await sweepRejected(runtime, {
     list,
     letters,
     dryRun: true,

@@ -14,10 +14,11 @@ export interface Closed {
 
 /** For plans whose parts are all done: cleans the dead letters and the quarantine, and gives each request its receipt. */
 export async function closePlans(
-  { lake, erasures, clock, logger }: Runtime,
+  runtime: Runtime,
   plans: readonly StoredPlan[],
   { signal, onProgress, onRemoved }: PartOptions,
 ): Promise<Closed> {
+  const { lake, erasures, clock, logger } = runtime;
   const onStep = async (what: string): Promise<void> => {
     signal?.throwIfAborted();
     onProgress?.(`cleaning ${what}`, 0, 0);
@@ -25,7 +26,7 @@ export async function closePlans(
   const [list, requests] = [await erasures.refresh(), await openRequests(lake)];
   const letters = requests.flatMap(({ letters = [] }) => letters);
   // Last, since reading the log can add to the quarantine.
-  const { removals, unreadable } = await sweepRejected({ lake, list, letters, onStep });
+  const { removals, unreadable } = await sweepRejected(runtime, { list, letters, onStep });
   await recordRemovals(lake, removals);
   onRemoved?.(removals);
 

@@ -89,12 +89,7 @@ export class Traces {
   async searchRejected({ runtime, onStep }: PersonRecords): Promise<void> {
     if (this.missing.length === 0) return;
     const searching = (what: string): Promise<void> => onStep(`searching ${what}`);
-    await sweepRejected({
-      lake: runtime.lake,
-      list: this.list,
-      dryRun: true,
-      onStep: searching,
-    });
+    await sweepRejected(runtime, { list: this.list, dryRun: true, onStep: searching });
   }
 }
 

@@ -16,6 +16,8 @@ export interface CleanedQuarantine {
   readonly removed: string[][];
   /** Part of what is kept can't be decoded, so nobody can say who is in it. */
   readonly unsure: boolean;
+  /** The user points that a removed link tied to an erased person. */
+  readonly merged?: ReadonlySet<string>;
 }
 
 function inflatePartial(block: Buffer): Buffer {
@@ -62,6 +64,6 @@ export async function cleanQuarantined(list: ErasureList, bytes: Buffer): Promis
     const digests = list.matchesOf((watched) => damagedBlocksMention(watched, bytes));
     if (digests.length > 0) removed.push(digests);
   }
-  if (removed.length > 0) return { bytes: cleaned.bytes, removed, unsure: false };
+  if (removed.length > 0) return { bytes: cleaned.bytes, removed, unsure: false, merged: sieve.merged };
   return { bytes: undefined, removed, unsure: cleaned.damage !== undefined };
 }

@@ -2,6 +2,7 @@
 import type { Logger } from "../../base/logger.js";
 import type { Clock } from "../../base/time.js";
 import type { UserIdentifier } from "../../model/documents/fields.js";
+import { asUuid } from "../../model/documents/values/uuid.js";
 import { normalAddress, normalId } from "../../model/identity.js";
 import type { DeadLetter } from "../dead-letters.js";
 import type { Lake } from "../lake.js";
@@ -51,9 +52,9 @@ export class Sieve {
     this.dropped.push(this.matched);
     this.matched = [];
     if (isErased && !parent_user_point_id) return true;
-    for (const id of [user_point_id, parent_user_point_id].filter(Boolean))
-      if (!matchesErasureList(this.list, { user_point_id: id, ts }))
-        this.merged.add(String(id).toLowerCase());
+    // Another writer's id may be any text, and a letter puts it in a command.
+    for (const id of [user_point_id, parent_user_point_id].map((text) => asUuid(String(text))))
+      if (id && !matchesErasureList(this.list, { user_point_id: id, ts })) this.merged.add(id);
     return true;
   };
 

@@ -1,13 +1,14 @@
 import { letterDigest, listDeadLetterFiles, readStoredLetters, removeLetters } from "../dead-letters.js";
-import type { Lake } from "../lake.js";
 import { lettersAreTrusted } from "../log/file-names.js";
+import type { LogAccess } from "../log/replace.js";
 import { REASON_SUFFIX } from "../quarantine.js";
 import type { StoredObject } from "../storage/storage.js";
 import { updateObject } from "../storage/update-object.js";
 import { type CleanedQuarantine, cleanQuarantined } from "./clean-quarantine.js";
-import type { ErasureList, Erasures } from "./erasure-list.js";
+import type { ErasureList } from "./erasure-list.js";
 import { deadLetterMentionsErased, namesSomeoneElse } from "./mentions.js";
 import type { Removal } from "./removals.js";
+import { storeMergedLetters } from "./sieve.js";
 
 // S3 dates an object from the start of its upload.
 const LONGEST_UPLOAD_MS = 3_600_000;
@@ -19,7 +20,6 @@ export interface RejectedRemovals {
 }
 
 interface RejectedSweep {
-  readonly lake: Lake;
   readonly list: ErasureList;
   /** The digests of dead letters that go too. */
   readonly letters?: readonly string[];
@@ -30,7 +30,8 @@ interface RejectedSweep {
 }
 
 async function sweepDeadLetters(
-  { lake, list, letters, dryRun, onStep, skip }: RejectedSweep,
+  { lake }: LogAccess,
+  { list, letters, dryRun, onStep, skip }: RejectedSweep,
   removed: RejectedRemovals,
 ): Promise<void> {
   const named = new Set(letters);
@@ -51,10 +52,11 @@ async function sweepDeadLetters(
 }
 
 async function sweepQuarantine(
-  { lake, list, dryRun, onStep, skip }: RejectedSweep,
+  access: LogAccess,
+  { list, dryRun, onStep, skip }: RejectedSweep,
   removed: RejectedRemovals,
 ): Promise<void> {
-  const { storage, layout } = lake;
+  const { storage, layout } = access.lake;
   for await (const object of storage.list(layout.quarantine)) {
     if (object.name.endsWith(REASON_SUFFIX) || skip?.(object)) continue;
     await onStep?.("quarantine");
@@ -62,6 +64,7 @@ async function sweepQuarantine(
     await updateObject(storage, object.name, async (current) => {
       cleaned = current && (await cleanQuarantined(list, current));
       if (dryRun || !cleaned?.bytes) return undefined;
+      if (cleaned.merged) await storeMergedLetters(access, cleaned.merged);
       return cleaned.bytes.length > 0 ? cleaned.bytes : null;
     });
     for (const digests of cleaned?.removed ?? [])
@@ -71,18 +74,18 @@ async function sweepQuarantine(
 }
 
 /** Takes everyone on the list out of the quarantine, and out of the dead letters that name nobody else. */
-export async function sweepRejected(sweep: RejectedSweep): Promise<RejectedRemovals> {
+export async function sweepRejected(access: LogAccess, sweep: RejectedSweep): Promise<RejectedRemovals> {
   const removed: RejectedRemovals = { removals: [], unreadable: [] };
-  await sweepDeadLetters(sweep, removed);
-  await sweepQuarantine(sweep, removed);
+  await sweepDeadLetters(access, sweep, removed);
+  await sweepQuarantine(access, sweep, removed);
   return removed;
 }
 
 /** Sweeps what arrived after the last erasure: dead letters that were in flight, and newly quarantined files. */
-export async function sweepLateArrivals(lake: Lake, erasures: Erasures): Promise<void> {
-  const { current: list, changedAt } = erasures;
+export async function sweepLateArrivals(access: LogAccess): Promise<void> {
+  const { current: list, changedAt } = access.erasures;
   if (list.version === 0) return;
   const skip = ({ name, createdAt }: StoredObject): boolean =>
     createdAt < changedAt - LONGEST_UPLOAD_MS || lettersAreTrusted(name, list.version);
-  await sweepRejected({ lake, list, skip });
+  await sweepRejected(access, { list, skip });
 }

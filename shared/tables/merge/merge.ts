@@ -122,7 +122,7 @@ export const MERGE_JOB: Job = {
       async finish(round, progress) {
         await updateTables(run, round, { watermarks, history, feed, created }, publisher);
         await dropLogProgress(run, round, progress);
-        await run.attempt("erasures", () => sweepLateArrivals(runtime.lake, runtime.erasures));
+        await run.attempt("erasures", () => sweepLateArrivals(runtime));
       },
     };
   },

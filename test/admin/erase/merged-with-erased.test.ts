@@ -8,8 +8,11 @@ import { checkErasures } from "../../../shared/admin/status/erasure-check.js";
 import { createIntake } from "../../../shared/ingest/create-intake.js";
 import { Batch } from "../../../shared/ingest/intake.js";
 import { listDeadLetters } from "../../../shared/lake/dead-letters.js";
+import { avroSchemaOf } from "../../../shared/model/documents/avro-schema.js";
 import { userEmail } from "../../../shared/model/documents/types/user-email.js";
+import { userPointParent } from "../../../shared/model/documents/types/user-point-parent.js";
 import { merge } from "../../../shared/tables/merge/merge.js";
+import { writeContainer } from "../../support/avsc.js";
 import { A, asMessage, B, C, HOUR, id, link, NOW, remove, T, update } from "../../support/messages.js";
 import {
   collect,
@@ -69,6 +72,29 @@ test("so does a link that was held through the erasure, or whose file lands afte
   await batch.commit();
   cpSync(join(elsewhere.dir, "bucket"), join(runtime.dir, "bucket"), { recursive: true });
   await merge(runtime);
+  expect(await named(runtime)).toEqual([B, C]);
+  await expectNoTrace(runtime, [A]);
+});
+
+test("so does a link in a quarantined file, whether that came before the erasure or after", async () => {
+  const runtime = await open();
+  const { storage, layout } = runtime.lake;
+  async function dropUnfitFile(offset: number, other: string) {
+    const records = [other, "$(no user point)"].map((parent_user_point_id) => ({
+      ts: 2n ** 62n,
+      op: "UPDATE",
+      user_point_id: A,
+      parent_user_point_id,
+    }));
+    const bytes = await writeContainer(JSON.parse(avroSchemaOf(userPointParent)), records);
+    await storage.create(layout.logName(userPointParent, NOW, "0", offset), bytes);
+    expect((await merge(runtime)).quarantined).toHaveLength(1);
+  }
+  await dropUnfitFile(1, B);
+  await apiOf(runtime).erase({ userPoint: [A], dryRun: true });
+  expect(await named(runtime)).toEqual([]);
+  await apiOf(runtime).erase({ userPoint: [A] });
+  await dropUnfitFile(2, C);
   expect(await named(runtime)).toEqual([B, C]);
   await expectNoTrace(runtime, [A]);
 });
