@@ -43,16 +43,15 @@ export async function runNode(...args: string[]): Promise<Usage> {
   const child = spawn(
     process.execPath,
     ["--import", new URL("./programs/usage.js", import.meta.url).href, ...args],
-    {
-      stdio: ["ignore", "pipe", "inherit", "pipe"],
-    },
+    { stdio: ["ignore", "pipe", "pipe", "pipe"] },
   );
-  const [stdout, report, [status]] = await Promise.all([
+  const [stdout, stderr, report, [status]] = await Promise.all([
     text(child.stdout as Readable),
+    text(child.stderr as Readable),
     text(child.stdio[3] as Readable),
     once(child, "exit"),
   ]);
-  if (status !== 0) throw new Error(`node ${args.join(" ")} exited with ${status}`);
+  if (status !== 0) throw new Error(`node ${args.join(" ")} exited with ${status}: ${stderr}`);
   const usage = JSON.parse(report) as NodeJS.ResourceUsage;
   const cpuSeconds = (usage.userCPUTime + usage.systemCPUTime) / 1e6;
   return { seconds: (performance.now() - started) / 1000, cpuSeconds, peakMb: usage.maxRSS / 1024, stdout };
