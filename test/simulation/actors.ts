@@ -141,11 +141,11 @@ export class Actors {
   }
 
   /** As after a synchronisation that began this hour. */
-  async reconcile() {
+  async reconcile(faultRate = LONG_JOB / 4) {
     const { world } = this;
     const since = world.now;
     const confirmed = await confirmedSince(world, since);
-    const process = world.spawn("reconcile", LONG_JOB / 4);
+    const process = world.spawn("reconcile", faultRate);
     world.start(process, async () => {
       const { run } = await reconcile(process.runtime, { since, force: true });
       if (run) world.confirmed.set(run, confirmed);

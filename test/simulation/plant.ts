@@ -12,7 +12,7 @@ export interface Plant {
   readonly intake?: (intake: Intake) => Intake;
   /** The SQL that is run in a change's place. */
   readonly sql?: (statement: Statement) => string;
-  /** The bytes that are stored in a new object's place. */
+  /** The bytes that are stored in place of those that were written. */
   readonly bytes?: (name: string, bytes: Buffer) => Buffer;
 }
 
@@ -24,5 +24,10 @@ export function plantedWarehouse(real: Warehouse, { sql }: Plant): Warehouse {
 
 export function plantedStorage(real: Storage, { bytes, storage }: Plant): Storage {
   if (storage) return storage(real);
-  return bytes ? { ...real, create: (name, given) => real.create(name, bytes(name, given)) } : real;
+  if (!bytes) return real;
+  return {
+    ...real,
+    create: (name, given) => real.create(name, bytes(name, given)),
+    replace: (name, given, generation) => real.replace(name, bytes(name, given), generation),
+  };
 }

@@ -9,6 +9,7 @@ import { watchBucket } from "./bucket-watch.js";
 import { expectNothingBack, expectPromisesKept, expectSecondAgrees } from "./checks.js";
 import { backToFormat1, damageLogFile, restoreLogFiles } from "./damage.js";
 import type { Plant } from "./plant.js";
+import { reconciledDeletes } from "./reconciled.js";
 import { drawFrom } from "./seeded-node.js";
 import { CLOCKS, LAST_CLOCK } from "./traffic.js";
 import { World } from "./world.js";
@@ -174,13 +175,20 @@ async function play(world: World, actors: Actors) {
     world.now = random.pick(CLOCKS);
   }
   if (world.features.reconcile && world.damaged.size === 0) {
-    // Left to chance, few runs would get the lease and find both stale and confirmed rows.
+    // Left to chance, few runs would get the lease, find both stale and confirmed rows, and outlive the faults.
     await pause(async () => {
-      world.now = LAST_CLOCK;
-      await finish(() => actors.drain(delivery(world)));
+      // What arrives in the last hour is confirmed, and what came in the hour before is stale.
+      for (const hour of CLOCKS.slice(-2)) {
+        world.now = hour;
+        const messages = world.traffic.lastingSegments();
+        for (const sent of messages) world.unacknowledged.add(sent);
+        await finish(() => actors.drain(messages));
+      }
     });
-    await actors.reconcile();
-    await run(random.pick([100, 300, MAX_STEPS]));
+    await actors.reconcile(random.pick([0, 0, 0.1]));
+    await run(random.pick([300, MAX_STEPS, MAX_STEPS]));
+    // Checked now as well, since an undo or an erasure often takes the DELETEs away.
+    await reconciledDeletes(world);
   }
   await actFreely(ACTIONS_BEFORE / 2, true);
   if (world.damaged.size > 0) {

@@ -71,6 +71,12 @@ export class Traffic {
     };
   }
 
+  /** Two memberships that no DELETE reaches, being newer than all other messages. */
+  lastingSegments() {
+    const keys = [0, 1].map(() => `${this.random.pick(PEOPLE)}:${this.random.below(4)}`);
+    return keys.map((key) => this.sent(update("UserSegment", key, this.time() + 6 * HOUR)));
+  }
+
   someoneToErase(): PersonId[] {
     const { random } = this;
     const user: PersonId[] = random.chance(60) ? [{ kind: "user", id: random.pick(USERS) }] : [];
