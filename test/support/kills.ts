@@ -1,5 +1,6 @@
 import { cpSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { type TestRuntime, tempDir, withOverrides } from "./workspace.js";
 
 function fingerprint(dir: string) {
@@ -24,14 +25,17 @@ export async function foldersLeftByKills(
     cpSync(runtime.dir, copy, { recursive: true, preserveTimestamps: true });
     folders.set(content, copy);
   }
+  // Statements that ended together would share one folder, and a copy could meet another's write halfway.
+  const inTurn = pLimit(1);
   await work(
     withOverrides(runtime, (real) => ({
-      async execute(statement) {
-        copyFolder();
-        const result = await real.execute(statement);
-        copyFolder();
-        return result;
-      },
+      execute: (statement) =>
+        inTurn(async () => {
+          copyFolder();
+          const result = await real.execute(statement);
+          copyFolder();
+          return result;
+        }),
     })),
   );
   return [...folders.values()];

@@ -27,7 +27,7 @@ test.each([
 
   base.time.now = NOW + 3 * HOUR;
   const folders = await foldersLeftByKills(base, (runtime) => merge(runtime, options));
-  expect(folders.length).toBeGreaterThan(25);
+  expect(folders.length).toBeGreaterThan(20);
   for (const dir of folders) {
     const opened = await testRuntime(SETTINGS, dir);
     const warehouse = await opened.openWarehouse();
