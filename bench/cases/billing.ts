@@ -108,7 +108,7 @@ export function billingJson(report: BillingReport): object {
 
 const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(2);
 
-async function formatCase(name: string, result: CaseResult): Promise<string> {
+function formatCase(name: string, result: CaseResult): string {
   const rows = result.steps
     .filter(({ share }) => share >= 0.0001)
     .map((step) => [
